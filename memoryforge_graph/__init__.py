@@ -1,0 +1,38 @@
+"""Forge a lifetime of dated, first-person memories from one line about a person."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from memoryforge_graph._version import VERSION as __version__  # noqa: F401, N811
+
+if TYPE_CHECKING:
+    from memoryforge_graph.errors import MemoryForgeError
+    from memoryforge_graph.graphs.synthesis import build_graph
+    from memoryforge_graph.life.inputs import Brief, Options
+    from memoryforge_graph.life.life import Life
+    from memoryforge_graph.life.records import Memory
+    from memoryforge_graph.runs.forge import aforge, forge
+
+__all__ = ["Brief", "Life", "Memory", "MemoryForgeError", "Options", "aforge", "build_graph", "forge"]
+
+# Imported on first use: reading a life should not wait for LangGraph and Qdrant to load.
+_HOMES = {
+    "Brief": "life.inputs",
+    "Life": "life.life",
+    "Memory": "life.records",
+    "MemoryForgeError": "errors",
+    "Options": "life.inputs",
+    "aforge": "runs.forge",
+    "build_graph": "graphs.synthesis",
+    "forge": "runs.forge",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

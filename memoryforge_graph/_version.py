@@ -1,0 +1,3 @@
+"""The release's version number, in one place."""
+
+VERSION = "0.1.0"

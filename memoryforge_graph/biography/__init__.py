@@ -1,0 +1,1 @@
+"""A life as text for people to read."""

@@ -1,0 +1,80 @@
+"""A life as a timeline for the terminal. Its text is never read as markup or escape codes."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.text import Text
+
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.records import Finding, Memory, Person, Turn
+
+_COLOURS = {"period": "cyan", "habit": "green", "event": "yellow", "episode": "magenta"}
+
+
+def plain(text: object, style: str = "") -> Text:
+    """`text` with its control characters made harmless."""
+    safe = (" " if ord(c) < 32 or 127 <= ord(c) < 160 else c for c in str(text))
+    return Text("".join(safe), style)
+
+
+def timeline(life: Life) -> Iterator[RenderableType]:
+    """The profile, the people, then each period with its memories in date order."""
+    profile = life.profile
+    yield plain(f"{profile.name}, {life.age} (a synthetic person)", "bold")
+    yield plain(life.brief, "italic")
+    yield plain(
+        f"Born {profile.birth_date} in {profile.hometown}. Lives in {profile.home}. "
+        f"Today is {life.as_of}."
+    )
+    yield from (Text(), Rule("People", align="left"), *map(_person, life.people))
+    for period in life.periods:
+        span = _span(period.start.year, period.end.year)
+        ages = _span(*(age_on(profile.birth_date, day) for day in (period.start, period.end)))
+        yield from (Text(), Rule(plain(f"{span}, age {ages}: {period.title}", "bold"), align="left"))
+        for memory in (memory for memory in life.memories if memory.period_id == period.id):
+            yield plain(memory.text) if memory.kind == "period" else memory_view(memory, scene=True)
+    if life.warnings:
+        yield from (Text(), Rule("Warnings", align="left"), *map(finding_view, life.warnings))
+
+
+def memory_view(memory: Memory, scene: bool = False) -> RenderableType:
+    """A heading with the date and kind, the text below it and, with `scene`, an episode's lines."""
+    when = memory.start if memory.start == memory.end else _span(memory.start.year, memory.end.year)
+    kind = f"{memory.frequency} habit" if memory.frequency else memory.kind
+    heading = Text.assemble(plain(f"{when}  {kind}", _COLOURS.get(memory.kind, "")))
+    if memory.milestone_id or memory.kind == "period":
+        heading += plain(f"  {memory.title}", "bold")
+    parts: list[RenderableType] = [Text(), heading, _indented(plain(memory.text), 2)]
+    if scene and memory.turns:
+        parts += [Text(), _indented(plain(memory.setting or "", "italic"), 4)]
+        parts += [_indented(_turn(turn), 4) for turn in memory.turns]
+    return Group(*parts)
+
+
+def finding_view(finding: Finding) -> Text:
+    """One line: how grave, which record, and why."""
+    label = Text(finding.severity, "red" if finding.severity == "error" else "yellow")
+    return label + plain(f" {finding.record}: {finding.message} [{finding.code}]")
+
+
+def _person(person: Person) -> Text:
+    died = f", died {person.death_date.year}" if person.death_date else ""
+    return plain(person.name, "bold") + plain(
+        f", {person.relation}, born {person.birth_date.year}{died}", "not bold"
+    )
+
+
+def _turn(turn: Turn) -> Text:
+    thought = plain(f" (thinks: {turn.thought})" if turn.thought else "", "dim")
+    return Text.assemble(plain(f"{turn.speaker}: ", "bold"), plain(turn.text), thought)
+
+
+def _indented(text: Text, spaces: int) -> Padding:
+    return Padding(text, (0, 0, 0, spaces), expand=False)
+
+
+def _span(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}-{last}"

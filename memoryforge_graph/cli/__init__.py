@@ -1,0 +1,1 @@
+"""The `memoryforge` command: one module for each subcommand."""

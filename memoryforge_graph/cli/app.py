@@ -1,0 +1,33 @@
+"""The entry point. Exit 0 is success, 1 a failed run or check, 2 wrong usage or input."""
+
+import io
+import sys
+
+import typer
+
+from memoryforge_graph.cli.check import check
+from memoryforge_graph.cli.forge import forge
+from memoryforge_graph.cli.show import show
+from memoryforge_graph.cli.terminal import say
+from memoryforge_graph.errors import InputError, MemoryForgeError
+
+app = typer.Typer(
+    help="Forge a lifetime of dated, first-person memories from one line about a person.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (forge, show, check):
+    app.command()(command)
+
+
+def main() -> None:
+    """Run the command line, turning our own errors into one message."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="memoryforge")
+    except MemoryForgeError as error:
+        say(" ".join([f"Error: {error}", *getattr(error, "__notes__", ())]), "red")
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,1 @@
+"""Wiring only: each file reads top to bottom like its diagram."""

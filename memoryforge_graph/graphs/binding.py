@@ -1,0 +1,95 @@
+"""Make LangGraph nodes and edges of plain steps, with the model and options bound outside state."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from random import Random
+from typing import Any, TypeVar, get_type_hints
+
+from langchain_core.embeddings import Embeddings
+from langgraph.config import get_stream_writer
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Send
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from memoryforge_graph.graphs.state import Branch, Json, Results
+from memoryforge_graph.life.inputs import Options
+from memoryforge_graph.memory.embedding import default_embeddings
+from memoryforge_graph.memory.index import MemoryIndex
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.service import Service
+from memoryforge_graph.nodes.kit import Kit, Update
+
+T = TypeVar("T")
+Step = Callable[[Any, Kit], T]
+Graph = CompiledStateGraph[Any, Any, Any, Any]
+
+
+class Binding:
+    """Runs steps: parses the state into the record that each one names, and hands it a kit."""
+
+    def __init__(self, service: Service, options: Options, embeddings: Embeddings | None) -> None:
+        self.service, self.options = service, options
+
+        @lru_cache(maxsize=16)
+        def index(texts: tuple[tuple[str, str], ...]) -> MemoryIndex:
+            return MemoryIndex(dict(texts), embeddings or default_embeddings())
+
+        self._index = index
+
+    def add(self, graph: StateGraph[Any, Any, Any, Any], stage: str, *steps: Step[Update]) -> None:
+        """Add each step as a node of its own name."""
+        for step in steps:
+            graph.add_node(step.__name__, self._node(step, stage), input_schema=graph.state_schema)
+
+    def branch(self, stage: str, step: Step[Update]) -> Graph:
+        """One step as a subgraph. Unlike a plain node in a fan-out, it checkpoints as it ends."""
+        graph = StateGraph(Branch, output_schema=Results)
+        self.add(graph, stage, step)
+        return graph.add_edge(START, step.__name__).add_edge(step.__name__, END).compile()
+
+    def test(self, step: Step[bool]) -> Callable[[Any], bool]:
+        """A condition for an edge."""
+        return lambda state: self._run(step, state)[0]
+
+    def fan_out(
+        self, tasks: Step[Iterable[BaseModel]], target: str, otherwise: str
+    ) -> tuple[Callable[[Any], list[Send] | str], list[str]]:
+        """An edge that sends each task to `target`, and its possible ends."""
+
+        def send(state: Any) -> list[Send] | str:
+            dumps = (task.model_dump(mode="json") for task in self._run(tasks, state)[0])
+            return [Send(target, {"seed": state["seed"], "task": d}) for d in dumps] or otherwise
+
+        send.__name__ = tasks.__name__
+        return send, [target, otherwise]
+
+    def _node(self, step: Step[Update], stage: str) -> Callable[..., Json]:
+        def node(state: Any) -> Json:
+            announce = get_stream_writer()
+            announce({"stage": stage, "step": step.__name__})
+            update, kit = self._run(step, state)
+            if kit.model.usage.calls:
+                update["spent"] = [{"id": uuid.uuid4().hex, "stage": stage, "usage": kit.model.usage}]
+            data: Json = to_jsonable_python(update)
+            for memory in data.get("memories", ()):
+                announce({"stage": stage, "step": step.__name__, "memory": memory})
+            return data
+
+        return node
+
+    def _run(self, step: Step[T], state: Json) -> tuple[T, Kit]:
+        view = next(iter(get_type_hints(step).values()))
+        data = state | state.get("task", {})
+        wanted = {name: data[name] for name in view.model_fields if data.get(name, {}) != {}}
+        kit = Kit(
+            model=Model(self.service, state["seed"]),
+            model_name=self.service.backend.name,
+            options=self.options,
+            rng=Random(f"{state['seed']} {step.__name__} {json.dumps(state.get('task'))}"),
+            index=self._index,
+        )
+        return step(view.model_validate(wanted), kit), kit

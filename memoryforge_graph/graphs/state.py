@@ -1,0 +1,83 @@
+"""What the graphs checkpoint: plain JSON data, so that moving a class breaks no unfinished run."""
+
+from typing import Annotated, Any, NotRequired, TypedDict
+
+# Raise this whenever a node is renamed or the state changes shape.
+GRAPH_VERSION = 1
+Json = dict[str, Any]
+
+
+def by_id(old: list[Json], new: list[Json]) -> list[Json]:
+    """Add or replace records, keeping dated ones in date order."""
+    merged = {record["id"]: record for record in (*old, *new)}
+    return sorted(merged.values(), key=lambda record: record.get("start") or record.get("date", ""))
+
+
+def with_years(old: Json, new: Json) -> Json:
+    """Update the world, gathering the years that eras write side by side."""
+    years = {year["year"]: year for part in (old, new) for year in part.get("years", ())}
+    return {**old, **new, "years": [years[year] for year in sorted(years)]}
+
+
+Records = Annotated[list[Json], by_id]
+
+
+class Input(TypedDict):
+    """A brief's text or fields. `seed` and `today` are drawn and looked up when left out."""
+
+    brief: Any
+    seed: NotRequired[int]
+    today: NotRequired[str]
+
+
+class Output(TypedDict):
+    """The life as JSON data, for `Life.model_validate`."""
+
+    life: Json
+
+
+class Results(TypedDict, total=False):
+    """What branches that run side by side may hand back."""
+
+    world: Annotated[Json, with_years]
+    milestones: Records
+    periods: Records
+    memories: Records
+    aftermaths: Records
+    spent: Records
+
+
+class Branch(Results, total=False):
+    """A branch sees its own task, and nothing else of the life."""
+
+    seed: int
+    task: Json
+
+
+class Episode(Branch, total=False):
+    """A scene's turns stay in here, out of the main graph's checkpoints."""
+
+    script: Json
+    turns: list[Json]
+    hint: str
+    ended: bool
+    recalled: list[str]
+
+
+class Synthesis(Results, total=False):
+    """The main graph's state."""
+
+    brief: Any
+    seed: int
+    today: str
+    as_of: str
+    language: str
+    reading: Json
+    facts: Records
+    profile: Json
+    family: Json
+    people: Records
+    faults: list[Json]
+    rounds: int
+    slots: Records
+    life: Json

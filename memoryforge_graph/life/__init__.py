@@ -1,0 +1,1 @@
+"""Records, dates, plans and checks: everything that needs no model."""

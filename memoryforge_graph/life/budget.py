@@ -1,0 +1,201 @@
+"""Share out a life's habits, events and episodes among its periods, as dated slots."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+from random import Random
+from typing import Literal
+
+from memoryforge_graph.life.calendar import (
+    DAY,
+    FIRST_MEMORY_AGE,
+    YEAR,
+    add_years,
+    draw_day,
+    years_between,
+)
+from memoryforge_graph.life.company import Company
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.inputs import Size
+from memoryforge_graph.life.milestones import PASTIMES, speakers
+from memoryforge_graph.life.partition import within
+from memoryforge_graph.life.records import Milestone, Period, Person, Record, Stretch
+
+_HOME_TOPICS = (
+    "cooking",
+    "chores",
+    "evenings",
+    "weekends",
+    "holidays",
+    "shopping",
+    "games",
+    "walks",
+    "repairs",
+    "breakfast",
+    "radio or reading",
+    "animals or plants",
+)
+_MISHAPS = ("a mishap", "a quarrel", "a gift", "a trip", "a lost thing", "bad weather", "a prank")
+_MOST_HABITS = 4
+
+
+class Slot(Record):
+    """A memory to be written. The outline of its period fills in `seed` and what follows."""
+
+    id: str
+    kind: Literal["habit", "event", "episode"]
+    period_id: str
+    start: date
+    end: date
+    people: tuple[str, ...]
+    importance: int
+    topic: str = ""
+    fact_id: str | None = None
+    milestone_id: str | None = None
+    seed: str = ""
+    frequency: str | None = None
+    sensory_detail: str | None = None
+
+
+def apportion(total: int, weights: Sequence[float], most: int) -> list[int]:
+    """Split `total` by weight, with one for each before any has two, and `most` at the most."""
+    shares = [0] * len(weights)
+    for _ in range(total):
+        open_ = [index for index, weight in enumerate(weights) if weight and shares[index] < most]
+        if open_:
+            shares[max(open_, key=lambda i: (not shares[i], weights[i] / (shares[i] + 0.5)))] += 1
+    return shares
+
+
+def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot]:
+    """Every habit, event and episode of the life. Busier and harder periods get more."""
+    first = add_years(draft.profile.birth_date, FIRST_MEMORY_AGE)
+    periods = draft.periods
+    weights = [
+        (1 + period.pressure_level + len(period.milestone_ids))
+        * min(1, max(0.01, years_between(max(period.start, first + YEAR), period.end)) / 5)
+        * (period.end >= first)
+        for period in periods
+    ]
+    share = len(periods) / size.periods
+    habits = round(size.habits * (share if share < 1 else (1 + share) / 2))
+    stageable = [m for m in draft.milestones if m.date >= window and speakers(m, draft.people)]
+    staged = sorted(stageable, key=lambda m: (m.importance, m.date))[::-1][: size.episodes]
+
+    filler = _Filler(draft, first, rng)
+    slots = []
+    for period, count in zip(periods, apportion(habits, weights, _MOST_HABITS), strict=True):
+        milestones = [m for m in draft.milestones if m.id in period.milestone_ids]
+        remembered = [milestone for milestone in milestones if milestone.date >= first]
+        slots += [_of_milestone(m, period, m in staged) for m in remembered]
+        if period.end >= first:
+            quiet = not remembered and period.end >= first + YEAR * 4
+            slots += [filler.event(period) for _ in range(size.extra_events + quiet)]
+            slots += filler.habits(period, count)
+
+    numbers: Counter[str] = Counter()
+    numbered = []
+    for slot in sorted(slots, key=lambda slot: slot.start):
+        numbers[slot.kind] += 1
+        numbered.append(slot.model_copy(update={"id": f"{slot.kind}-{numbers[slot.kind]}"}))
+    return numbered
+
+
+def _of_milestone(milestone: Milestone, period: Period, staged: bool) -> Slot:
+    return Slot(
+        id="",
+        kind="episode" if staged else "event",
+        period_id=period.id,
+        start=milestone.date,
+        end=milestone.date,
+        people=milestone.people,
+        importance=milestone.importance,
+        milestone_id=milestone.id,
+        seed=milestone.summary,
+    )
+
+
+class _Filler:
+    """Deals out topics and company, so that neighbouring memories differ in both."""
+
+    def __init__(self, draft: Draft, first: date, rng: Random) -> None:
+        self._draft, self._first, self._rng = draft, first, rng
+        self._company = Company(draft.people, draft.world.skeleton, rng)
+        self._home_topics = _deck(_HOME_TOPICS, rng)
+        self._mishaps = _deck(_MISHAPS, rng)
+        self._used: set[str] = set()
+
+    def event(self, period: Period) -> Slot:
+        day = draw_day(max(period.start, self._first + YEAR * 3), period.end, self._rng)
+        people = self._company.pick(day, "friends", "family", "daily")
+        return self._slot("event", period, day, day, people, next(self._mishaps), 4)
+
+    def habits(self, period: Period, count: int) -> Iterator[Slot]:
+        stretches = within(self._draft.world.skeleton, max(period.start, self._first), period.end)
+        present = period.end == self._draft.as_of
+        main = stretches[-1] if present else max(stretches, key=lambda s: s.end - s.start)
+        day = main.end if present else main.start + (main.end - main.start) * 0.6
+        busy = main.stage not in ("early childhood", "childhood", "retirement", "out of work")
+        job = f"{main.stage} {main.institution}"
+
+        for _ in range(count):
+            pastimes = [
+                fact
+                for fact in self._draft.facts
+                if fact.kind in PASTIMES and fact.since and fact.since <= day
+                if f"{fact.id} {present}" not in self._used and not is_sexual(fact.text)
+                if present or period.start - fact.since > YEAR * 5
+            ]
+            if busy and job not in self._used and not (present and count == len(pastimes)):
+                self._used.add(job)
+                topic = "work" if main.stage == "work" else "school"
+                yield self._habit(period, main, self._company.pick(day, "daily"), day, topic, 5)
+            elif pastimes:
+                fact = pastimes[0]
+                self._used.add(f"{fact.id} {present}")
+                span = main.model_copy(update={"start": max(main.start, fact.since or main.start)})
+                people = self._company.pick(day, "friends", "family")
+                slot = self._habit(period, span, people, day, "pastime", 6)
+                yield slot.model_copy(update={"fact_id": fact.id})
+            else:
+                people = self._company.pick(day, "family", "friends", "daily")
+                yield self._habit(period, main, people, day, next(self._home_topics), 3)
+
+    def _habit(
+        self, period: Period, span: Stretch, people: list[Person], day: date, topic: str, weight: int
+    ) -> Slot:
+        """A habit around `day`, for as long as its company stays the same."""
+        start, end = span.start, span.end
+        for person in people:
+            start = max(start, person.met, add_years(person.birth_date, 5), day - YEAR * 6)
+            end = min(end, person.last_day())
+            for change in (earlier.before for earlier in person.earlier_relations):
+                start, end = (max(start, change), end) if change <= day else (start, min(end, change - DAY))
+        return self._slot("habit", period, min(start, end), end, people, topic, weight)
+
+    @staticmethod
+    def _slot(
+        kind: Literal["habit", "event"],
+        period: Period,
+        start: date,
+        end: date,
+        people: list[Person],
+        topic: str,
+        importance: int,
+    ) -> Slot:
+        return Slot(
+            id="",
+            kind=kind,
+            period_id=period.id,
+            start=start,
+            end=end,
+            people=tuple(person.id for person in people),
+            importance=importance,
+            topic=topic,
+        )
+
+
+def _deck(cards: Sequence[str], rng: Random) -> Iterator[str]:
+    while True:
+        yield from rng.sample(cards, len(cards))

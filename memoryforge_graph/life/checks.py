@@ -1,0 +1,170 @@
+"""Check a life without a model. Errors are impossibilities; warnings are doubts about prose."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+from memoryforge_graph.life import prose
+from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, YEAR, age_on
+from memoryforge_graph.life.clues import read_clues
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.moment import strangers
+from memoryforge_graph.life.partition import gaps
+from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Finding, Memory
+
+Faults = Iterator[tuple[str, str]]
+_PARENT_AGES = {"mother": range(13, 56), "father": range(13, 86)}
+
+
+def check(life: Life) -> list[Finding]:
+    """Every error, then every warning, each with the id of the record at fault."""
+    return [
+        Finding(
+            severity="error" if code in _ERRORS else "warning",
+            code=code,
+            record=record,
+            message=message,
+        )
+        for code, faults in (_ERRORS | _WARNINGS).items()
+        for record, message in faults(life)
+    ]
+
+
+def _tiling(life: Life) -> Faults:
+    return gaps(life.periods, life.profile.birth_date, life.as_of)
+
+
+def _brief_age(life: Life) -> Faults:
+    age = age_on(life.profile.birth_date, life.brief_date)
+    youngest, oldest = read_clues(life.brief).ages or (life.brief_age, life.brief_age)
+    if age != life.brief_age or not youngest <= age <= oldest:
+        stated = life.brief_age if youngest <= life.brief_age <= oldest else youngest
+        yield "profile", f"is {age} on {life.brief_date}, but the brief's age is {stated}"
+
+
+def _outside_period(life: Life) -> Faults:
+    periods = {period.id: period for period in life.periods}
+    for memory in life.memories:
+        period = periods.get(memory.period_id)
+        if period and not period.start <= memory.start <= memory.end <= period.end:
+            span = f"{period.id} runs from {period.start} to {period.end}"
+            yield memory.id, f"runs from {memory.start} to {memory.end}, but {span}"
+
+
+def _too_young(life: Life) -> Faults:
+    for memory in life.memories:
+        age = age_on(life.profile.birth_date, memory.start)
+        if memory.kind in ("habit", "event", "episode") and age < FIRST_MEMORY_AGE:
+            yield memory.id, f"begins at age {age}; nothing is remembered before {FIRST_MEMORY_AGE}"
+
+
+def _present(memory: Memory) -> list[str]:
+    speakers = (turn.speaker_id for turn in memory.turns)
+    ids = dict.fromkeys([*memory.people, *speakers])
+    return [id for id in ids if id not in (NARRATOR, PROTAGONIST)]
+
+
+def _not_alive(life: Life) -> Faults:
+    # A period's people need only have lived in part of it; a habit's must live through it.
+    spans = [
+        (m.id, _present(m), *((m.end, m.start) if m.kind == "period" else (m.start, m.end)))
+        for m in life.memories
+    ]
+    spans += [(m.id, list(m.people), m.date, m.date) for m in life.milestones]
+    for record, present, born_by, alive_on in spans:
+        for person in (person for person in life.people if person.id in present):
+            if person.birth_date > born_by:
+                yield record, f"{person.name} is present before being born on {person.birth_date}"
+            if person.death_date and person.death_date < alive_on:
+                yield record, f"{person.name} is present after dying on {person.death_date}"
+
+
+def _impossible_parents(life: Life) -> Faults:
+    own, by_id = life.profile, {person.id: person for person in life.people}
+    for person in life.people:
+        if person.relation in ("son", "daughter"):
+            age = age_on(own.birth_date, person.birth_date)
+            if age < _PARENT_AGES["mother"].start:
+                yield person.id, f"was born when {own.name} was {age}"
+        parents = [(by_id[t.person_id], t.relation, person.name, person.birth_date) for t in person.ties if t.person_id in by_id]
+        for parent, role, child, born in [*parents, (person, person.relation, own.name, own.birth_date)]:
+            if role not in _PARENT_AGES:
+                continue
+            grace = YEAR * 0.8 * (role == "father")
+            if parent.age_on(born) not in _PARENT_AGES[role]:
+                yield parent.id, f"was {parent.age_on(born)} when {child} was born"
+            elif parent.death_date and born - parent.death_date > grace:
+                yield parent.id, f"died on {parent.death_date}, before {child} was born"
+
+
+def _dangling(life: Life) -> Faults:
+    people, periods = {p.id for p in life.people}, {p.id for p in life.periods}
+    milestones, facts = {m.id for m in life.milestones}, {f.id for f in life.facts}
+    memories = {memory.id for memory in life.memories}
+    links: list[tuple[str, list[str], set[str]]] = []
+    for memory in life.memories:
+        links += [
+            (memory.id, [memory.period_id], periods),
+            (memory.id, _present(memory), people),
+            (memory.id, [memory.milestone_id] if memory.milestone_id else [], milestones),
+            (memory.id, [id for turn in memory.turns for id in turn.recalled], memories),
+        ]
+    for milestone in life.milestones:
+        links.append((milestone.id, list(milestone.people), people))
+        links.append((milestone.id, list(milestone.fact_ids), facts))
+    for period in life.periods:
+        links.append((period.id, list(period.milestone_ids), milestones))
+        links.append((period.id, list(period.state.relationships if period.state else ()), people))
+    links += [(person.id, [tie.person_id for tie in person.ties], people) for person in life.people]
+    for record, ids, known in links:
+        for id in dict.fromkeys(ids):
+            if id not in known:
+                yield record, f"refers to {id}, which does not exist"
+
+
+def _shared_ids(life: Life) -> Faults:
+    groups = (life.facts, life.people, life.milestones, life.periods, life.memories)
+    for group in groups:
+        for id, count in Counter(record.id for record in group).items():
+            if count > 1:
+                yield id, f"is the id of {count} records"
+
+
+def _unreflected(life: Life) -> Faults:
+    for fact in life.facts:
+        if fact.withheld:
+            yield fact.id, "was withheld from the model, as sexual content that may concern a minor"
+        elif not any(prose.reflects(memory.text, fact.wording) for memory in life.memories):
+            yield fact.id, f'no memory reflects "{fact.wording}"'
+
+
+def _knows_future(life: Life) -> Faults:
+    for memory in life.memories:
+        unmet = strangers(life.people, life.profile.name, memory.end)
+        text = " ".join([memory.text, *(turn.text for turn in memory.turns)])
+        for slip in (prose.later_year(text, memory.end.year), prose.stranger(text, unmet)):
+            if slip:
+                yield memory.id, slip
+
+
+def _repeats(life: Life) -> Faults:
+    for first, second in combinations(life.memories, 2):
+        if prose.near_duplicates(first.text, second.text):
+            yield second.id, f"says nearly the same as {first.id}"
+
+
+_ERRORS: dict[str, Callable[[Life], Faults]] = {
+    "tiling": _tiling,
+    "brief-age": _brief_age,
+    "outside-period": _outside_period,
+    "too-young": _too_young,
+    "not-alive": _not_alive,
+    "impossible-parent": _impossible_parents,
+    "dangling-id": _dangling,
+    "shared-id": _shared_ids,
+}
+_WARNINGS: dict[str, Callable[[Life], Faults]] = {
+    "unreflected-fact": _unreflected,
+    "knows-future": _knows_future,
+    "near-duplicate": _repeats,
+}

@@ -1,0 +1,32 @@
+"""A life while it is being made: everything but its memories."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from memoryforge_graph.life.records import (
+    Fact,
+    Milestone,
+    Period,
+    Person,
+    Profile,
+    Record,
+    World,
+)
+
+
+class Draft(Record):
+    """The plan of a life: who, where, with whom and when."""
+
+    as_of: date
+    language: str
+    profile: Profile
+    facts: tuple[Fact, ...]
+    world: World
+    people: tuple[Person, ...] = ()
+    milestones: tuple[Milestone, ...] = ()
+    periods: tuple[Period, ...] = ()
+
+    def wordings(self, fact_ids: Iterable[str | None]) -> tuple[str, ...]:
+        """The facts with these ids, in the life's language."""
+        wanted = set(fact_ids)
+        return tuple(fact.wording for fact in self.facts if fact.id in wanted)

@@ -1,0 +1,113 @@
+"""What a user hands to `forge`: the brief and the options."""
+
+import unicodedata
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+from pydantic import ConfigDict, Field, ValidationError, field_validator
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.records import Education, Gender, Record
+
+MAX_BRIEF_LENGTH = 20_000
+Detail = Literal["quick", "standard", "rich"]
+
+
+def explain(error: ValidationError) -> str:
+    """The first few faults of a pydantic error, each with its place."""
+    faults = [
+        f"{'.'.join(map(str, fault['loc'])) or 'the top level'}: {fault['msg']}"
+        for fault in error.errors()
+    ]
+    more = [f"and {len(faults) - 3} more"] if len(faults) > 3 else []
+    return "; ".join(faults[:3] + more)
+
+
+class _Input(Record):
+    model_config = ConfigDict(str_min_length=1)
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise InputError(f"Wrong {type(self).__name__.lower()}. {explain(error)}.") from None
+
+
+class Brief(_Input):
+    """A description of a person, and any fields that must come out exactly as given."""
+
+    text: str
+    name: str | None = Field(None, max_length=100, pattern=r"\S")
+    age: int | None = None
+    birth_date: date | None = None
+    gender: Gender | None = None
+    occupation: str | None = Field(None, max_length=200, pattern=r"\S")
+    education: Education | None = None
+    hometown: str | None = Field(None, max_length=200, pattern=r"\S")
+    home: str | None = Field(None, max_length=200, pattern=r"\S")
+
+    def __init__(self, text: str, **fields: Any) -> None:
+        super().__init__(text=text, **fields)
+
+    @field_validator("text", mode="before")
+    @classmethod
+    def _describes_someone(cls, text: object) -> object:
+        if not isinstance(text, str):
+            return text
+        if len(text) > MAX_BRIEF_LENGTH:
+            raise InputError(
+                f"The brief has {len(text):,} characters. Shorten it to {MAX_BRIEF_LENGTH:,}."
+            )
+        if not any(character.isalnum() for character in text):
+            raise InputError('The brief is empty. Try "a 35-year-old scientist in New York".')
+        if any(unicodedata.category(character) == "Cs" for character in text):
+            raise InputError("The brief holds bytes that are not UTF-8 text. Retype it.")
+        return text
+
+
+class Size(NamedTuple):
+    """How much a level of detail writes for someone of 35."""
+
+    periods: int
+    habits: int
+    episodes: int
+    turns: int
+    elders: int
+    acquaintances: int
+    side_milestones: int
+    extra_events: int
+    era_years: int
+    job_years: int
+
+
+_SIZES = {
+    "quick": Size(3, 4, 1, 6, 5, 2, 0, 0, 40, 25),
+    "standard": Size(8, 18, 3, 10, 5, 6, 3, 0, 18, 14),
+    "rich": Size(10, 30, 6, 14, 9, 9, 8, 1, 6, 8),
+}
+
+
+class Options(_Input):
+    """How to forge a life.
+
+    `language` defaults to the brief's, `seed` to a random one, and `as_of` to the brief's era
+    or else today. Episodes fall within the last `episode_years` years.
+    """
+
+    detail: Detail = "standard"
+    language: str | None = Field(None, max_length=40, pattern=r"\S")
+    seed: int | None = None
+    as_of: date | None = None
+    episode_years: int = Field(5, ge=1)
+
+
+def size_of(options: Options) -> Size:
+    """The amounts that `options.detail` stands for."""
+    return _SIZES[options.detail]
+
+
+def as_brief(brief: str | Brief | dict[str, Any]) -> Brief:
+    """A `Brief` from its text, its fields or itself."""
+    if isinstance(brief, dict):
+        return Brief(**{"text": "", **brief})
+    return brief if isinstance(brief, Brief) else Brief(brief)

@@ -1,0 +1,115 @@
+"""What was true at one time of a life. A prompt sees a moment, and so cannot know the future."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.records import Gender, Person, Record, State, Stretch, Year
+from memoryforge_graph.life.skeleton import stretch_on
+
+
+class Presence(Record):
+    """Someone as the protagonist knew them then."""
+
+    id: str
+    name: str
+    relation: str
+    gender: Gender
+    age: int
+    occupation: str | None
+    trait: str
+
+
+class Moment(Record):
+    """The protagonist's situation from `start` to `end`, as it stood on one day of that span."""
+
+    name: str
+    given_name: str
+    gender: Gender
+    voice: str
+    language: str
+    invented: bool
+    birth_date: date
+    start: date
+    end: date
+    current: bool
+    year: int
+    age: int
+    stretch: Stretch
+    background: Year | None
+    identity: tuple[str, ...]
+    marital: str | None
+    children: int
+    people: tuple[Presence, ...]
+    strangers: tuple[str, ...]
+
+
+def moment_of(draft: Draft, start: date, end: date, people: Sequence[str] = (), seen_from: date | None = None) -> Moment:
+    """The moment from `start` to `end`, with those people, by default as at its middle."""
+    day = seen_from or start + (end - start) // 2
+    profile, by_id = draft.profile, {person.id: person for person in draft.people}
+    known = [person for person in draft.people if person.met <= day]
+    return Moment(
+        name=profile.name,
+        given_name=profile.given_name,
+        gender=profile.gender,
+        voice=profile.voice,
+        language=draft.language,
+        invented=draft.world.invented,
+        birth_date=profile.birth_date,
+        start=start,
+        end=end,
+        current=start < end == draft.as_of,
+        year=day.year,
+        age=age_on(profile.birth_date, day),
+        stretch=stretch_on(draft.world.skeleton, day),
+        background=next((year for year in draft.world.years if year.year == day.year), None),
+        identity=tuple(
+            fact.wording
+            for fact in draft.facts
+            if fact.kind == "identity" and fact.since and fact.since <= day
+        ),
+        marital=_marital(by_id.get("spouse"), day),
+        children=sum(person.id.startswith("child") for person in known),
+        people=tuple(_presence(by_id[id], day) for id in people),
+        strangers=strangers(draft.people, profile.name, end),
+    )
+
+
+def strangers(people: Sequence[Person], own_name: str, day: date) -> tuple[str, ...]:
+    """Given names that belong only to people not yet met on `day`."""
+    known = " ".join([own_name, *(person.name for person in people if person.met <= day)])
+    return tuple(p.given_name for p in people if p.met > day and p.given_name not in known)
+
+
+def state_on(draft: Draft, day: date, outlook: str) -> State:
+    """Home, occupation and relationships on `day`."""
+    stretch = stretch_on(draft.world.skeleton, day)
+    return State(
+        home=stretch.place,
+        occupation=", ".join(filter(None, [stretch.role or stretch.stage, stretch.institution])),
+        relationships={p.id: p.relation_on(day) for p in draft.people if p.around_on(day)},
+        outlook=outlook,
+    )
+
+
+def _presence(person: Person, day: date) -> Presence:
+    age = max(0, person.age_on(min(day, person.death_date or day)))
+    return Presence(
+        id=person.id,
+        name=person.given_name,
+        relation=person.relation_on(day),
+        gender=person.gender,
+        age=age,
+        occupation=person.occupation if 22 <= age < 66 else None,
+        trait=person.trait if age >= 5 else "",
+    )
+
+
+def _marital(spouse: Person | None, day: date) -> str | None:
+    if not spouse or spouse.relation_on(day) == "partner":
+        return None
+    if spouse.parted and spouse.parted <= day:
+        return "divorced"
+    return "widowed" if spouse.death_date and spouse.death_date < day else "married"

@@ -1,0 +1,104 @@
+"""Where periods and eras may begin, and whether a plan of periods holds together."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+
+from memoryforge_graph.life.calendar import DAY, YEAR, age_on
+from memoryforge_graph.life.records import Milestone, Period, Stage, Stretch
+from memoryforge_graph.life.skeleton import SCHOOLING
+
+
+def period_count(age: int, at_35: int) -> int:
+    """Periods for a life of `age`: in step with age until 35, and far more slowly after."""
+    share = age / 35 if age < 35 else 1 + (age - 35) / 100
+    return max(1, round(at_35 * share))
+
+
+def possible_starts(
+    skeleton: Sequence[Stretch], milestones: Sequence[Milestone], count: int
+) -> list[list[date]]:
+    """For each of `count` periods, oldest first, the days on which it may begin.
+
+    Periods follow the skeleton. Where a long stretch must be divided, the planner has a choice:
+    the middle, or a milestone near it. Any choice leaves room for all the other periods.
+    """
+    as_of = skeleton[-1].end
+    fixed = [stretch.start for stretch in skeleton]
+    edges = [*fixed, as_of]
+    while len(edges) - 1 > count:
+        inner = range(1, len(edges) - 1)
+        del edges[min(inner, key=lambda index: edges[index + 1] - edges[index - 1])]
+    while len(edges) - 1 < count:
+        spans = list(pairwise(edges))
+        first, last = max(spans[1:] or spans, key=lambda span: span[1] - span[0])
+        if last - first < YEAR * 2:
+            break
+        edges = sorted([*edges, (first + (last - first) // 2).replace(day=1)])
+
+    def choices(index: int) -> list[date]:
+        day = edges[index]
+        if day in fixed:
+            return [day]
+        reach = min(day - edges[index - 1], edges[index + 1] - day) * 0.4
+        near = {milestone.date for milestone in milestones if abs(milestone.date - day) < reach}
+        return sorted({day, *near})
+
+    return [choices(index) for index in range(len(edges) - 1)]
+
+
+def within(skeleton: Sequence[Stretch], start: date, end: date) -> list[Stretch]:
+    """The skeleton, cut down to a span."""
+    return [
+        stretch.model_copy(update={"start": max(stretch.start, start), "end": min(stretch.end, end)})
+        for stretch in skeleton
+        if stretch.start <= end and start <= stretch.end
+    ]
+
+
+def eras(skeleton: Sequence[Stretch], longest: int) -> list[range]:
+    """Runs of calendar years that ended in one place, none much longer than `longest`."""
+    birth, as_of = skeleton[0].start, skeleton[-1].end
+    moves = {now.start.year for before, now in pairwise(skeleton) if now.place != before.place}
+    runs = []
+    for first, stop in pairwise(sorted({birth.year, *moves, as_of.year + 1})):
+        parts = max(1, round((stop - first) / longest))
+        cuts = [first + (stop - first) * part // parts for part in range(parts + 1)]
+        runs += [range(*pair) for pair in pairwise(cuts)]
+    return runs
+
+
+def year_end(year: int, birth: date, as_of: date) -> tuple[date, int]:
+    """The life's last day in `year`, and the age on it."""
+    day = min(date(year, 12, 31), as_of)
+    return day, age_on(birth, day)
+
+
+def gaps(periods: Sequence[Period], birth: date, as_of: date) -> Iterator[tuple[str, str]]:
+    """Each period that breaks the tiling of `birth` to `as_of`, with the reason."""
+    expected = birth
+    for period in periods:
+        if period.start != expected:
+            yield period.id, f"starts on {period.start}, but should start on {expected}"
+        if period.end < period.start:
+            yield period.id, f"ends on {period.end}, before it starts"
+        expected = min(period.end, date.max - DAY) + DAY
+    if not periods:
+        yield "periods", "there are none"
+    elif periods[-1].end != as_of:
+        yield periods[-1].id, f"ends on {periods[-1].end}, but the life runs to {as_of}"
+
+
+def misordered(periods: Sequence[Period], skeleton: Sequence[Stretch]) -> Iterator[tuple[str, str]]:
+    """Each period whose stage breaks the order of education, with the reason."""
+    reached: Stage = SCHOOLING[0]
+    for period in periods:
+        lived = [stretch.stage for stretch in within(skeleton, period.start, period.end)]
+        in_school = period.stage in SCHOOLING
+        if in_school and SCHOOLING.index(period.stage) < SCHOOLING.index(reached):
+            yield period.id, f"{period.stage} cannot come after {reached}"
+        elif period.stage not in lived:
+            stages = " and ".join(dict.fromkeys(lived))
+            yield period.id, f"these are years of {stages}, not of {period.stage}"
+        elif in_school:
+            reached = period.stage

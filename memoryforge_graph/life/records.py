@@ -1,0 +1,293 @@
+"""The parts of a life. `docs/life-file.md` explains each field."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from memoryforge_graph.life.calendar import age_on
+
+Gender = Literal["female", "male", "nonbinary"]
+Status = Literal["student", "working", "retired", "not working"]
+Education = Literal[
+    "no schooling",
+    "primary school",
+    "unfinished secondary school",
+    "secondary school",
+    "vocational training",
+    "unfinished university",
+    "bachelor",
+    "master",
+    "doctorate",
+]
+Stage = Literal[
+    "early childhood",
+    "childhood",
+    "primary school",
+    "secondary school",
+    "vocational training",
+    "university",
+    "graduate school",
+    "work",
+    "out of work",
+    "retirement",
+]
+PROTAGONIST = "self"
+NARRATOR = "narrator"
+
+
+class Record(BaseModel):
+    """A frozen record that refuses unknown keys, so that a mistyped one is noticed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Fact(Record):
+    """Something the brief states, in the brief's words."""
+
+    id: str
+    text: str
+    kind: str
+    since: date | None = None
+    translation: str | None = None
+    withheld: bool = False
+
+    @property
+    def wording(self) -> str:
+        """The fact in the life's language."""
+        return self.translation or self.text
+
+
+class Profile(Record):
+    """Who the protagonist is on the brief's date."""
+
+    name: str
+    given_name: str
+    family_name: str
+    gender: Gender
+    birth_date: date
+    hometown: str
+    home: str
+    native_language: str
+    education: Education
+    status: Status
+    occupation: str
+    earlier_occupation: str | None = None
+    values: str
+    voice: str
+
+
+class HardRules(Record):
+    """What law and the school system fix. The skeleton obeys these."""
+
+    school_age: int
+    school_start_month: int
+    primary_years: int
+    graduation_age: int
+    degree_years: int
+    working_age: int
+
+
+class SoftRules(Record):
+    """What is merely usual. The seed varies these."""
+
+    marriage_age: int
+    retirement_age: int
+    career_path: str
+    institutions: str
+
+
+class Stretch(Record):
+    """Time spent in one stage, place and institution."""
+
+    stage: Stage
+    start: date
+    end: date
+    place: str
+    occupation: str | None = None
+    role: str | None = None
+    institution: str | None = None
+
+
+class Year(Record):
+    """One calendar year of the skeleton, with its background where the person then lived."""
+
+    year: int
+    age: int
+    stage: Stage
+    place: str
+    transition: bool
+    culture: str
+    history: str
+    work: str
+
+
+class World(Record):
+    """The rules, the skeleton and each year's background."""
+
+    invented: bool
+    hard_rules: HardRules
+    soft_rules: SoftRules
+    skeleton: tuple[Stretch, ...]
+    years: tuple[Year, ...] = ()
+
+
+class Tie(Record):
+    """What another member of the cast is to a person."""
+
+    person_id: str
+    relation: str
+
+
+class EarlierRelation(Record):
+    """What a person was to the protagonist before a date."""
+
+    relation: str
+    before: date
+
+
+class Person(Record):
+    """Anyone in the life but the protagonist."""
+
+    id: str
+    name: str
+    given_name: str
+    relation: str
+    gender: Gender
+    birth_date: date
+    death_date: date | None = None
+    met: date
+    parted: date | None = None
+    earlier_relations: tuple[EarlierRelation, ...] = ()
+    ties: tuple[Tie, ...] = ()
+    occupation: str | None = None
+    trait: str = ""
+    standing: str | None = None
+
+    def relation_on(self, day: date) -> str:
+        """What this person was to the protagonist on `day`."""
+        earlier = (past.relation for past in self.earlier_relations if day < past.before)
+        return next(earlier, self.relation)
+
+    def last_day(self) -> date:
+        """The last day on which this person is part of the protagonist's daily life."""
+        return min(self.death_date or date.max, self.parted or date.max)
+
+    def around_on(self, day: date) -> bool:
+        """Whether this person has been met by `day`, and has neither died nor drifted away."""
+        return self.met <= day <= self.last_day()
+
+    def age_on(self, day: date) -> int:
+        """This person's age on `day`."""
+        return age_on(self.birth_date, day)
+
+
+class Milestone(Record):
+    """An event without which the brief would not be true, or the life not this one."""
+
+    id: str
+    type: str
+    date: date
+    people: tuple[str, ...] = ()
+    fact_ids: tuple[str, ...] = ()
+    importance: int
+    name: str = ""
+    summary: str = ""
+    motivation: str = ""
+    turning_point: str = ""
+    outcome: str = ""
+    value: str = ""
+    emotional_arc: tuple[str, ...] = ()
+    beats: tuple[str, ...] = ()
+
+
+class State(Record):
+    """Home, occupation, relationships (by person id) and outlook at a period's end."""
+
+    home: str
+    occupation: str
+    relationships: dict[str, str]
+    outlook: str
+
+
+class Period(Record):
+    """A contiguous stage of life; both dates are inclusive."""
+
+    id: str
+    title: str
+    start: date
+    end: date
+    stage: Stage
+    theme: str
+    tasks: tuple[str, ...]
+    goals: tuple[str, ...]
+    pressures: tuple[str, ...]
+    pressure_level: int = Field(ge=1, le=3)
+    opportunities: tuple[str, ...]
+    transition_triggers: tuple[str, ...]
+    milestone_ids: tuple[str, ...] = ()
+    summary: str = ""
+    state: State | None = None
+
+
+class Turn(Record):
+    """One line of a scene. `speaker` is a name, or "narrator"."""
+
+    speaker: str
+    speaker_id: str
+    text: str
+    action: str | None = None
+    thought: str | None = None
+    emotion: str | None = None
+    cues: tuple[str, ...] = ()
+    recalled: tuple[str, ...] = ()
+
+
+class Memory(Record):
+    """One recallable, first-person record: a period, a habit, an event or an episode."""
+
+    id: str
+    kind: str
+    title: str = ""
+    text: str
+    start: date
+    end: date
+    period_id: str
+    people: tuple[str, ...] = ()
+    importance: int = Field(ge=1, le=10)
+    milestone_id: str | None = None
+    frequency: str | None = None
+    sensory_detail: str | None = None
+    setting: str | None = None
+    turns: tuple[Turn, ...] = ()
+
+
+class Finding(Record):
+    """What a check found, and the id of the record at fault."""
+
+    severity: Literal["error", "warning"]
+    code: str
+    record: str
+    message: str
+
+
+class Usage(Record):
+    """What some model calls cost. Reused tokens are among the prompt tokens."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    reused_tokens: int = 0
+    generated_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
+
+
+class Provenance(Record):
+    """How a life was made."""
+
+    version: str
+    model: str
+    seed: int
+    options: dict[str, str | int | None]
+    usage: dict[str, Usage]

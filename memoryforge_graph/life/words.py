@@ -1,0 +1,75 @@
+"""Compare pieces of text by their words, in any script."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """a an the and or but of in on at to for from with by as is are was were be been who whose
+        that which this his her their he she they him them it its my i me we our had has have would
+        now also very while about after before into not so up out then when there used years year
+        old man woman person loves love enjoys enjoy likes spends free time avid passionate
+        enthusiast working works lives living based became like""",
+    )
+)
+
+
+def fold(text: str) -> str:
+    """`text` without differences of case, width, spacing or apostrophe."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
+    return " ".join(plain.split())
+
+
+@lru_cache(maxsize=4096)
+def stems(text: str) -> frozenset[str]:
+    """The starts of the meaningful words; pairs of characters in scripts without spaces."""
+    found: set[str] = set()
+    for word in re.findall(rf"[{UNSPACED}]+|[^\W\d_{UNSPACED}]+", fold(text)):
+        if re.match(f"[{UNSPACED}]", word):
+            found.update(word[index : index + 2] for index in range(max(1, len(word) - 1)))
+        elif len(word) > 1 and word not in _FILLER:
+            found.add(re.sub(r"(?<=\w{3})(?:ing|ers?|ed|es|e|s)$", "", word)[:6])
+    return frozenset(found)
+
+
+def keywords(text: str) -> str:
+    """`text` without the filler words at its ends: "fishing" for "spends his free time fishing"."""
+    words = text.split()
+    kept = [index for index, word in enumerate(words) if stems(word)]
+    return " ".join(words[kept[0] : kept[-1] + 1]) if kept else text
+
+
+def overlap(first: str, second: str) -> float:
+    """The share of their stems that two texts have in common, from 0 to 1."""
+    ours, theirs = stems(first), stems(second)
+    return len(ours & theirs) / len(ours | theirs) if ours or theirs else 0.0
+
+
+def names(text: str, name: str) -> bool:
+    """Whether `text` holds `name` as a whole word, in the same letter case."""
+    if re.match(f"[{UNSPACED}]", name):
+        return name in text
+    return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+
+
+def full_name(given: str, family: str) -> str:
+    """A name in the order of its script."""
+    if re.fullmatch(f"[{UNSPACED}]+", given + family):
+        return given if given.startswith(family) else family + given
+    return given if names(given, family) else f"{given} {family}".strip()
+
+
+def is_english(language: str) -> bool:
+    """Whether a language's name or tag means English."""
+    return bool(re.search(r"^en(?:$|[-_])|english", language.strip(), re.I))
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The given name and the family name, which is empty for someone with only one name."""
+    if re.fullmatch(f"[{UNSPACED}]{{2,4}}", name):
+        return name[1:], name[0]
+    words = [word for word in name.split() if not word.endswith(".")] or [name]
+    return words[0], words[-1] if len(words) > 1 else ""

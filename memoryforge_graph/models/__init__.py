@@ -1,0 +1,1 @@
+"""Model specs, the one validated call, and the embedded engine."""

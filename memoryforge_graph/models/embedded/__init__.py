@@ -1,0 +1,1 @@
+"""A language model that runs inside the process, with no key."""

@@ -1,0 +1,90 @@
+"""Serve a GGUF file inside the process, on a loopback port that only we hold the key to."""
+
+import json
+import os
+import secrets
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import xllamacpp
+from langchain_core.messages import AIMessage
+from langchain_openai import ChatOpenAI
+from openai import DefaultHttpxClient
+from pydantic import SecretStr
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.models.backend import Backend, Request, messages
+from memoryforge_graph.models.embedded.weights import CONVERTIBLE, DEFAULT, gguf_file
+
+_PROMPT_CACHE_MIB_A_SLOT = 256
+_CREATIVE = {"temperature": 0.7, "min_p": 0.08}
+# Indented JSON costs a third more tokens.
+_ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+
+
+class _Embedded(Backend):
+    concurrency = 1
+
+    def __init__(self, server: xllamacpp.Server, key: str, name: str) -> None:
+        chat = ChatOpenAI(
+            model=name,
+            base_url=f"{server.listening_address}/v1",
+            api_key=SecretStr(key),
+            max_retries=0,
+            http_client=DefaultHttpxClient(trust_env=False, timeout=None),  # Never through a proxy.
+        )
+        super().__init__(chat, name)
+        self._server = server  # The port closes when this is dropped.
+
+    def _invoke(self, request: Request) -> AIMessage:
+        body: dict[str, Any] = _CREATIVE if request.creative else {"temperature": 0}
+        body = {**body, "seed": request.seed, "max_tokens": request.token_limit}
+        if request.schema:
+            schema = json.dumps({**request.schema, "x-guidance": _ONE_LINE})
+            body["grammar"] = f"%llguidance {{}}\nstart: %json {schema}"
+        return self.chat.invoke(messages(request), {"run_name": request.step}, extra_body=body)
+
+
+@lru_cache(maxsize=1)
+def open_embedded(name: str, slots: int, window: int) -> Backend:
+    """The engine for `name`, or for the default if that is empty. One stays loaded.
+
+    It answers `slots` calls at once, each of up to `window` tokens.
+    """
+    name = name or DEFAULT
+    path, key = gguf_file(name), secrets.token_urlsafe()
+    parameters = _parameters(path, key, CONVERTIBLE.get(name))
+    parameters.n_parallel, parameters.n_ctx = slots, slots * window
+    parameters.cache_ram_mib = slots * _PROMPT_CACHE_MIB_A_SLOT
+    try:
+        server = xllamacpp.Server(parameters)
+    except RuntimeError:
+        raise InputError(
+            f"The engine could not load {path}. It must be a whole GGUF file of a chat model, "
+            "and fit in memory."
+        ) from None
+    return _Embedded(server, key, f"local:{path.name if Path(name).exists() else name}")
+
+
+def _parameters(path: Path, key: str, no_thinking: str | None) -> xllamacpp.CommonParams:
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = str(path)
+    parameters.hostnames = ["127.0.0.1"]
+    parameters.api_keys = [key]
+    parameters.ui = False
+    parameters.verbosity = -1
+    parameters.enable_reasoning = 0
+    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _threads()
+    if no_thinking is not None:
+        template = files(__package__).joinpath("chat_template.jinja").read_text("utf-8")
+        parameters.chat_template = template.replace("@NO_THINKING@", no_thinking)
+    return parameters
+
+
+def _threads() -> int:
+    """Every usable core of a small machine; half of a larger one's, which are hyperthreads."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return cores if cores <= 4 else max(4, cores // 2)

@@ -1,0 +1,143 @@
+"""The one way to call a model: ask, validate, and ask again with the reason."""
+
+import json
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+from memoryforge_graph.errors import ModelError
+from memoryforge_graph.life.records import Usage
+from memoryforge_graph.models.backend import Reply, Request
+from memoryforge_graph.models.replies import fault_in, object_in, prose_in
+from memoryforge_graph.models.service import Service
+from memoryforge_graph.models.shapes import TEXT, Shape, record
+
+# A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
+Check = Callable[[Any], str | None]
+_ATTEMPTS = 4
+_ATTEMPTS_FOR_DOUBTS = 3
+_TOKENS_A_STRING = 60
+_PROSE = "The reply"
+
+
+class Prompt(Protocol):
+    """A rendered prompt."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def system(self) -> str: ...
+    @property
+    def user(self) -> str: ...
+
+
+class Model:
+    """One node's access to the model. `usage` adds up what its calls cost.
+
+    A reply of the wrong shape is never returned: the run stops instead. A reply that a check
+    still doubts after some tries is returned, and the life's own checks then warn of it.
+    """
+
+    def __init__(self, service: Service, seed: int) -> None:
+        self._service, self._seed = service, seed
+        self.usage = Usage()
+
+    def write(self, prompt: Prompt, checks: Sequence[Check] = ()) -> str:
+        """A paragraph of prose."""
+        return str(self._settle(prompt, {_PROSE: TEXT}, {_PROSE: checks}, creative=True)[_PROSE])
+
+    def ask(
+        self,
+        prompt: Prompt,
+        fields: Mapping[str, Shape],
+        checks: Mapping[str, Sequence[Check]] | None = None,
+        *,
+        creative: bool = True,
+    ) -> dict[str, Any]:
+        """A value for each field. Only faulty fields are asked for again."""
+        return self._settle(prompt, fields, checks or {}, creative=creative)
+
+    def _settle(
+        self,
+        prompt: Prompt,
+        fields: Mapping[str, Shape],
+        checks: Mapping[str, Sequence[Check]],
+        *,
+        creative: bool,
+    ) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        wanted, note, room = dict(fields), "", 1
+        for attempt in range(1, _ATTEMPTS + 1):
+            reply = self._send(prompt, note, wanted, room, creative=creative or attempt > 1)
+            found = _values_in(reply, wanted)
+            room *= 2 if reply.cut_off else 1
+            faults = {}
+            for name, shape in wanted.items():
+                absent = "was too long, and was cut off" if reply.cut_off else "is missing"
+                fault = fault_in(found[name], shape) if name in found else absent
+                if not fault:
+                    values[name] = found[name]
+                    doubts = (check(found[name]) for check in checks.get(name, ()))
+                    fault = next(filter(None, doubts), None)
+                if fault and (name not in values or attempt < _ATTEMPTS_FOR_DOUBTS):
+                    faults[name] = fault
+            if not faults:
+                return {name: values[name] for name in fields}
+            wanted = {name: fields[name] for name in faults}
+            note = _repair_note(faults, values, attempt, None if found else wanted)
+        reasons = "; ".join(f"{name} {fault}" for name, fault in faults.items())
+        raise ModelError(
+            f"At the step {prompt.name}, {self._service.backend.name} gave no usable reply in "
+            f"{_ATTEMPTS} tries: {reasons[:300]}. Its last reply: {reply.text[:300]!r}"
+        )
+
+    def _send(
+        self, prompt: Prompt, note: str, wanted: Mapping[str, Shape], room: int, *, creative: bool
+    ) -> Reply:
+        schema = None if _PROSE in wanted else record(wanted)
+        user = prompt.user + note
+        reply = self._service.send(
+            Request(
+                step=prompt.name,
+                system=prompt.system,
+                user=user,
+                schema=schema,
+                token_limit=room * min(1600, 240 + _TOKENS_A_STRING * _size(schema or TEXT)),
+                creative=creative,
+                seed=zlib.crc32(f"{self._seed} {user}".encode()) >> 1,
+            )
+        )
+        self.usage += reply.usage
+        return reply
+
+
+def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
+    if reply.cut_off:
+        return {}
+    return {_PROSE: prose_in(reply.text)} if _PROSE in wanted else object_in(reply.text, wanted)
+
+
+def _size(shape: Shape) -> int:
+    """The most values that a reply of this shape can hold."""
+    if "items" in shape:
+        return int(shape["maxItems"]) * _size(shape["items"])
+    return sum(map(_size, shape.get("properties", {}).values())) or 1
+
+
+def _repair_note(
+    faults: Mapping[str, str],
+    values: Mapping[str, Any],
+    attempt: int,
+    unheeded: Mapping[str, Shape] | None,
+) -> str:
+    """What to add to the prompt. The faulty text is left out, since a small model would copy it."""
+    lines = [f"\n\nTry {attempt} was turned down."]
+    lines += [f"{name} {fault}." for name, fault in faults.items()]
+    if _PROSE in faults:
+        return " ".join(lines)
+    if settled := {name: value for name, value in values.items() if name not in faults}:
+        lines.append(f"Keep to these: {json.dumps(settled, ensure_ascii=False)[:900]}")
+    lines.append(f"Reply in JSON with only: {', '.join(faults)}.")
+    if unheeded:
+        lines.append(f"Follow this schema: {json.dumps(record(unheeded), ensure_ascii=False)}")
+    return "\n".join(lines)

@@ -1,0 +1,75 @@
+"""Get the answer out of what a model sent, and say what is wrong with it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from jsonschema import Draft202012Validator
+
+from memoryforge_graph.models.shapes import Shape
+
+_REASONING = re.compile(r"(?s)\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z")
+_FENCE = re.compile(r"(?m)^```\w*\s*$")
+_PREAMBLE = re.compile(r"(?i)\A(?:sure|certainly|here is|here's)\b[^\n]*:\s*\n")
+_QUOTED = re.compile(r'(?s)\A["“]([^"“”]*)["”]\Z')
+_REFUSAL = re.compile(
+    r"(?i)\A(?:(?:I'm |I am )?sorry\W+(?:but )?)?I(?: can ?not|'m unable to| can't| won't)"
+    r" (?:help|assist|comply|fulfil+|continue|provide|write|create|generate)"
+    r"(?: you)?(?: with)? (?:that|this|your|such|content)\b|\bas an AI\b"
+)
+
+
+def tidy(text: str) -> str:
+    """One paragraph, without control characters or quotation marks around the whole."""
+    printable = "".join(c for c in " ".join(text.split()) if c.isprintable() or c in "\u200c\u200d")
+    return _QUOTED.sub(r"\1", printable).strip()
+
+
+def prose_in(reply: str) -> str:
+    """The text of a reply, without reasoning, fences or a chatty preamble."""
+    return tidy(_PREAMBLE.sub("", _FENCE.sub("", _REASONING.sub("", reply)).strip()))
+
+
+def object_in(reply: str, wanted: Mapping[str, Shape]) -> dict[str, Any]:
+    """The first JSON object in a reply that has a wanted field; empty if there is none."""
+    text = _REASONING.sub("", reply)
+    for brace in re.finditer(r"\{", text):
+        with suppress(ValueError, RecursionError):
+            found, _ = json.JSONDecoder(strict=False).raw_decode(text, brace.start())
+            if found.keys() & wanted.keys():
+                return {name: _tidied(found[name]) for name in wanted if name in found}
+    return {}
+
+
+def fault_in(value: Any, shape: Shape) -> str | None:
+    """Why `value` cannot be used as a `shape`, if it cannot."""
+    for error in Draft202012Validator(shape).iter_errors(value):
+        return f"is invalid ({error.message[:200]})"
+    for text in _strings(value):
+        if not any(map(str.isalnum, text)) or text == "null":
+            return "is empty"
+        if _REFUSAL.search(text.replace("\u2019", "'")):
+            return "is a refusal"
+        if text.startswith('{"') or text.startswith('{ "'):
+            return "is JSON where plain words belong"
+    return None
+
+
+def _tidied(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _tidied(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_tidied(item) for item in value]
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return tidy(value) if isinstance(value, str) else value
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -1,0 +1,34 @@
+"""JSON Schemas for replies, in the strict dialect that every provider accepts."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Shape = dict[str, Any]
+
+TEXT: Shape = {"type": "string"}
+YES_OR_NO: Shape = {"type": "boolean"}
+
+
+def number(low: int, high: int) -> Shape:
+    """A whole number from `low` to `high`."""
+    return {"type": "integer", "minimum": low, "maximum": high}
+
+
+def one_of(options: Iterable[str]) -> Shape:
+    """One of the given strings."""
+    return {"type": "string", "enum": list(options)}
+
+
+def several(item: Shape, least: int, most: int | None = None) -> Shape:
+    """A list of `least` to `most` items, or of exactly `least`."""
+    return {"type": "array", "items": item, "minItems": least, "maxItems": most or least}
+
+
+def record(fields: Mapping[str, Shape]) -> Shape:
+    """An object with exactly these fields, in this order."""
+    return {
+        "type": "object",
+        "properties": dict(fields),
+        "required": list(fields),
+        "additionalProperties": False,
+    }

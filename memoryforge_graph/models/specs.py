@@ -1,0 +1,70 @@
+"""Turn what a user calls a model into a backend."""
+
+import os
+import re
+
+from langchain_core.language_models import BaseChatModel
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.models.backend import Backend
+from memoryforge_graph.models.failures import redact
+
+ModelSpec = str | BaseChatModel
+_TIMEOUT = 180
+_MOST_SLOTS = 8
+# Every synthesis prompt fits in one window; only the reading of a long brief needs more.
+_WINDOW = 4096
+_BRIEF_BYTES_A_WINDOW = 5000
+
+
+def open_model(
+    spec: ModelSpec, base_url: str | None = None, concurrency: int | None = None, brief: str = ""
+) -> Backend:
+    """The backend for a chat model, `provider:name`, `local` or `local:<file or hub name>`.
+
+    The embedded engine sizes its memory by `concurrency` and by the length of `brief`.
+    """
+    if isinstance(spec, BaseChatModel):
+        name = getattr(spec, "model_name", None) or getattr(spec, "model", None)
+        return Backend(spec, redact(name) if isinstance(name, str) else type(spec).__name__)
+    if not isinstance(spec, str):
+        raise InputError(f"A model is a LangChain chat model or a string, not {type(spec).__name__}.")
+    if spec == "local" or spec.startswith("local:"):
+        if base_url:
+            raise InputError("A base URL needs its model's name too: add --model openai:NAME.")
+        from memoryforge_graph.models.embedded.engine import open_embedded
+
+        window = _WINDOW * (1 + len(brief.encode()) // _BRIEF_BYTES_A_WINDOW)
+        return open_embedded(spec.partition(":")[2], min(concurrency or 1, _MOST_SLOTS), window)
+    return Backend(_hosted(spec, base_url), spec)
+
+
+def _hosted(spec: str, base_url: str | None) -> BaseChatModel:
+    from langchain.chat_models import init_chat_model
+
+    if base_url and not re.match(r"https?://\S", base_url):
+        raise InputError(f"The base URL {redact(base_url)} must begin with http:// or https://.")
+    if base_url and ":" not in spec:
+        spec = f"openai:{spec}"
+    provider = spec.partition(":")[0]
+    settings: dict[str, object] = {"timeout": _TIMEOUT, "max_retries": 0}
+    if base_url:
+        settings["azure_endpoint" if provider == "azure_openai" else "base_url"] = base_url
+        if provider == "openai" and not os.environ.get("OPENAI_API_KEY"):
+            settings["api_key"] = "unused"  # The client insists on one; most local servers do not.
+    try:
+        chat: BaseChatModel = init_chat_model(spec, **settings)  # type: ignore[call-overload]
+    except ImportError as error:
+        named = re.search(r"langchain[-_][\w-]+", str(error))
+        package = (named[0] if named else f"langchain-{provider}").replace("_", "-")
+        raise InputError(
+            f"{spec} needs a package that is not installed. Run `pip install {package}`, "
+            f"or in a checkout `uv run --with {package} memoryforge ...`."
+        ) from None
+    except Exception as error:
+        reason = redact(str(error).strip().split("\n\n")[0])
+        raise InputError(
+            f"Cannot use the model {spec!r}. Name one as provider:name, local or local:FILE.gguf, "
+            f"and set its provider's key. ({reason})"
+        ) from None
+    return chat

@@ -1,0 +1,1 @@
+"""The steps of the graphs: plain functions from records to records."""

@@ -1,0 +1,1 @@
+"""From a brief to a profile, a world and a cast."""

@@ -1,0 +1,171 @@
+"""Infer the profile fields that the brief leaves open."""
+
+from datetime import date
+from random import Random
+from typing import Any, get_args
+
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.cast import ADULT, YOUNGEST_PARENT, Family
+from memoryforge_graph.life.inputs import Brief
+from memoryforge_graph.life.records import Education, Fact, Gender, Profile, Record, Status
+from memoryforge_graph.life.words import fold, full_name, is_english, keywords, split_name, stems
+from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.shapes import TEXT, Shape, number, one_of, several
+from memoryforge_graph.nodes.context.reading import Reading
+from memoryforge_graph.nodes.doubts import at_most
+from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.prompts.loader import render
+
+_MARITAL = ("widowed", "divorced", "married", "single")
+
+
+class Read(Record):
+    """The brief and what was read from it."""
+
+    brief: Brief
+    reading: Reading
+    facts: tuple[Fact, ...]
+    as_of: date
+    language: str
+
+
+def infer_profile(read: Read, kit: Kit) -> Update:
+    """Ask for what is missing. Where several answers fit, the seed picks one."""
+    reading, age = read.reading, age_on(read.reading.birth_date, read.as_of)
+    facts = [fact for fact in read.facts if not fact.withheld]
+    said = {fact.kind: fact.text for fact in reversed(facts)}
+    given = read.brief.model_dump(include={"occupation", "education", "hometown", "home"}, exclude_none=True)
+    if reading.name:
+        given["name"] = reading.name
+    settled = given | _implied(said, age)
+    fields = _open_fields(settled, said, age)
+    translate = facts and not _same_language(read.language, reading.brief_language)
+    if translate:
+        fields["translations"] = several(TEXT, len(facts))
+
+    prompt = render(
+        "profile",
+        **reading.model_dump(include={"description", "gender", "invented"}),
+        age=age,
+        birth_year=reading.birth_date.year,
+        given=given,
+        fields=fields,
+        facts=[fact.text for fact in facts],
+        language=read.language,
+    )
+    checks = {"hometowns": _is_in(said.get("comes from")), "home": _is_in(said.get("lives in"))}
+    short = {field: [at_most(8)] for field in ("occupation", "earlier_occupation", "voice")}
+    known = kit.model.ask(prompt, fields, short if translate else short | checks) | settled
+    translated = [
+        fact.model_copy(update={"translation": words})
+        for fact, words in zip(facts, known.get("translations", ()), strict=False)
+    ]
+    return {
+        "profile": _profile(known, reading, said, kit.rng),
+        "family": _family(known, reading.gender, said, kit.rng),
+        "facts": translated,
+    }
+
+
+def _same_language(first: str, second: str) -> bool:
+    return fold(first) == fold(second) or (is_english(first) and is_english(second))
+
+
+def _implied(said: dict[str, str], age: int) -> dict[str, Any]:
+    """The fields that the facts and the age decide."""
+    implied: dict[str, Any] = {}
+    if age < 14 or (age < 18 and "job" not in said and "dropout" not in said):
+        implied["status"] = "student"
+    elif "retired" in said:
+        implied["status"] = "retired"
+    elif "job" in said or "studies" in said:
+        implied["status"] = "working" if "job" in said else "student"
+    stated = [marital for marital in _MARITAL if marital in said]
+    if stated or age < 24:
+        implied["marital"] = stated[0] if stated else "single"
+    if age <= YOUNGEST_PARENT or (age < 26 and "has children" not in said):
+        implied["children"] = 0
+    return implied
+
+
+def _open_fields(settled: dict[str, Any], said: dict[str, str], age: int) -> dict[str, Shape]:
+    levels = get_args(Education)
+    if "dropout" in said:
+        levels = tuple(level for level in levels if level.startswith("unfinished"))
+    parent = "has children" in said and "children" not in settled
+    fields = {
+        "hometowns": "hometown" not in settled and several(TEXT, 3),
+        "home": ("lives in" in said or "comes from" not in said) and TEXT,
+        "native_language": TEXT,
+        "given_names": "name" not in settled and several(TEXT, 5),
+        "family_names": "name" not in settled and several(TEXT, 5),
+        "occupation": TEXT,
+        "earlier_occupation": "former job" in said and "job" in said and TEXT,
+        "education": one_of(levels),
+        "status": one_of(get_args(Status)),
+        "marital": one_of(["married", "single"]),
+        "spouse_gender": age >= ADULT and bool(said.keys() & {"married", "identity"}) and one_of(["female", "male"]),
+        "children": number(1, 9) if parent else number(0, 3),
+        "youngest_child_age": parent and number(0, age - YOUNGEST_PARENT - 1),
+        "brothers": "has siblings" in said and number(0, 5),
+        "sisters": "has siblings" in said and number(0, 5),
+        "values": TEXT,
+        "voice": TEXT,
+    }
+    return {
+        name: shape for name, shape in fields.items() if isinstance(shape, dict) and name not in settled
+    }
+
+
+def _is_in(place: str | None) -> list[Check]:
+    def check(answer: str | list[str]) -> str | None:
+        found = stems(place or "") & stems(str(answer))
+        return None if found else f'must name the place in "{keywords(place or "")}"'
+
+    return [check] if place else []
+
+
+def _profile(known: dict[str, Any], reading: Reading, said: dict[str, str], rng: Random) -> Profile:
+    hometown = known.get("hometown")
+    if not hometown:
+        origin = stems(said.get("comes from", ""))
+        fitting = [town for town in known["hometowns"] if origin & stems(town)]
+        hometown = rng.choice(fitting or known["hometowns"])
+    home = known.get("home", hometown)
+    if fold(home).split(",")[0] == fold(hometown).split(",")[0] and "hometown" not in known:
+        hometown = home
+    if "name" in known:
+        name, (given, family) = known["name"], split_name(known["name"])
+    else:
+        given, family = rng.choice(known["given_names"]).split()[0], rng.choice(known["family_names"])
+        name = full_name(given, family)
+    return Profile(
+        name=name,
+        given_name=given,
+        family_name=family,
+        gender=reading.gender,
+        birth_date=reading.birth_date,
+        hometown=hometown,
+        home=home,
+        earlier_occupation=known.get("earlier_occupation"),
+        **{
+            field: known[field]
+            for field in ("native_language", "education", "status", "occupation", "values", "voice")
+        },
+    )
+
+
+def _family(known: dict[str, Any], gender: Gender, said: dict[str, str], rng: Random) -> Family:
+    siblings = ["male"] * known.get("brothers", 0) + ["female"] * known.get("sisters", 0)
+    if "has siblings" not in said:
+        siblings = rng.choices(["female", "male"], k=rng.choice([0, 1, 1, 1, 2, 2]))
+    return Family.model_validate(
+        {
+            "marital": known["marital"],
+            "spouse_gender": known.get("spouse_gender", "female" if gender == "male" else "male"),
+            "children": known["children"] if known["marital"] != "single" or "has children" in said else 0,
+            "children_pinned": "has children" in said,
+            "youngest_child_age": known.get("youngest_child_age"),
+            "siblings": siblings,
+        }
+    )

@@ -1,0 +1,116 @@
+"""Put names on the skeleton, and give each year its background."""
+
+from collections.abc import Iterator
+
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.partition import eras, year_end
+from memoryforge_graph.life.records import Record, Stage, Stretch, Year
+from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, stretch_on
+from memoryforge_graph.models.shapes import TEXT, Shape, record
+from memoryforge_graph.nodes.context.reading import Reading
+from memoryforge_graph.nodes.doubts import at_most
+from memoryforge_graph.nodes.keys import keyed
+from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.prompts.loader import render
+
+_NO_INSTITUTION = ("early childhood", "childhood", "out of work", "retirement")
+
+
+class Described(Draft):
+    """A draft, with the reading of its brief."""
+
+    reading: Reading
+
+
+class BareYear(Record):
+    """A year of the skeleton, still without background."""
+
+    year: int
+    age: int
+    stage: Stage
+    place: str
+    transition: bool
+
+
+class Era(Record):
+    """Some years in one place."""
+
+    years: tuple[BareYear, ...]
+    place: str
+    occupation: str | None
+    invented: bool
+    description: str
+    language: str
+
+
+def enrich_pathway(draft: Draft, kit: Kit) -> Update:
+    """Name each school and employer. Dates, stages and the present occupation stay as they are."""
+    skeleton = draft.world.skeleton
+    stretches = keyed(
+        ("job" if stretch.stage == "work" else stretch.stage, stretch)
+        for stretch in skeleton
+        if stretch.stage not in _NO_INSTITUTION
+    )
+    if not stretches:
+        return {}
+    # The last job in each occupation bears that occupation's name, so the brief stays true.
+    pinned = {stretch.occupation: stretch for stretch in skeleton if stretch.occupation}.values()
+    fields = {key: _descriptive(stretch, stretch in pinned) for key, stretch in stretches.items()}
+    prompt = render("pathway", draft=draft, stretches=stretches)
+    names = kit.model.ask(prompt, fields, {key: [at_most(8)] for key in fields})
+
+    named = {
+        stretch.start: {
+            "institution": names[key].get("employer") or names[key]["name"],
+            "role": names[key].get("job_title") or names[key].get("subject") or stretch.occupation,
+        }
+        for key, stretch in stretches.items()
+    }
+    enriched = tuple(stretch.model_copy(update=named.get(stretch.start)) for stretch in skeleton)
+    return {"world": draft.world.model_copy(update={"skeleton": enriched})}
+
+
+def _descriptive(stretch: Stretch, pinned: bool) -> Shape:
+    if stretch.stage == "work":
+        return record({"employer": TEXT} if pinned else {"employer": TEXT, "job_title": TEXT})
+    higher = stretch.stage in HIGHER_EDUCATION
+    return record({"name": TEXT, "subject": TEXT} if higher else {"name": TEXT})
+
+
+def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
+    """The life's years, in runs that share a place."""
+    skeleton, birth = draft.world.skeleton, draft.profile.birth_date
+    changes = {stretch.start.year for stretch in skeleton}
+    for run in eras(skeleton, kit.size.era_years):
+        years, stretch = [], skeleton[0]
+        for year in run:
+            day, age = year_end(year, birth, draft.as_of)
+            stretch = stretch_on(skeleton, day)
+            years.append(
+                BareYear(year=year, age=age, stage=stretch.stage, place=stretch.place, transition=year in changes)
+            )
+        jobs = [s.occupation for s in skeleton if s.occupation and s.start.year <= run[-1]]
+        yield Era(
+            years=tuple(years),
+            place=stretch.place,
+            occupation=jobs[-1] if jobs else None,
+            invented=draft.world.invented,
+            description=draft.reading.description,
+            language=draft.language,
+        )
+
+
+def describe_era(era: Era, kit: Kit) -> Update:
+    """Culture and work hold for the whole era. A year's history is the latest news before it."""
+    news = [year.year for year in era.years[:: kit.size.era_years // 3]]
+    fields = {"culture": TEXT, "work": TEXT} | {f"news_{year}": TEXT for year in news}
+    reply = kit.model.ask(render("era", task=era), fields, creative=era.invented)
+
+    def latest_news(year: int) -> str:
+        return str(reply[f"news_{max(dated for dated in news if dated <= year)}"])
+
+    years = [
+        Year(**year.model_dump(), culture=reply["culture"], work=reply["work"], history=latest_news(year.year))
+        for year in era.years
+    ]
+    return {"world": {"years": years}}

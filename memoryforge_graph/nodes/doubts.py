@@ -1,0 +1,68 @@
+"""Checks on a reply while it can still be asked for again."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from memoryforge_graph.life import prose
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.moment import Moment
+from memoryforge_graph.life.words import is_english, keywords, names, overlap
+from memoryforge_graph.models.model import Check
+
+_FORESIGHT = re.compile(
+    r"\b(?:little did|years later|would (?:later|one day|eventually|go on)|to this day"
+    r"|the rest of my life|ever since|a testament|tapestry)\b",
+    re.I,
+)
+
+
+def knows_only(moment: Moment) -> Check:
+    """No later year, and nobody not yet met."""
+
+    def check(value: Any) -> str | None:
+        text = str(value)
+        return prose.later_year(text, moment.end.year) or prose.stranger(text, moment.strangers)
+
+    return check
+
+
+def at_most(words: int) -> Check:
+    """Short, in each of its parts. What runs on is copied into every later prompt."""
+
+    def check(value: str | dict[str, str]) -> str | None:
+        parts = value.values() if isinstance(value, dict) else [value]
+        longest = max(len(part.split()) for part in parts)
+        return f"must be far shorter than {words} words" if longest > words else None
+
+    return check
+
+
+def differs_from(earlier: Iterable[str], limit: float = prose.NEAR_DUPLICATE) -> Check:
+    """Not mostly the words of something already written."""
+    texts = list(earlier)
+    return lambda text: (
+        "repeats an earlier line" if any(overlap(text, old) >= limit for old in texts) else None
+    )
+
+
+def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
+    """Everything that a first-person memory of `moment` should be."""
+    youngest, oldest = (age_on(moment.birth_date, day) for day in (moment.start, moment.end))
+
+    def has_facts(text: str) -> str | None:
+        missing = [keywords(fact) for fact in facts if not prose.reflects(text, fact)]
+        return f'must use the words "{missing[0]}"' if missing else None
+
+    def in_first_person(text: str) -> str | None:
+        narration = re.sub(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'.*?'(?!\w)", "", text)
+        if names(narration, moment.given_name) or not re.search(r"\b(?:I|[Mm]y|me|[Ww]e)\b", text):
+            return f'must say "I", not "{moment.given_name}"'
+        return None
+
+    def stays_in_its_time(text: str) -> str | None:
+        ahead = _FORESIGHT.search(text)
+        return f'must not say "{ahead[0]}"' if ahead else prose.wrong_age(text, youngest, oldest)
+
+    english = [in_first_person, stays_in_its_time] if is_english(moment.language) else []
+    return [knows_only(moment), *english, has_facts]

@@ -1,0 +1,1 @@
+"""Milestones, then periods, judged and revised."""

@@ -1,0 +1,77 @@
+"""Place the milestones, then have the model say what happened at each."""
+
+from collections.abc import Iterator
+
+from memoryforge_graph.life.calendar import DAY
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.milestones import episode_window, plan_milestones
+from memoryforge_graph.life.moment import Moment, moment_of
+from memoryforge_graph.life.records import Milestone, Record, Stretch
+from memoryforge_graph.life.skeleton import stretch_on
+from memoryforge_graph.models.shapes import TEXT, several
+from memoryforge_graph.nodes.doubts import knows_only
+from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.prompts.loader import render
+
+# The prompt's short keys, and the fields that they fill.
+_FIELDS = {
+    "summary": ("summary", TEXT),
+    "motive": ("motivation", TEXT),
+    "beats": ("beats", several(TEXT, 2)),
+    "turn": ("turning_point", TEXT),
+    "outcome": ("outcome", TEXT),
+    "value": ("value", TEXT),
+    "feelings": ("emotional_arc", several(TEXT, 2)),
+    "title": ("name", TEXT),
+}
+
+
+class MilestoneTask(Record):
+    """A placed milestone, and how things stood on its day and the day before."""
+
+    milestone: Milestone
+    moment: Moment
+    before: Stretch
+    facts: tuple[str, ...]
+
+
+def place_milestones(draft: Draft, kit: Kit) -> Update:
+    """Date every milestone. A fact with no date yet becomes true at its first milestone."""
+    milestones = plan_milestones(
+        draft.facts,
+        draft.world.skeleton,
+        draft.people,
+        kit.rng,
+        side=kit.size.side_milestones,
+        episodes=kit.size.episodes,
+        window=episode_window(draft.profile.birth_date, draft.as_of, kit.options.episode_years),
+    )
+    causes = {id: m.date for m in reversed(milestones) for id in m.fact_ids}
+    facts = [
+        fact.model_copy(update={"since": causes[fact.id]})
+        for fact in draft.facts
+        if fact.id in causes and fact.since != draft.profile.birth_date
+    ]
+    return {"milestones": milestones, "facts": facts}
+
+
+def each_milestone(draft: Draft, _: Kit) -> Iterator[MilestoneTask]:
+    """One task a milestone."""
+    for milestone in draft.milestones:
+        yield MilestoneTask(
+            milestone=milestone,
+            moment=moment_of(draft, milestone.date, milestone.date, milestone.people),
+            before=stretch_on(draft.world.skeleton, milestone.date - DAY),
+            facts=draft.wordings(milestone.fact_ids),
+        )
+
+
+def write_milestone(task: MilestoneTask, kit: Kit) -> Update:
+    """Fill in the milestone's skeleton."""
+    reply = kit.model.ask(
+        render("milestone", **dict(task)),
+        {key: shape for key, (_, shape) in _FIELDS.items()},
+        {key: [knows_only(task.moment)] for key in _FIELDS},
+    )
+    written = {field: reply[key] for key, (field, _) in _FIELDS.items()}
+    return {"milestones": [Milestone(**dict(task.milestone) | written)]}

@@ -1,0 +1,153 @@
+"""Play one milestone as a scene: screenwriter, then modulator and protagonist turn by turn."""
+
+from collections.abc import Iterator
+
+from memoryforge_graph.life.company import SPEAKING_AGE
+from memoryforge_graph.life.moment import Presence
+from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
+from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, several
+from memoryforge_graph.nodes.doubts import as_memory, differs_from, knows_only
+from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.nodes.simulator.openings import opening
+from memoryforge_graph.nodes.simulator.outline import Outlined
+from memoryforge_graph.nodes.simulator.writing import SlotTask, slot_task
+from memoryforge_graph.prompts.loader import render
+
+_RECALLED = 2
+_FEWEST_BEATS = 5
+
+
+class Script(Record):
+    """The screenwriter's plan. `turns` is the budget of lines."""
+
+    setting: str
+    time_of_day: str
+    opening: str
+    beats: tuple[str, ...]
+    feelings: tuple[str, ...]
+    turns: int
+
+
+class EpisodeTask(SlotTask):
+    """A slot to dramatise, and the ids and texts of all that its protagonist can recall."""
+
+    earlier: tuple[tuple[str, str], ...]
+
+
+class Scene(EpisodeTask):
+    """An episode under way."""
+
+    script: Script
+    turns: tuple[Turn, ...] = ()
+    hint: str = ""
+    ended: bool = False
+    recalled: tuple[str, ...] = ()
+
+
+class Aftermath(Record):
+    """What an episode changed: the protagonist's outlook, and how things stand with someone."""
+
+    id: str
+    outlook: str
+    person_id: str
+    standing: str
+
+
+def each_episode(draft: Outlined, _: Kit) -> Iterator[EpisodeTask]:
+    """One task an episode. Earlier episodes are being played too, so it recalls their outcomes."""
+    outcomes = {m.id: f"{m.summary} {m.outcome}" for m in draft.milestones}
+    episodes = [slot for slot in draft.slots if slot.kind == "episode"]
+    for slot in episodes:
+        earlier = [
+            (memory.id, memory.text)
+            for memory in sorted(draft.memories, key=lambda memory: memory.id)
+            if (memory.start if memory.kind == "habit" else memory.end) < slot.start
+        ]
+        earlier += [(e.id, outcomes[e.milestone_id or ""]) for e in episodes if e.end < slot.start]
+        yield EpisodeTask(**dict(slot_task(slot, draft)), earlier=tuple(earlier))
+
+
+def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
+    """Set the scene, its beats and its turn budget."""
+    turns = kit.size.turns
+    fields = {
+        "setting": TEXT,
+        "time_of_day": one_of(["morning", "midday", "afternoon", "evening", "night"]),
+        "opening": TEXT,
+        "beats": several(TEXT, min(_FEWEST_BEATS, turns // 2), turns // 2),
+        "feelings": several(TEXT, 2),
+        "turns": number(turns - 2, turns),
+    }
+    checks = {field: [knows_only(task.moment)] for field in ("opening", "beats")}
+    return {"script": Script(**kit.model.ask(render("screenwriter", **dict(task)), fields, checks))}
+
+
+def modulator(scene: Scene, kit: Kit) -> Update:
+    """Pick who acts next and what they say. Late in the scene, it may end it."""
+    played, budget, beats = len(scene.turns), scene.script.turns, scene.script.beats
+    beat = beats[min(len(beats) - 1, (played + 1) * len(beats) // budget)]
+    actors = {person.name: person.id for person in _speakers(scene)}
+    may_end = played >= budget * 0.6
+    fields = {"actor": one_of([*actors, NARRATOR]), "says": TEXT, "hint": TEXT}
+    reply = kit.model.ask(
+        render("modulator", **dict(scene), beat=beat, may_end=may_end),
+        fields | ({"end_scene": YES_OR_NO} if may_end else {}),
+        {"says": _as_line(scene)},
+    )
+    actor = reply["actor"]
+    turn = Turn(speaker=actor, speaker_id=actors.get(actor, NARRATOR), text=reply["says"])
+    return {"turns": [*scene.turns, turn], "hint": reply["hint"], "ended": reply.get("end_scene", False)}
+
+
+def recall(scene: Scene, kit: Kit) -> Update:
+    """The memories that the last line brings to mind."""
+    query = f"{scene.turns[-1].speaker}: {scene.turns[-1].text}"
+    return {"recalled": kit.index(scene.earlier).recall(query, _RECALLED)}
+
+
+def protagonist(scene: Scene, kit: Kit) -> Update:
+    """Answer, with a thought, an emotion, an action and physical cues."""
+    texts = dict(scene.earlier)
+    values = dict(scene) | {"recalled": [texts[id] for id in scene.recalled]}
+    fields = dict.fromkeys(("says", "thought", "emotion", "action"), TEXT)
+    reply = kit.model.ask(
+        render("protagonist", **values), fields | {"cues": several(TEXT, 2)}, {"says": _as_line(scene)}
+    )
+    turn = Turn(
+        speaker=scene.moment.given_name,
+        speaker_id=PROTAGONIST,
+        text=reply.pop("says"),
+        recalled=scene.recalled,
+        **reply,
+    )
+    return {"turns": [*scene.turns, turn]}
+
+
+def scene_over(scene: Scene, _: Kit) -> bool:
+    """Whether the modulator has called the last exchange, or the budget is spent."""
+    return scene.ended or len(scene.turns) >= scene.script.turns
+
+
+def remember_scene(scene: Scene, kit: Kit) -> Update:
+    """The memory of the scene, and what it changed."""
+    other, first_words = _speakers(scene)[0], opening("episode", scene.moment, kit.rng)
+    reply = kit.model.ask(
+        render("episode_memory", **dict(scene), other=other.name, opening=first_words),
+        dict.fromkeys(("memory", "outlook", "standing"), TEXT),
+        {"memory": as_memory(scene.moment, scene.facts)},
+    )
+    setting = f"{scene.script.setting.rstrip('.')}, {scene.script.time_of_day}"
+    return {
+        "memories": [scene.memory(reply.pop("memory"), setting=setting, turns=scene.turns)],
+        "aftermaths": [Aftermath(id=scene.slot.id, person_id=other.id, **reply)],
+    }
+
+
+def _speakers(scene: Scene) -> list[Presence]:
+    dying = scene.milestone and scene.milestone.type.startswith("loss")
+    return [person for person in scene.moment.people[bool(dying) :] if person.age >= SPEAKING_AGE]
+
+
+def _as_line(scene: Scene) -> list[Check]:
+    return [knows_only(scene.moment), differs_from((turn.text for turn in scene.turns), 0.5)]

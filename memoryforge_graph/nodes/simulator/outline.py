@@ -1,0 +1,98 @@
+"""Budget the slots, then fill them one period at a time, oldest first."""
+
+from memoryforge_graph.life.budget import Slot, plan_slots
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.milestones import episode_window
+from memoryforge_graph.life.moment import moment_of, state_on
+from memoryforge_graph.life.records import Memory, Period
+from memoryforge_graph.life.words import keywords
+from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.shapes import TEXT, one_of, record
+from memoryforge_graph.nodes.doubts import differs_from, knows_only
+from memoryforge_graph.nodes.keys import keyed
+from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.prompts.loader import render
+
+_HABIT = record(
+    {
+        "activity": TEXT,
+        "frequency": one_of(["daily", "weekly", "monthly", "yearly"]),
+        "smell_or_sound": TEXT,
+    }
+)
+_MOST_USED_SHOWN = 3
+
+
+class Outlined(Draft):
+    """A draft, with its slots and the memories written so far."""
+
+    slots: tuple[Slot, ...] = ()
+    memories: tuple[Memory, ...] = ()
+
+
+def budget(draft: Draft, kit: Kit) -> Update:
+    """Decide how many memories of each kind every period gets, and when and with whom."""
+    window = episode_window(draft.profile.birth_date, draft.as_of, kit.options.episode_years)
+    return {"slots": plan_slots(draft, kit.size, window, kit.rng)}
+
+
+def outline_period(draft: Outlined, kit: Kit) -> Update:
+    """Invent the next period's habits and small events, and advance the state to its end."""
+    period = next(period for period in draft.periods if not period.state)
+    before = [earlier.state.outlook for earlier in draft.periods if earlier.state]
+    slots = keyed(
+        (f"habit {slot.topic}" if slot.kind == "habit" else "event", slot)
+        for slot in draft.slots
+        if slot.period_id == period.id and not slot.seed
+    )
+    moments = {key: moment_of(draft, s.start, s.end, s.people) for key, s in slots.items()}
+    seeds = [slot.seed for slot in draft.slots if slot.seed and not slot.milestone_id]
+    topics = {(slot.topic, slot.fact_id) for slot in slots.values()}
+    used = [s.seed for s in draft.slots if s.seed and (s.topic, s.fact_id) in topics]
+
+    habits = [moments[key] for key, slot in slots.items() if slot.kind == "habit"]
+    prompt = render(
+        "outline",
+        period=period,
+        moment=habits[0] if habits else moment_of(draft, period.start, period.end),
+        outlook=before[-1] if before else "",
+        used=used[-_MOST_USED_SHOWN:],
+        wanted={key: (_topic(slot, draft), moments[key].people) for key, slot in slots.items()},
+    )
+    fields = {key: _HABIT if slot.kind == "habit" else TEXT for key, slot in slots.items()}
+    checks = {key: [knows_only(moments[key]), _is_new(seeds)] for key in slots}
+    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks)
+    return {
+        "slots": [_filled(slot, reply[key]) for key, slot in slots.items()],
+        "periods": [_advanced(period, draft, reply["outlook"])],
+    }
+
+
+def all_outlined(draft: Outlined, _: Kit) -> bool:
+    """Whether every period has its state."""
+    return all(period.state for period in draft.periods)
+
+
+def _topic(slot: Slot, draft: Draft) -> str:
+    return next(map(keywords, draft.wordings([slot.fact_id])), slot.topic)
+
+
+def _is_new(seeds: list[str]) -> Check:
+    differs = differs_from(seeds, 0.5)
+    return lambda answer: differs(answer if isinstance(answer, str) else answer["activity"])
+
+
+def _filled(slot: Slot, answer: str | dict[str, str]) -> Slot:
+    if isinstance(answer, str):
+        return slot.model_copy(update={"seed": answer})
+    return slot.model_copy(
+        update={
+            "seed": answer["activity"],
+            "frequency": answer["frequency"],
+            "sensory_detail": answer["smell_or_sound"],
+        }
+    )
+
+
+def _advanced(period: Period, draft: Draft, outlook: str) -> Period:
+    return period.model_copy(update={"state": state_on(draft, period.end, outlook)})

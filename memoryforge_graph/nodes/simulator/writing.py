@@ -1,0 +1,122 @@
+"""Write a period's events, habits and summary."""
+
+from collections.abc import Iterator
+
+from memoryforge_graph.life.budget import Slot
+from memoryforge_graph.life.moment import Moment, moment_of
+from memoryforge_graph.life.partition import within
+from memoryforge_graph.life.records import Memory, Milestone, Period, Record, Stretch
+from memoryforge_graph.life.words import names
+from memoryforge_graph.models.shapes import TEXT
+from memoryforge_graph.nodes.doubts import as_memory, knows_only
+from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.nodes.simulator.openings import opening
+from memoryforge_graph.nodes.simulator.outline import Outlined
+from memoryforge_graph.prompts.loader import render
+
+_PERIOD_IMPORTANCE = 5
+_MOST_PEOPLE = 4
+_MOST_HAPPENINGS = 4
+
+
+class SlotTask(Record):
+    """A filled slot, its moment, and the pinned facts that its memory must reflect."""
+
+    slot: Slot
+    moment: Moment
+    milestone: Milestone | None
+    facts: tuple[str, ...]
+
+    def memory(self, text: str, **more: object) -> Memory:
+        """The slot as a memory with this text."""
+        shared = self.slot.model_dump(include=set(Memory.model_fields))
+        title = self.milestone.name if self.milestone else self.slot.seed
+        return Memory.model_validate({**shared, "title": title, "text": text, **more})
+
+
+class SummaryTask(Record):
+    """A period, and the main things that its outline put in it."""
+
+    period: Period
+    moment: Moment
+    stretches: tuple[Stretch, ...]
+    happenings: tuple[str, ...]
+
+
+class PeriodTask(Record):
+    """Everything there is to write about one period, episodes apart."""
+
+    summary: SummaryTask
+    slots: tuple[SlotTask, ...]
+
+
+def slot_task(slot: Slot, draft: Outlined) -> SlotTask:
+    """What the writer of `slot` may know."""
+    milestone = next((m for m in draft.milestones if m.id == slot.milestone_id), None)
+    return SlotTask(
+        slot=slot,
+        moment=moment_of(draft, slot.start, slot.end, slot.people),
+        milestone=milestone,
+        facts=draft.wordings(milestone.fact_ids if milestone else [slot.fact_id]),
+    )
+
+
+def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
+    """One task a period."""
+    for period in draft.periods:
+        slots = [slot for slot in draft.slots if slot.period_id == period.id]
+        main = sorted(slots, key=lambda slot: -slot.importance)
+        people = list(dict.fromkeys(id for slot in main for id in slot.people))[:_MOST_PEOPLE]
+        if period.start == draft.profile.birth_date:
+            people = list(dict.fromkeys(["mother", "father", *people]))[:_MOST_PEOPLE]
+        told = [slot for slot in slots if slot in main[:_MOST_HAPPENINGS] and slot.milestone_id]
+        summary = SummaryTask(
+            period=period,
+            moment=moment_of(draft, period.start, period.end, people, seen_from=period.end),
+            stretches=tuple(within(draft.world.skeleton, period.start, period.end)),
+            happenings=tuple(slot.seed for slot in told),
+        )
+        written_here = (slot for slot in slots if slot.kind != "episode")
+        yield PeriodTask(summary=summary, slots=tuple(slot_task(s, draft) for s in written_here))
+
+
+def each_summary(task: PeriodTask, _: Kit) -> list[SummaryTask]:
+    """The period's one summary."""
+    return [task.summary]
+
+
+def each_slot(task: PeriodTask, _: Kit) -> tuple[SlotTask, ...]:
+    """The period's habits and events."""
+    return task.slots
+
+
+def write_slot(task: SlotTask, kit: Kit) -> Update:
+    """Turn a habit or an event into a first-person memory."""
+    first_words = opening(task.slot.kind, task.moment, kit.rng, task.slot.frequency)
+    text = kit.model.write(
+        render(task.slot.kind, **dict(task), opening=first_words),
+        checks=as_memory(task.moment, task.facts),
+    )
+    return {"memories": [task.memory(text)]}
+
+
+def write_summary(task: SummaryTask, kit: Kit) -> Update:
+    """The period in the third person, and as the protagonist remembers it."""
+    period, moment = task.period, task.moment
+    reply = kit.model.ask(
+        render("period_memory", **dict(task), opening=opening("period", moment, kit.rng)),
+        {"summary": TEXT, "memory": TEXT},
+        {"summary": [knows_only(moment)], "memory": as_memory(moment)},
+    )
+    memory = Memory(
+        id=f"memory-of-{period.id}",
+        kind="period",
+        title=period.title,
+        text=reply["memory"],
+        start=period.start,
+        end=period.end,
+        period_id=period.id,
+        people=tuple(person.id for person in moment.people if names(reply["memory"], person.name)),
+        importance=_PERIOD_IMPORTANCE + period.pressure_level,
+    )
+    return {"memories": [memory], "periods": [period.model_copy(update={"summary": reply["summary"]})]}

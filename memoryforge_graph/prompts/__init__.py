@@ -1,0 +1,1 @@
+"""One template file for each prompt, and their loader."""

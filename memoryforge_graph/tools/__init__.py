@@ -1,0 +1,1 @@
+"""What agents use to draw on a life."""

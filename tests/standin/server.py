@@ -1,0 +1,67 @@
+"""The stand-in behind the OpenAI chat completions protocol, on 127.0.0.1."""
+
+import json
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+from tests.standin.replies import reply_to
+
+
+class Server(ThreadingHTTPServer):
+    """`intercept(body)` may return `(status, json)` to send in place of the usual reply."""
+
+    request_queue_size = 128
+
+    def __init__(self, port=0, intercept=None):
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.intercept, self.requests = intercept, []
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+
+    def __enter__(self):
+        Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+def completion(body, text=None, finish_reason="stop"):
+    """A response to the request `body`, with the stand-in's text unless another is given."""
+    if text is None:
+        schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
+        text = reply_to(body["messages"], schema)
+    prompt = sum(len(message["content"]) for message in body["messages"]) // 4
+    message = {"role": "assistant", "content": text}
+    return {
+        "id": "stand-in",
+        "object": "chat.completion",
+        "created": 0,
+        "model": body["model"],
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": {
+            "prompt_tokens": prompt,
+            "completion_tokens": len(text) // 4,
+            "total_tokens": prompt + len(text) // 4,
+        },
+    }
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(body)
+        intercepted = self.server.intercept and self.server.intercept(body)
+        status, reply = intercepted or (200, completion(body))
+        data = json.dumps(reply).encode()
+        with suppress(ConnectionError):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(data)))
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+            self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
