@@ -13,7 +13,16 @@ if TYPE_CHECKING:
     from memoryforge_graph.life.records import Memory
     from memoryforge_graph.runs.forge import aforge, forge
 
-__all__ = ["Brief", "Life", "Memory", "MemoryForgeError", "Options", "aforge", "build_graph", "forge"]
+__all__ = [
+    "Brief",
+    "Life",
+    "Memory",
+    "MemoryForgeError",
+    "Options",
+    "aforge",
+    "build_graph",
+    "forge",
+]
 
 # Imported on first use: reading a life should not wait for LangGraph and Qdrant to load.
 _HOMES = {

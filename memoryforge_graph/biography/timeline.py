@@ -33,7 +33,10 @@ def timeline(life: Life) -> Iterator[RenderableType]:
     for period in life.periods:
         span = _span(period.start.year, period.end.year)
         ages = _span(*(age_on(profile.birth_date, day) for day in (period.start, period.end)))
-        yield from (Text(), Rule(plain(f"{span}, age {ages}: {period.title}", "bold"), align="left"))
+        yield from (
+            Text(),
+            Rule(plain(f"{span}, age {ages}: {period.title}", "bold"), align="left"),
+        )
         for memory in (memory for memory in life.memories if memory.period_id == period.id):
             yield plain(memory.text) if memory.kind == "period" else memory_view(memory, scene=True)
     if life.warnings:

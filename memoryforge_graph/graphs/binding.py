@@ -73,7 +73,9 @@ class Binding:
             announce({"stage": stage, "step": step.__name__})
             update, kit = self._run(step, state)
             if kit.model.usage.calls:
-                update["spent"] = [{"id": uuid.uuid4().hex, "stage": stage, "usage": kit.model.usage}]
+                update["spent"] = [
+                    {"id": uuid.uuid4().hex, "stage": stage, "usage": kit.model.usage}
+                ]
             data: Json = to_jsonable_python(update)
             for memory in data.get("memories", ()):
                 announce({"stage": stage, "step": step.__name__, "memory": memory})

@@ -94,6 +94,8 @@ def _begin(state: Json, options: Options) -> Json:
     """Fix all that is left to chance or the clock, so that a resumed run sees the same."""
     return {
         "brief": as_brief(state["brief"]).model_dump(mode="json"),
-        "seed": state.get("seed", secrets.randbelow(10**6)) if options.seed is None else options.seed,
+        "seed": state.get("seed", secrets.randbelow(10**6))
+        if options.seed is None
+        else options.seed,
         "today": state.get("today") or date.today().isoformat(),
     }

@@ -163,7 +163,13 @@ class _Filler:
                 yield self._habit(period, main, people, day, next(self._home_topics), 3)
 
     def _habit(
-        self, period: Period, span: Stretch, people: list[Person], day: date, topic: str, weight: int
+        self,
+        period: Period,
+        span: Stretch,
+        people: list[Person],
+        day: date,
+        topic: str,
+        weight: int,
     ) -> Slot:
         """A habit around `day`, for as long as its company stays the same."""
         start, end = span.start, span.end
@@ -171,7 +177,9 @@ class _Filler:
             start = max(start, person.met, add_years(person.birth_date, 5), day - YEAR * 6)
             end = min(end, person.last_day())
             for change in (earlier.before for earlier in person.earlier_relations):
-                start, end = (max(start, change), end) if change <= day else (start, min(end, change - DAY))
+                start, end = (
+                    (max(start, change), end) if change <= day else (start, min(end, change - DAY))
+                )
         return self._slot("habit", period, min(start, end), end, people, topic, weight)
 
     @staticmethod

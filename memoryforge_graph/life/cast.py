@@ -135,7 +135,9 @@ def _spouse(birth: date, as_of: date, family: Family, rng: Random) -> Person | N
     latest = as_of - min(DAY * 200, (as_of - adult) // 4)
     if family.marital != "married":
         first = (family.wedding or adult) + YEAR * (8 if family.marital == "divorced" else 25)
-        end = min(max(family.marriage_end or draw_day(first, latest, rng), adult + DAY * 14), latest)
+        end = min(
+            max(family.marriage_end or draw_day(first, latest, rng), adult + DAY * 14), latest
+        )
         latest = end - min(YEAR * 3, (end - adult) // 2)
     wedding = min(max(family.wedding or latest, adult + DAY), latest)
     met = max(wedding - _years(rng, 1.5, 3), adult)
@@ -146,7 +148,10 @@ def _spouse(birth: date, as_of: date, family: Family, rng: Random) -> Person | N
     more: dict[str, date | None] = {"death_date": end}
     if end and family.marital == "divorced":
         earlier.append(EarlierRelation(relation=title, before=end))
-        title, more = f"ex-{title}", {"parted": end, "death_date": _death(born, end + YEAR, as_of, rng)}
+        title, more = (
+            f"ex-{title}",
+            {"parted": end, "death_date": _death(born, end + YEAR, as_of, rng)},
+        )
     return _unnamed(
         "spouse", title, family.spouse_gender, born, met, earlier_relations=earlier, **more
     )

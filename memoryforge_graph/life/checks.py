@@ -86,8 +86,15 @@ def _impossible_parents(life: Life) -> Faults:
             age = age_on(own.birth_date, person.birth_date)
             if age < _PARENT_AGES["mother"].start:
                 yield person.id, f"was born when {own.name} was {age}"
-        parents = [(by_id[t.person_id], t.relation, person.name, person.birth_date) for t in person.ties if t.person_id in by_id]
-        for parent, role, child, born in [*parents, (person, person.relation, own.name, own.birth_date)]:
+        parents = [
+            (by_id[t.person_id], t.relation, person.name, person.birth_date)
+            for t in person.ties
+            if t.person_id in by_id
+        ]
+        for parent, role, child, born in [
+            *parents,
+            (person, person.relation, own.name, own.birth_date),
+        ]:
             if role not in _PARENT_AGES:
                 continue
             grace = YEAR * 0.8 * (role == "father")

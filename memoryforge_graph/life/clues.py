@@ -30,6 +30,7 @@ _AGES = [
     rf"{_FIRST_PHRASE}(?:\baged|(?:^|[,.;(] ?)age:?) (?P<age>-?\d{{1,5}})\b",
     rf"{_FIRST_PHRASE}, (?P<age>\d{{1,3}})(?: years old)?(?:,|\.?$)",
     rf"^(?:(?!\b(?:of|with|whose|for|who|\w+ed)\b).)*?\bin (?:his|her|their|my) {_PART}{_DECADE}",
+    rf"{_SUBJECT}(?:child|boy|girl|m[ae]n|woman|someone|person|widow(?:er)?) of (?P<age>\d{{1,3}})\b",
     r"^(?:一[位个名個])?(?P<age>\d{1,5}) ?[岁歳歲]",
 ]
 _BORN = re.compile(r"\b(?:born|birthday)\b(?P<when>[^.;]{0,45})|(?P<year>\d{4})年出?生", re.I)

@@ -39,12 +39,12 @@ class Company:
             if circle == "daily":
                 return person.met == stretch.start
             return circle == "friends" and "friend" in person.relation
-        moved_away = stretch.place != self._skeleton[0].place and stretch.stage not in _LIVING_WITH_PARENTS
+        moved_away = (
+            stretch.place != self._skeleton[0].place and stretch.stage not in _LIVING_WITH_PARENTS
+        )
         came_along = person.id.startswith(("spouse", "child"))
         return circle == "any family" or (circle == "family" and (came_along or not moved_away))
 
 
 def _is_close(person: Person) -> bool:
     return person.id.startswith(("mother", "father", "spouse", "child", "acquaintance"))
-
-

@@ -89,7 +89,7 @@ def locate(brief: str, claims: Iterable[tuple[str, str]], english: bool) -> list
         pattern = r"\s+".join(map(re.escape, words.split()))
         for match in re.finditer(pattern, brief, re.I) if pattern else ():
             if not any(match.start() < end and start < match.end() for start, end, _ in quotes):
-                quotes.append(Quote(*match.span(), _confirmed(match[0], kind) if english else kind))
+                quotes += _confirmed(match, kind) if english else [Quote(*match.span(), kind)]
                 break
     quotes += _uncovered(brief, sorted(quotes), english)
     return _joined(brief, sorted(quotes))
@@ -109,7 +109,19 @@ def pin(brief: str, quotes: Iterable[Quote], age: int) -> list[Fact]:
     ][:MAX_FACTS]
 
 
-def _confirmed(words: str, kind: str) -> str:
+def _confirmed(words: re.Match[str], kind: str) -> list[Quote]:
+    """The quote with a kind that its words bear out. "Retired nurse" is two facts."""
+    start, end = words.span()
+    if pair := re.match(
+        r"(?i)((?:an? )?(retired|divorced|widowed)) (?!in |at |since |from |and )(?=\w)", words[0]
+    ):
+        status = pair[2].lower()
+        rest = "job" if status == "retired" else _kind(words[0][pair.end() :], kind)
+        return [Quote(start, start + pair.end(1), status), Quote(start + pair.end(), end, rest)]
+    return [Quote(start, end, _kind(words[0], kind))]
+
+
+def _kind(words: str, kind: str) -> str:
     cued = [name for name, cue in _CUES.items() if re.search(cue, words, re.I)]
     if evident := [name for name in cued if name in _SELF_EVIDENT]:
         return evident[0]
@@ -124,10 +136,11 @@ def _uncovered(brief: str, quotes: list[Quote], english: bool) -> list[Quote]:
     edges = [0, *(edge for start, end, _ in quotes for edge in (start, end)), len(brief)]
     clause = re.compile(r"\w[^,.;:!?\n。\uff0c\uff1b]*(?<=\w)")
     return [
-        Quote(*match.span(), _confirmed(match[0], "other") if english else "other")
+        quote
         for start, end in zip(edges[::2], edges[1::2], strict=True)
         for match in clause.finditer(brief, start, end)
         if len(match[0]) > 3 and stems(match[0]) and not re.search(r"\d", match[0])
+        for quote in (_confirmed(match, "other") if english else [Quote(*match.span(), "other")])
     ]
 
 
@@ -140,7 +153,9 @@ def _joined(brief: str, quotes: list[Quote]) -> list[Quote]:
             last
             and last.kind not in ANCHORS
             and not brief[last.end : quote.start].strip()
-            and (quote.kind == last.kind or (quote.kind == "other" and brief[quote.start].islower()))
+            and (
+                quote.kind == last.kind or (quote.kind == "other" and brief[quote.start].islower())
+            )
         ):
             joined[-1] = last._replace(end=quote.end)
         else:

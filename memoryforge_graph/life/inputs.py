@@ -82,7 +82,7 @@ class Size(NamedTuple):
 
 _SIZES = {
     "quick": Size(3, 4, 1, 6, 5, 2, 0, 0, 40, 25),
-    "standard": Size(8, 18, 3, 10, 5, 6, 3, 0, 18, 14),
+    "standard": Size(8, 18, 3, 10, 5, 6, 2, 0, 18, 14),
     "rich": Size(10, 30, 6, 14, 9, 9, 8, 1, 6, 8),
 }
 

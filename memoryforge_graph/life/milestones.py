@@ -187,7 +187,11 @@ def _recent(
         day = draw_day(first + step // 4, first + step, rng)
         side = next(sides)
         begun = [fact for fact in pastimes if fact.since and fact.since < day]
-        busy = stretch_on(skeleton, day).stage not in ("early childhood", "retirement", "out of work")
+        busy = stretch_on(skeleton, day).stage not in (
+            "early childhood",
+            "retirement",
+            "out of work",
+        )
         if side == "trial" and busy:
             yield _slot(side, day, company.pick(day, "daily", "friends", "any family"))
         elif side in ("trial", "pastime test") and begun:

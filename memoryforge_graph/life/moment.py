@@ -45,7 +45,9 @@ class Moment(Record):
     strangers: tuple[str, ...]
 
 
-def moment_of(draft: Draft, start: date, end: date, people: Sequence[str] = (), seen_from: date | None = None) -> Moment:
+def moment_of(
+    draft: Draft, start: date, end: date, people: Sequence[str] = (), seen_from: date | None = None
+) -> Moment:
     """The moment from `start` to `end`, with those people, by default as at its middle."""
     day = seen_from or start + (end - start) // 2
     profile, by_id = draft.profile, {person.id: person for person in draft.people}

@@ -50,7 +50,9 @@ def possible_starts(
 def within(skeleton: Sequence[Stretch], start: date, end: date) -> list[Stretch]:
     """The skeleton, cut down to a span."""
     return [
-        stretch.model_copy(update={"start": max(stretch.start, start), "end": min(stretch.end, end)})
+        stretch.model_copy(
+            update={"start": max(stretch.start, start), "end": min(stretch.end, end)}
+        )
         for stretch in skeleton
         if stretch.start <= end and start <= stretch.end
     ]

@@ -72,6 +72,7 @@ class Profile(Record):
     education: Education
     status: Status
     occupation: str
+    speciality: str
     earlier_occupation: str | None = None
     values: str
     voice: str
@@ -192,6 +193,8 @@ class Milestone(Record):
     fact_ids: tuple[str, ...] = ()
     importance: int
     name: str = ""
+    place: str = ""
+    thing: str = ""
     summary: str = ""
     motivation: str = ""
     turning_point: str = ""

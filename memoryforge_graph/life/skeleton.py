@@ -112,7 +112,9 @@ def _schooling(profile: Profile, rules: HardRules) -> tuple[list[_Start], date]:
             schools.append(("graduate school", 2 if education == "master" else 5))
 
     starts: list[_Start] = [(birth, "early childhood")]
-    day = first_of_month_after(add_years(birth, rules.school_age) - DAY * 90, rules.school_start_month)
+    day = first_of_month_after(
+        add_years(birth, rules.school_age) - DAY * 90, rules.school_start_month
+    )
     for stage, years in schools:
         starts.append((day, stage))
         day = add_years(day, years)

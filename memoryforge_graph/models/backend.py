@@ -22,10 +22,15 @@ class Request:
     step: str
     system: str
     user: str
-    schema: Shape | None
+    shape: Shape
     token_limit: int
     creative: bool
     seed: int
+
+    @property
+    def schema(self) -> Shape | None:
+        """The JSON schema of the reply, or None if it is prose."""
+        return self.shape if self.shape["type"] == "object" else None
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,9 @@ class Backend:
 
     def _invoke(self, request: Request) -> AIMessage:
         known = type(self.chat).model_fields
-        limits = (name for name in ("max_tokens", "max_output_tokens", "num_predict") if name in known)
+        limits = (
+            name for name in ("max_tokens", "max_output_tokens", "num_predict") if name in known
+        )
         limit = request.token_limit + self.reasoning_room
         # A limit passed to `bind` or `invoke` is dropped on the way through structured output.
         chat = self.chat.model_copy(update=dict.fromkeys(limits, limit))
@@ -69,14 +76,19 @@ class Backend:
                 return message
             self.enforces_schemas = False
         wish = f"\n\nReply with JSON that follows this schema:\n{json.dumps(request.schema)}"
-        return chat.invoke(messages(request, wish if request.schema else ""), {"run_name": request.step})
+        return chat.invoke(
+            messages(request, wish if request.schema else ""), {"run_name": request.step}
+        )
 
     @staticmethod
     def _with_schema(chat: BaseChatModel, request: Request, schema: Shape) -> AIMessage | None:
         """None if the model's class or its server cannot take a schema."""
         try:
             structured = chat.with_structured_output(
-                {"title": request.step, **schema}, method="json_schema", include_raw=True, strict=True
+                {"title": request.step, **schema},
+                method="json_schema",
+                include_raw=True,
+                strict=True,
             )
         except (NotImplementedError, TypeError, ValueError):
             return None

@@ -10,7 +10,7 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Reply, Request
 from memoryforge_graph.models.replies import fault_in, object_in, prose_in
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import TEXT, Shape, record
+from memoryforge_graph.models.shapes import Shape, record, sentences
 
 # A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
 Check = Callable[[Any], str | None]
@@ -42,9 +42,9 @@ class Model:
         self._service, self._seed = service, seed
         self.usage = Usage()
 
-    def write(self, prompt: Prompt, checks: Sequence[Check] = ()) -> str:
-        """A paragraph of prose."""
-        return str(self._settle(prompt, {_PROSE: TEXT}, {_PROSE: checks}, creative=True)[_PROSE])
+    def write(self, prompt: Prompt, checks: Sequence[Check] = (), *, most: int = 3) -> str:
+        """A paragraph of prose, of about `most` sentences at the most."""
+        return str(self.ask(prompt, {_PROSE: sentences(most)}, {_PROSE: checks})[_PROSE])
 
     def ask(
         self,
@@ -55,16 +55,6 @@ class Model:
         creative: bool = True,
     ) -> dict[str, Any]:
         """A value for each field. Only faulty fields are asked for again."""
-        return self._settle(prompt, fields, checks or {}, creative=creative)
-
-    def _settle(
-        self,
-        prompt: Prompt,
-        fields: Mapping[str, Shape],
-        checks: Mapping[str, Sequence[Check]],
-        *,
-        creative: bool,
-    ) -> dict[str, Any]:
         values: dict[str, Any] = {}
         wanted, note, room = dict(fields), "", 1
         for attempt in range(1, _ATTEMPTS + 1):
@@ -77,8 +67,8 @@ class Model:
                 fault = fault_in(found[name], shape) if name in found else absent
                 if not fault:
                     values[name] = found[name]
-                    doubts = (check(found[name]) for check in checks.get(name, ()))
-                    fault = next(filter(None, doubts), None)
+                    doubts = (check(found[name]) for check in (checks or {}).get(name, ()))
+                    fault = next(filter(None, doubts), None) or _copied(found[name], prompt)
                 if fault and (name not in values or attempt < _ATTEMPTS_FOR_DOUBTS):
                     faults[name] = fault
             if not faults:
@@ -94,15 +84,15 @@ class Model:
     def _send(
         self, prompt: Prompt, note: str, wanted: Mapping[str, Shape], room: int, *, creative: bool
     ) -> Reply:
-        schema = None if _PROSE in wanted else record(wanted)
+        shape = wanted.get(_PROSE) or record(wanted)
         user = prompt.user + note
         reply = self._service.send(
             Request(
                 step=prompt.name,
                 system=prompt.system,
                 user=user,
-                schema=schema,
-                token_limit=room * min(1600, 240 + _TOKENS_A_STRING * _size(schema or TEXT)),
+                shape=shape,
+                token_limit=room * min(1600, 240 + _TOKENS_A_STRING * _size(shape)),
                 creative=creative,
                 seed=zlib.crc32(f"{self._seed} {user}".encode()) >> 1,
             )
@@ -115,6 +105,12 @@ def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
     if reply.cut_off:
         return {}
     return {_PROSE: prose_in(reply.text)} if _PROSE in wanted else object_in(reply.text, wanted)
+
+
+def _copied(value: Any, prompt: Prompt) -> str | None:
+    """A small model sometimes hands back the prompt's example as its answer."""
+    copied = isinstance(value, str) and value.count(" ") > 1 and f'"{value}"' in prompt.system
+    return "copies the example" if copied else None
 
 
 def _size(shape: Shape) -> int:

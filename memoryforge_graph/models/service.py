@@ -18,7 +18,9 @@ class Stopped(ModelError):  # noqa: N818
 class Service:
     """Shared by all the nodes of a graph."""
 
-    def __init__(self, backend: Backend, concurrency: int | None = None, stop: Event | None = None) -> None:
+    def __init__(
+        self, backend: Backend, concurrency: int | None = None, stop: Event | None = None
+    ) -> None:
         self.backend = backend
         self.concurrency = concurrency or backend.concurrency
         self.stop = stop or Event()

@@ -14,6 +14,11 @@ def number(low: int, high: int) -> Shape:
     return {"type": "integer", "minimum": low, "maximum": high}
 
 
+def sentences(most: int) -> Shape:
+    """Text of at most this many sentences. The embedded engine enforces it; others read it."""
+    return {"type": "string", "description": f"Sentences at most: {most}"}
+
+
 def one_of(options: Iterable[str]) -> Shape:
     """One of the given strings."""
     return {"type": "string", "enum": list(options)}

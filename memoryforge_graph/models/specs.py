@@ -28,7 +28,9 @@ def open_model(
         name = getattr(spec, "model_name", None) or getattr(spec, "model", None)
         return Backend(spec, redact(name) if isinstance(name, str) else type(spec).__name__)
     if not isinstance(spec, str):
-        raise InputError(f"A model is a LangChain chat model or a string, not {type(spec).__name__}.")
+        raise InputError(
+            f"A model is a LangChain chat model or a string, not {type(spec).__name__}."
+        )
     if spec == "local" or spec.startswith("local:"):
         if base_url:
             raise InputError("A base URL needs its model's name too: add --model openai:NAME.")

@@ -57,7 +57,9 @@ def write_back(state: Written, _: Kit) -> Update:
         after, period = aftermaths[memory.id], periods[memory.period_id]
         changed = period.state and period.state.model_copy(update={"outlook": after.outlook})
         periods[period.id] = period.model_copy(update={"state": changed})
-        people[after.person_id] = people[after.person_id].model_copy(update={"standing": after.standing})
+        people[after.person_id] = people[after.person_id].model_copy(
+            update={"standing": after.standing}
+        )
     return {"periods": list(periods.values()), "people": list(people.values())}
 
 

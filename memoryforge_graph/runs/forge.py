@@ -109,7 +109,9 @@ def _drive(
 
     def work() -> object:
         try:
-            stream = graph.stream(start, _THREAD, stream_mode="custom", subgraphs=True, durability="sync")
+            stream = graph.stream(
+                start, _THREAD, stream_mode="custom", subgraphs=True, durability="sync"
+            )
             for _, event in stream:
                 events.put(event)
             return graph.get_state(_THREAD).values["life"]

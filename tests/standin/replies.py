@@ -58,7 +58,11 @@ class _Writer:
         return " ".join("".join(self.rng.choices(_SYLLABLES, k=3)) for _ in range(count))
 
     def memory(self):
-        asked = re.findall(r"(?:[Mm]ention|Work in these words:) (.*?)(?:\. Begin|; begin|\), |$)", self.prompt, re.M)
+        asked = re.findall(
+            r"(?:[Mm]ention|Work in these words:) (.*?)(?:\. Begin|; begin|\), |$)",
+            self.prompt,
+            re.M,
+        )
         return f"I {self.words(14)}. {self.words(12).capitalize()} {' '.join(asked)}".strip() + "."
 
     def place(self, preposition):

@@ -1,6 +1,5 @@
 """Serve a GGUF file inside the process, on a loopback port that only we hold the key to."""
 
-import json
 import os
 import secrets
 from functools import lru_cache
@@ -16,12 +15,11 @@ from pydantic import SecretStr
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.models.backend import Backend, Request, messages
+from memoryforge_graph.models.embedded.grammar import grammar
 from memoryforge_graph.models.embedded.weights import CONVERTIBLE, DEFAULT, gguf_file
 
 _PROMPT_CACHE_MIB_A_SLOT = 256
-_CREATIVE = {"temperature": 0.7, "min_p": 0.08}
-# Indented JSON costs a third more tokens.
-_ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+_CREATIVE = {"temperature": 0.6, "min_p": 0.1}
 
 
 class _Embedded(Backend):
@@ -41,9 +39,7 @@ class _Embedded(Backend):
     def _invoke(self, request: Request) -> AIMessage:
         body: dict[str, Any] = _CREATIVE if request.creative else {"temperature": 0}
         body = {**body, "seed": request.seed, "max_tokens": request.token_limit}
-        if request.schema:
-            schema = json.dumps({**request.schema, "x-guidance": _ONE_LINE})
-            body["grammar"] = f"%llguidance {{}}\nstart: %json {schema}"
+        body["grammar"] = grammar(request.shape)
         return self.chat.invoke(messages(request), {"run_name": request.step}, extra_body=body)
 
 
@@ -57,6 +53,7 @@ def open_embedded(name: str, slots: int, window: int) -> Backend:
     path, key = gguf_file(name), secrets.token_urlsafe()
     parameters = _parameters(path, key, CONVERTIBLE.get(name))
     parameters.n_parallel, parameters.n_ctx = slots, slots * window
+    parameters.kv_unified = True  # Only then are the slots' tokens computed in one batch.
     parameters.cache_ram_mib = slots * _PROMPT_CACHE_MIB_A_SLOT
     try:
         server = xllamacpp.Server(parameters)

@@ -31,7 +31,9 @@ def gguf_file(name: str) -> Path:
     path = Path(name).expanduser()
     if path.is_file():
         return path
-    on_hub = name.endswith(".gguf") and name.count("/") >= 2 and not name.startswith(("/", ".", "~"))
+    on_hub = (
+        name.endswith(".gguf") and name.count("/") >= 2 and not name.startswith(("/", ".", "~"))
+    )
     if name not in CONVERTIBLE and (not on_hub or Path(path.parts[0]).exists()):
         raise InputError(
             f"There is no file {name}. After local: give a GGUF file's path, its hub name as "

@@ -57,9 +57,11 @@ def _named(planned: Sequence[Person], draft: Casting, kit: Kit) -> list[Person]:
     return [
         person.model_copy(
             update={
-                "name": full_name(reply[key]["first_name"], reply[key].get("surname", draft.profile.family_name)),
+                "name": full_name(
+                    reply[key]["first_name"], reply[key].get("surname", draft.profile.family_name)
+                ),
                 "given_name": reply[key]["first_name"],
-                "occupation": reply[key].get("job"),
+                "occupation": reply[key].get("job", "").removeprefix("retired ") or None,
                 "trait": reply[key]["quirk"].rstrip("."),
             }
         )

@@ -10,7 +10,7 @@ from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Education, Fact, Gender, Profile, Record, Status
 from memoryforge_graph.life.words import fold, full_name, is_english, keywords, split_name, stems
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, Shape, number, one_of, several
+from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, Shape, number, one_of, several
 from memoryforge_graph.nodes.context.reading import Reading
 from memoryforge_graph.nodes.doubts import at_most
 from memoryforge_graph.nodes.kit import Kit, Update
@@ -34,10 +34,12 @@ def infer_profile(read: Read, kit: Kit) -> Update:
     reading, age = read.reading, age_on(read.reading.birth_date, read.as_of)
     facts = [fact for fact in read.facts if not fact.withheld]
     said = {fact.kind: fact.text for fact in reversed(facts)}
-    given = read.brief.model_dump(include={"occupation", "education", "hometown", "home"}, exclude_none=True)
+    given = read.brief.model_dump(
+        include={"occupation", "education", "hometown", "home"}, exclude_none=True
+    )
     if reading.name:
         given["name"] = reading.name
-    settled = given | _implied(said, age)
+    settled = _implied(said, age) | given
     fields = _open_fields(settled, said, age)
     translate = facts and not _same_language(read.language, reading.brief_language)
     if translate:
@@ -49,12 +51,15 @@ def infer_profile(read: Read, kit: Kit) -> Update:
         age=age,
         birth_year=reading.birth_date.year,
         given=given,
+        origin=said.get("comes from"),
         fields=fields,
         facts=[fact.text for fact in facts],
         language=read.language,
     )
     checks = {"hometowns": _is_in(said.get("comes from")), "home": _is_in(said.get("lives in"))}
-    short = {field: [at_most(8)] for field in ("occupation", "earlier_occupation", "voice")}
+    short = {
+        field: [at_most(8)] for field in ("occupation", "earlier_occupation", "speciality", "voice")
+    }
     known = kit.model.ask(prompt, fields, short if translate else short | checks) | settled
     translated = [
         fact.model_copy(update={"translation": words})
@@ -62,7 +67,7 @@ def infer_profile(read: Read, kit: Kit) -> Update:
     ]
     return {
         "profile": _profile(known, reading, said, kit.rng),
-        "family": _family(known, reading.gender, said, kit.rng),
+        "family": _family(known, reading.gender, age, said, kit.rng),
         "facts": translated,
     }
 
@@ -80,11 +85,12 @@ def _implied(said: dict[str, str], age: int) -> dict[str, Any]:
         implied["status"] = "retired"
     elif "job" in said or "studies" in said:
         implied["status"] = "working" if "job" in said else "student"
+    # A short job title stays in the brief's own words; the model puts a longer phrase into one.
+    if (job := keywords(said.get("job", ""))) and len(job.split()) <= 3:
+        implied["occupation"] = job
     stated = [marital for marital in _MARITAL if marital in said]
     if stated or age < 24:
         implied["marital"] = stated[0] if stated else "single"
-    if age <= YOUNGEST_PARENT or (age < 26 and "has children" not in said):
-        implied["children"] = 0
     return implied
 
 
@@ -92,7 +98,7 @@ def _open_fields(settled: dict[str, Any], said: dict[str, str], age: int) -> dic
     levels = get_args(Education)
     if "dropout" in said:
         levels = tuple(level for level in levels if level.startswith("unfinished"))
-    parent = "has children" in said and "children" not in settled
+    parent = "has children" in said and age > YOUNGEST_PARENT
     fields = {
         "hometowns": "hometown" not in settled and several(TEXT, 3),
         "home": ("lives in" in said or "comes from" not in said) and TEXT,
@@ -100,12 +106,15 @@ def _open_fields(settled: dict[str, Any], said: dict[str, str], age: int) -> dic
         "given_names": "name" not in settled and several(TEXT, 5),
         "family_names": "name" not in settled and several(TEXT, 5),
         "occupation": TEXT,
+        "speciality": TEXT,
         "earlier_occupation": "former job" in said and "job" in said and TEXT,
         "education": one_of(levels),
         "status": one_of(get_args(Status)),
-        "marital": one_of(["married", "single"]),
-        "spouse_gender": age >= ADULT and bool(said.keys() & {"married", "identity"}) and one_of(["female", "male"]),
-        "children": number(1, 9) if parent else number(0, 3),
+        "celibate": "marital" not in settled and YES_OR_NO,
+        "spouse_gender": age >= ADULT
+        and bool(said.keys() & {"married", "identity"})
+        and one_of(["female", "male"]),
+        "children": parent and number(1, 9),
         "youngest_child_age": parent and number(0, age - YOUNGEST_PARENT - 1),
         "brothers": "has siblings" in said and number(0, 5),
         "sisters": "has siblings" in said and number(0, 5),
@@ -113,7 +122,9 @@ def _open_fields(settled: dict[str, Any], said: dict[str, str], age: int) -> dic
         "voice": TEXT,
     }
     return {
-        name: shape for name, shape in fields.items() if isinstance(shape, dict) and name not in settled
+        name: shape
+        for name, shape in fields.items()
+        if isinstance(shape, dict) and name not in settled
     }
 
 
@@ -137,7 +148,10 @@ def _profile(known: dict[str, Any], reading: Reading, said: dict[str, str], rng:
     if "name" in known:
         name, (given, family) = known["name"], split_name(known["name"])
     else:
-        given, family = rng.choice(known["given_names"]).split()[0], rng.choice(known["family_names"])
+        given, family = (
+            rng.choice(known["given_names"]).split()[0],
+            rng.choice(known["family_names"]),
+        )
         name = full_name(given, family)
     return Profile(
         name=name,
@@ -150,20 +164,33 @@ def _profile(known: dict[str, Any], reading: Reading, said: dict[str, str], rng:
         earlier_occupation=known.get("earlier_occupation"),
         **{
             field: known[field]
-            for field in ("native_language", "education", "status", "occupation", "values", "voice")
+            for field in (
+                "native_language",
+                "education",
+                "status",
+                "occupation",
+                "speciality",
+                "values",
+                "voice",
+            )
         },
     )
 
 
-def _family(known: dict[str, Any], gender: Gender, said: dict[str, str], rng: Random) -> Family:
+def _family(
+    known: dict[str, Any], gender: Gender, age: int, said: dict[str, str], rng: Random
+) -> Family:
     siblings = ["male"] * known.get("brothers", 0) + ["female"] * known.get("sisters", 0)
     if "has siblings" not in said:
         siblings = rng.choices(["female", "male"], k=rng.choice([0, 1, 1, 1, 2, 2]))
+    marries = not known.get("celibate") and rng.random() < min(0.8, (age - 20) / 25)
+    marital = known.get("marital", "married" if marries else "single")
+    children = 0 if marital == "single" else rng.choice([0, 1, 1, 2, 2, 3])
     return Family.model_validate(
         {
-            "marital": known["marital"],
+            "marital": marital,
             "spouse_gender": known.get("spouse_gender", "female" if gender == "male" else "male"),
-            "children": known["children"] if known["marital"] != "single" or "has children" in said else 0,
+            "children": known.get("children", children),
             "children_pinned": "has children" in said,
             "youngest_child_age": known.get("youngest_child_age"),
             "siblings": siblings,

@@ -71,7 +71,8 @@ def read_brief(request: Request, kit: Kit) -> Update:
         description=_description(text, pinned, said.get("era")),
         brief_language=language,
         name=name,
-        gender=brief.gender or (kit.rng.choice(["female", "male"]) if open_gender else reply["gender"]),
+        gender=brief.gender
+        or (kit.rng.choice(["female", "male"]) if open_gender else reply["gender"]),
         birth_date=birth,
         invented=reply["invented_world"],
     )
@@ -102,7 +103,9 @@ def _description(text: str, pinned: list[Fact], era: str | None) -> str:
     if len(text) <= _LONGEST_DESCRIPTION and not facts.is_sexual(text):
         return " ".join(text.split())
     parts = [fact.text for fact in pinned if not fact.withheld]
-    return "; ".join([*parts, era] if era and not facts.is_sexual(era) else parts)[:_LONGEST_DESCRIPTION]
+    return "; ".join([*parts, era] if era and not facts.is_sexual(era) else parts)[
+        :_LONGEST_DESCRIPTION
+    ]
 
 
 def _with_fields(pinned: list[Fact], brief: Brief) -> list[Fact]:

@@ -123,7 +123,9 @@ def _questions(state: Profiled) -> Iterator[Question]:
         for time, low, high in _TIMES:
             first, last = max(low, youngest), min(high, age - 2)
             if first <= last:
-                years = "" if state.reading.invented else f" ({birth.year + first}-{birth.year + last})"
+                years = (
+                    "" if state.reading.invented else f" ({birth.year + first}-{birth.year + last})"
+                )
                 options[time + years] = (add_years(birth, first), add_years(birth, last))
         options["the last two years"] = (max(add_years(as_of, -2), birth), as_of - DAY * 60)
         words = f'the end of "{fact.text}"' if fact.kind == "former job" else f'"{fact.text}"'
@@ -132,7 +134,9 @@ def _questions(state: Profiled) -> Iterator[Question]:
 
 def _stated_time(fact: Fact, birth: date, as_of: date) -> tuple[date, date] | None:
     """The days meant by "in 1998", "since 2010" or "at 19" in a fact's own words."""
-    if age := re.search(r"\bat (?:the )?(?:age )?(?:of )?(\d{1,2})\b(?!\s*[A-Z]|\s*[ap]m)", fact.text):
+    if age := re.search(
+        r"\bat (?:the )?(?:age )?(?:of )?(\d{1,2})\b(?!\s*[A-Z]|\s*[ap]m)", fact.text
+    ):
         first, last = add_years(birth, int(age[1])), add_years(birth, int(age[1]) + 1) - DAY
     elif year := years_in("".join(re.findall(r"\b(?:in|since) \d{4}\b", fact.text)[:1])):
         first, last = date(max(year[0], 1), 1, 1), date(max(year[0], 1), 12, 31)
@@ -177,5 +181,8 @@ def lay_skeleton(state: Profiled, kit: Kit) -> Update:
 
 
 def _parents_in(words: str) -> list[str]:
-    cues = {"mother": r"mother|\bm[ou]m\b|mutter|madre|mère|母|妈", "father": r"father|\bdad\b|vater|padre|père|父|爸"}
+    cues = {
+        "mother": r"mother|\bm[ou]m\b|mutter|madre|mère|母|妈",
+        "father": r"father|\bdad\b|vater|padre|père|父|爸",
+    }
     return [parent for parent, cue in cues.items() if re.search(cue, words, re.I)] or list(cues)

@@ -53,16 +53,18 @@ def enrich_pathway(draft: Draft, kit: Kit) -> Update:
     )
     if not stretches:
         return {}
-    # The last job in each occupation bears that occupation's name, so the brief stays true.
-    pinned = {stretch.occupation: stretch for stretch in skeleton if stretch.occupation}.values()
-    fields = {key: _descriptive(stretch, stretch in pinned) for key, stretch in stretches.items()}
+    fields = {key: _descriptive(stretch) for key, stretch in stretches.items()}
     prompt = render("pathway", draft=draft, stretches=stretches)
     names = kit.model.ask(prompt, fields, {key: [at_most(8)] for key in fields})
 
+    # The last job in each occupation bears that occupation's name, so the brief stays true.
+    pinned = {stretch.occupation: stretch for stretch in skeleton if stretch.occupation}.values()
     named = {
         stretch.start: {
             "institution": names[key].get("employer") or names[key]["name"],
-            "role": names[key].get("job_title") or names[key].get("subject") or stretch.occupation,
+            "role": stretch.occupation
+            if stretch in pinned
+            else names[key].get("job_title") or names[key].get("subject"),
         }
         for key, stretch in stretches.items()
     }
@@ -70,9 +72,9 @@ def enrich_pathway(draft: Draft, kit: Kit) -> Update:
     return {"world": draft.world.model_copy(update={"skeleton": enriched})}
 
 
-def _descriptive(stretch: Stretch, pinned: bool) -> Shape:
+def _descriptive(stretch: Stretch) -> Shape:
     if stretch.stage == "work":
-        return record({"employer": TEXT} if pinned else {"employer": TEXT, "job_title": TEXT})
+        return record({"employer": TEXT, "job_title": TEXT})
     higher = stretch.stage in HIGHER_EDUCATION
     return record({"name": TEXT, "subject": TEXT} if higher else {"name": TEXT})
 
@@ -87,7 +89,13 @@ def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
             day, age = year_end(year, birth, draft.as_of)
             stretch = stretch_on(skeleton, day)
             years.append(
-                BareYear(year=year, age=age, stage=stretch.stage, place=stretch.place, transition=year in changes)
+                BareYear(
+                    year=year,
+                    age=age,
+                    stage=stretch.stage,
+                    place=stretch.place,
+                    transition=year in changes,
+                )
             )
         jobs = [s.occupation for s in skeleton if s.occupation and s.start.year <= run[-1]]
         yield Era(
@@ -110,7 +118,12 @@ def describe_era(era: Era, kit: Kit) -> Update:
         return str(reply[f"news_{max(dated for dated in news if dated <= year)}"])
 
     years = [
-        Year(**year.model_dump(), culture=reply["culture"], work=reply["work"], history=latest_news(year.year))
+        Year(
+            **year.model_dump(),
+            culture=reply["culture"],
+            work=reply["work"],
+            history=latest_news(year.year),
+        )
         for year in era.years
     ]
     return {"world": {"years": years}}

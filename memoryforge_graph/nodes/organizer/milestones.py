@@ -8,16 +8,18 @@ from memoryforge_graph.life.milestones import episode_window, plan_milestones
 from memoryforge_graph.life.moment import Moment, moment_of
 from memoryforge_graph.life.records import Milestone, Record, Stretch
 from memoryforge_graph.life.skeleton import stretch_on
-from memoryforge_graph.models.shapes import TEXT, several
+from memoryforge_graph.models.shapes import TEXT, sentences, several
 from memoryforge_graph.nodes.doubts import knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.prompts.loader import render
 
 # The prompt's short keys, and the fields that they fill.
 _FIELDS = {
-    "summary": ("summary", TEXT),
+    "place": ("place", TEXT),
+    "named_thing": ("thing", TEXT),
+    "snag": ("beats", TEXT),
+    "summary": ("summary", sentences(1)),
     "motive": ("motivation", TEXT),
-    "beats": ("beats", several(TEXT, 2)),
     "turn": ("turning_point", TEXT),
     "outcome": ("outcome", TEXT),
     "value": ("value", TEXT),
@@ -74,4 +76,5 @@ def write_milestone(task: MilestoneTask, kit: Kit) -> Update:
         {key: [knows_only(task.moment)] for key in _FIELDS},
     )
     written = {field: reply[key] for key, (field, _) in _FIELDS.items()}
+    written["beats"] = (reply["snag"], reply["turn"])
     return {"milestones": [Milestone(**dict(task.milestone) | written)]}

@@ -64,7 +64,12 @@ def _career_doubts(plan: Plan, kit: Kit) -> list[Finding]:
         return []
     fault = record({"period": one_of(working), "reason": TEXT})
     verdict = kit.model.ask(
-        render("judge", periods=periods, birth_date=plan.profile.birth_date),
+        render(
+            "judge",
+            periods=periods,
+            career_path=plan.world.soft_rules.career_path,
+            birth_date=plan.profile.birth_date,
+        ),
         {"plausible": YES_OR_NO, "faults": several(fault, 0, 2)},
         creative=False,
     )
@@ -90,7 +95,9 @@ def revise(plan: Plan, kit: Kit) -> Update:
     job = _open_job(skeleton, start, end)
     fields = _fields(plan, start, end) | ({"job_title": TEXT} if job else {})
     reply = _ask(plan, kit, [start], end, fields, "; ".join(reasons))
-    retitled = (s.model_copy(update={"role": reply["job_title"]}) if s == job else s for s in skeleton)
+    retitled = (
+        s.model_copy(update={"role": reply["job_title"]}) if s == job else s for s in skeleton
+    )
     return {
         "periods": [_period(old.id, start, end, reply, plan)],
         "world": plan.world.model_copy(update={"skeleton": tuple(retitled)}),

@@ -6,7 +6,7 @@ from memoryforge_graph.life.company import SPEAKING_AGE
 from memoryforge_graph.life.moment import Presence
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, several
+from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, sentences, several
 from memoryforge_graph.nodes.doubts import as_memory, differs_from, knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.openings import opening
@@ -21,7 +21,7 @@ _FEWEST_BEATS = 5
 class Script(Record):
     """The screenwriter's plan. `turns` is the budget of lines."""
 
-    setting: str
+    spot: str
     time_of_day: str
     opening: str
     beats: tuple[str, ...]
@@ -72,7 +72,7 @@ def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
     """Set the scene, its beats and its turn budget."""
     turns = kit.size.turns
     fields = {
-        "setting": TEXT,
+        "spot": TEXT,
         "time_of_day": one_of(["morning", "midday", "afternoon", "evening", "night"]),
         "opening": TEXT,
         "beats": several(TEXT, min(_FEWEST_BEATS, turns // 2), turns // 2),
@@ -80,7 +80,11 @@ def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
         "turns": number(turns - 2, turns),
     }
     checks = {field: [knows_only(task.moment)] for field in ("opening", "beats")}
-    return {"script": Script(**kit.model.ask(render("screenwriter", **dict(task)), fields, checks))}
+    return {
+        "script": Script(
+            **kit.model.ask(render("screenwriter", **dict(task), most_turns=turns), fields, checks)
+        )
+    }
 
 
 def modulator(scene: Scene, kit: Kit) -> Update:
@@ -89,7 +93,7 @@ def modulator(scene: Scene, kit: Kit) -> Update:
     beat = beats[min(len(beats) - 1, (played + 1) * len(beats) // budget)]
     actors = {person.name: person.id for person in _speakers(scene)}
     may_end = played >= budget * 0.6
-    fields = {"actor": one_of([*actors, NARRATOR]), "says": TEXT, "hint": TEXT}
+    fields = {"actor": one_of([*actors, NARRATOR]), "says": sentences(2), "reply_should": TEXT}
     reply = kit.model.ask(
         render("modulator", **dict(scene), beat=beat, may_end=may_end),
         fields | ({"end_scene": YES_OR_NO} if may_end else {}),
@@ -97,7 +101,11 @@ def modulator(scene: Scene, kit: Kit) -> Update:
     )
     actor = reply["actor"]
     turn = Turn(speaker=actor, speaker_id=actors.get(actor, NARRATOR), text=reply["says"])
-    return {"turns": [*scene.turns, turn], "hint": reply["hint"], "ended": reply.get("end_scene", False)}
+    return {
+        "turns": [*scene.turns, turn],
+        "hint": reply["reply_should"],
+        "ended": reply.get("end_scene", False),
+    }
 
 
 def recall(scene: Scene, kit: Kit) -> Update:
@@ -110,9 +118,11 @@ def protagonist(scene: Scene, kit: Kit) -> Update:
     """Answer, with a thought, an emotion, an action and physical cues."""
     texts = dict(scene.earlier)
     values = dict(scene) | {"recalled": [texts[id] for id in scene.recalled]}
-    fields = dict.fromkeys(("says", "thought", "emotion", "action"), TEXT)
+    fields = {"says": sentences(2), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
     reply = kit.model.ask(
-        render("protagonist", **values), fields | {"cues": several(TEXT, 2)}, {"says": _as_line(scene)}
+        render("protagonist", **values),
+        fields | {"cues": several(TEXT, 2)},
+        {"says": _as_line(scene)},
     )
     turn = Turn(
         speaker=scene.moment.given_name,
@@ -134,10 +144,10 @@ def remember_scene(scene: Scene, kit: Kit) -> Update:
     other, first_words = _speakers(scene)[0], opening("episode", scene.moment, kit.rng)
     reply = kit.model.ask(
         render("episode_memory", **dict(scene), other=other.name, opening=first_words),
-        dict.fromkeys(("memory", "outlook", "standing"), TEXT),
+        {"memory": sentences(3), "outlook": TEXT, "standing": TEXT},
         {"memory": as_memory(scene.moment, scene.facts)},
     )
-    setting = f"{scene.script.setting.rstrip('.')}, {scene.script.time_of_day}"
+    setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
     return {
         "memories": [scene.memory(reply.pop("memory"), setting=setting, turns=scene.turns)],
         "aftermaths": [Aftermath(id=scene.slot.id, person_id=other.id, **reply)],

@@ -14,7 +14,12 @@ _OPENINGS = {
     "first period": ("I grew up", "When I was little"),
     "current period": ("These last years I", "Lately I", "For some time now I"),
 }
-_OFTEN = {"daily": "Most days", "weekly": "Most weeks", "monthly": "Once a month", "yearly": "Every year"}
+_OFTEN = {
+    "daily": "Most days",
+    "weekly": "Most weeks",
+    "monthly": "Once a month",
+    "yearly": "Every year",
+}
 
 
 def opening(kind: str, moment: Moment, rng: Random, frequency: str | None = None) -> str | None:
@@ -27,5 +32,7 @@ def opening(kind: str, moment: Moment, rng: Random, frequency: str | None = None
         kind = f"current {kind}"
     other = moment.people[0] if moment.people else None
     return rng.choice([text for text in _OPENINGS[kind] if other or "{name}" not in text]).format(
-        name=other and other.name, relation=other and other.relation, often=_OFTEN.get(frequency or "")
+        name=other and other.name,
+        relation=other and other.relation,
+        often=_OFTEN.get(frequency or ""),
     )

@@ -7,7 +7,7 @@ from memoryforge_graph.life.moment import Moment, moment_of
 from memoryforge_graph.life.partition import within
 from memoryforge_graph.life.records import Memory, Milestone, Period, Record, Stretch
 from memoryforge_graph.life.words import names
-from memoryforge_graph.models.shapes import TEXT
+from memoryforge_graph.models.shapes import sentences
 from memoryforge_graph.nodes.doubts import as_memory, knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.openings import opening
@@ -96,6 +96,7 @@ def write_slot(task: SlotTask, kit: Kit) -> Update:
     text = kit.model.write(
         render(task.slot.kind, **dict(task), opening=first_words),
         checks=as_memory(task.moment, task.facts),
+        most=2 if task.slot.kind == "habit" else 3,
     )
     return {"memories": [task.memory(text)]}
 
@@ -105,7 +106,7 @@ def write_summary(task: SummaryTask, kit: Kit) -> Update:
     period, moment = task.period, task.moment
     reply = kit.model.ask(
         render("period_memory", **dict(task), opening=opening("period", moment, kit.rng)),
-        {"summary": TEXT, "memory": TEXT},
+        {"summary": sentences(1), "memory": sentences(3)},
         {"summary": [knows_only(moment)], "memory": as_memory(moment)},
     )
     memory = Memory(
@@ -119,4 +120,7 @@ def write_summary(task: SummaryTask, kit: Kit) -> Update:
         people=tuple(person.id for person in moment.people if names(reply["memory"], person.name)),
         importance=_PERIOD_IMPORTANCE + period.pressure_level,
     )
-    return {"memories": [memory], "periods": [period.model_copy(update={"summary": reply["summary"]})]}
+    return {
+        "memories": [memory],
+        "periods": [period.model_copy(update={"summary": reply["summary"]})],
+    }

@@ -1,0 +1,34 @@
+"""Constrain the engine's decoding to a reply's shape."""
+
+import json
+import re
+from typing import Any
+
+from memoryforge_graph.models.shapes import Shape
+
+# Indented JSON costs a third more tokens.
+_ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+# A full stop ends no sentence after "St", "Mrs" or an initial, nor before a digit.
+_STOPS = ".!?。\uff01\uff1f"
+_SENTENCE = rf"""([^{_STOPS}\n]|(St|Mrs?|Ms|Dr|Co|Inc|Jr|[A-Z])\.|\.[0-9])+[{_STOPS}]["'”\u2019]?"""
+
+
+def grammar(shape: Shape) -> str:
+    """An llguidance grammar for a JSON object, or for bare prose."""
+    bounded = _bounded(shape)
+    if shape["type"] == "string":
+        return f"%llguidance {{}}\nstart: /{bounded['pattern'][1:-1]}/"
+    return f"%llguidance {{}}\nstart: %json {json.dumps({**bounded, 'x-guidance': _ONE_LINE})}"
+
+
+def _bounded(shape: Any) -> Any:
+    """Turn each limit in sentences into a pattern.
+
+    A small model ignores a plea for brevity, and a limit in characters cuts it off in
+    mid-sentence. This lets it finish a sentence, and then begin no other.
+    """
+    if not isinstance(shape, dict):
+        return shape
+    if most := re.fullmatch(r"Sentences at most: (\d+)", str(shape.get("description"))):
+        return {"type": "string", "pattern": f"^({_SENTENCE}){{1,{most[1]}}}$"}
+    return {key: _bounded(value) for key, value in shape.items()}

@@ -1,0 +1,130 @@
+import signal
+import subprocess
+import sys
+from threading import Event
+
+import pytest
+
+from memoryforge_graph import Life
+from memoryforge_graph.cli.app import main
+from memoryforge_graph.cli.forge import default_file
+from tests.support import ROOT, SCIENTIST
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Run the command line in an empty folder: its exit code, output and progress."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["memoryforge", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *(" ".join(text.split()) for text in capsys.readouterr())
+
+    return run
+
+
+def test_forge_shows_each_memory_and_prints_the_file(run, server, monkeypatch):
+    monkeypatch.setenv("MEMORYFORGE_MODEL", "openai:stand-in")
+    monkeypatch.setenv("MEMORYFORGE_BASE_URL", server.url)
+    code, file, progress = run("forge", "--detail", "quick", SCIENTIST)
+    assert (code, file) == (0, str(default_file(SCIENTIST)))
+    assert all(memory.text in progress for memory in Life.load(file).memories)
+    assert "organizer: plan period" in progress
+    assert run("check", file) == (0, f"{file}: errors: 0, warnings: 0", "")
+    assert run("forge", "--detail", "quick", SCIENTIST)[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([""], "empty"),
+        ([" \n…"], "empty"),
+        (["x" * 20_001], "20,001 characters"),
+        (["bad \udcff byte"], "UTF-8"),
+        (["A 2-year-old"], "from 3 to 120"),
+        (["A 150-year-old"], "from 3 to 120"),
+        (["A 30-year-old", "--birth-date", "1950-01-01"], "does not give an age of 30"),
+        (["A baker", "--episode-years", "0"], "episode_years"),
+        (["A baker", "--as-of", "0020-01-01"], "year 20"),
+        (["A baker", "--detail", "huge"], "huge"),
+        (["A baker", "-o", "."], "is a folder"),
+    ],
+)
+def test_wrong_input_exits_2_before_any_model_is_opened(run, tmp_path, arguments, cause):
+    code, output, message = run("forge", *arguments, "--model", "local:never-opened.gguf")
+    assert (code, output) == (2, "")
+    assert cause in message
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_failed_run_exits_1_and_says_how_to_continue(run, server):
+    server.intercept = lambda _: (401, {"error": {"message": "no"}})
+    code, _, message = run("forge", "a baker", "--model", "stand-in", "--base-url", server.url)
+    assert code == 1
+    assert "rejected the key (401)" in message
+    assert "Run the same command" in message
+
+
+def test_only_errors_make_check_exit_1(run, life):
+    first, *others = life.memories
+    for change, code, line in [
+        ({"text": "It was 2030."}, 0, "warning"),
+        ({"period_id": "x"}, 1, "error"),
+    ]:
+        life.model_copy(update={"memories": (first.model_copy(update=change), *others)}).save(
+            "l.json"
+        )
+        result = run("check", "l.json")
+        assert result[0] == code
+        assert f"{line} {first.id}:" in result[1]
+    assert run("check", "missing.json")[0] == 2
+
+
+def test_show_prints_every_memory_and_keeps_text_as_text(run, life):
+    life.model_copy(update={"brief": "[red]loud[/red] \x1b[2J :smile:"}).save("life.json")
+    code, output, _ = run("show", "life.json")
+    assert code == 0
+    assert "[red]loud[/red] [2J :smile:" in output
+    assert all(memory.text in output for memory in life.memories)
+    assert all(turn.text in output for memory in life.memories for turn in memory.turns)
+
+
+@pytest.mark.parametrize("brief", ["../../etc/passwd", "a/b\\c:*?", "成都" * 200])
+def test_the_default_file_is_a_plain_short_name(brief):
+    name = str(default_file(brief))
+    assert name.removesuffix(".json").replace("-", "").isalnum()
+    assert len(name.encode()) < 220
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("signal_name", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_the_same_command_continues_after_a_signal(run, server, tmp_path, signal_name, code):
+    waiting, release = Event(), Event()
+
+    def hang_in_a_scene(body):
+        if "Direction:" in body["messages"][-1]["content"] and not waiting.is_set():
+            waiting.set()
+            release.wait(60)
+
+    server.intercept = hang_in_a_scene
+    out = tmp_path / "life.json"
+    arguments = ["forge", SCIENTIST, "-o", out, "--detail", "quick", "--seed", "1"]
+    arguments += ["--model", "openai:stand-in", "--base-url", server.url]
+    command = [sys.executable, "-m", "tests.cli.launch", *arguments]
+    with subprocess.Popen(
+        command, cwd=ROOT, stderr=subprocess.DEVNULL, preexec_fn=heed_ctrl_c
+    ) as process:
+        assert waiting.wait(60)
+        process.send_signal(getattr(signal, signal_name))
+        assert process.wait(30) == code
+    release.set()
+    assert run(*arguments)[0] == 0
+    life = Life.load(out)
+    assert len(server.requests) == sum(usage.calls for usage in life.provenance.usage.values()) + 1
+
+
+def heed_ctrl_c():
+    """A test run started in the background passes on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import settings
+
+from tests.standin import Server, StandInChat
+from tests.support import TRUCKER, WordEmbeddings, forged
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _offline():
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("runs.forge", "graphs.binding"):
+            patch.setattr(f"memoryforge_graph.{module}.default_embeddings", WordEmbeddings)
+        for name in ("MEMORYFORGE_MODEL", "MEMORYFORGE_BASE_URL", "OPENAI_API_KEY"):
+            patch.delenv(name, raising=False)
+        patch.setenv("LANGSMITH_TRACING", "false")
+        patch.setenv("NO_PROXY", "127.0.0.1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def trucker_run(_offline):
+    """A standard life, and every request that made it."""
+    model = StandInChat()
+    return forged(TRUCKER, model=model, detail="standard"), model.seen
+
+
+@pytest.fixture
+def life(trucker_run):
+    return trucker_run[0]
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running

@@ -1,0 +1,53 @@
+import shutil
+from collections import namedtuple
+
+import pytest
+
+from memoryforge_graph.errors import InputError, ModelError
+from memoryforge_graph.models.embedded import weights
+from memoryforge_graph.models.specs import open_model
+from tests.support import errors, forged
+
+
+@pytest.mark.parametrize(
+    ("spec", "base_url", "message"),
+    [
+        ("anthropic:claude", None, "pip install langchain-anthropic"),
+        ("google_genai:gemini", None, "pip install langchain-google-genai"),
+        ("openai:gpt", None, "OPENAI_API_KEY"),
+        ("nonsense", None, "provider:name"),
+        ("local:missing.gguf", None, "There is no file missing.gguf"),
+        ("local", "http://127.0.0.1:1", "--model openai:NAME"),
+        ("openai:gpt", "127.0.0.1:1", "must begin with http"),
+    ],
+)
+def test_a_wrong_spec_says_what_to_do(spec, base_url, message):
+    with pytest.raises(InputError, match=message):
+        open_model(spec, base_url)
+
+
+def test_a_file_that_is_no_model_is_named(tmp_path):
+    (tmp_path / "notes.gguf").write_text("not a model")
+    with pytest.raises(InputError, match=r"could not load .*notes\.gguf"):
+        open_model(f"local:{tmp_path / 'notes.gguf'}")
+
+
+def test_azure_forges_a_life(server, monkeypatch):
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-secret")
+    monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
+    life = forged(model=open_model("azure_openai:stand-in", server.url).chat)
+    assert errors(life) == []
+    assert sum(usage.calls for usage in life.provenance.usage.values()) == len(server.requests)
+    assert "azure-secret" not in life.model_dump_json()
+
+
+def test_too_little_disk_is_found_before_the_download(tmp_path, monkeypatch):
+    def listing(name, *, dry_run=False, **_):
+        assert dry_run
+        return [namedtuple("File", "file_size will_download")(6_000_000_000, True)]
+
+    monkeypatch.setenv("MEMORYFORGE_CACHE", str(tmp_path))
+    monkeypatch.setattr(weights, "snapshot_download", listing)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Disk", "free")(10**9))
+    with pytest.raises(ModelError, match=r"needs 8\.1 GB free"):
+        weights.gguf_file(weights.DEFAULT)

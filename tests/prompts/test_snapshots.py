@@ -1,0 +1,38 @@
+"""A changed prompt shows as a diff. Accept it with `uv run pytest --snapshot-update`."""
+
+import pytest
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+
+from memoryforge_graph.models.backend import Backend
+from tests.standin import StandInChat
+from tests.support import ROOT, TRUCKER, about, forged
+
+NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("[!_]*.jinja"))
+
+
+class TextFile(SingleFileSnapshotExtension):
+    _write_mode = WriteMode.TEXT
+    file_extension = "txt"
+
+
+@pytest.fixture(scope="module")
+def prompts():
+    seen, send = [], Backend.send
+
+    def record(backend, request):
+        seen.append((request.step, f"{request.system}\n\n--- user ---\n{request.user}\n"))
+        return send(backend, request)
+
+    def provoke_a_rewrite(request, reply):
+        return f"{reply} In 2099." if about(request, "Tell this habit") else reply
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Backend, "send", record)
+        forged(TRUCKER, model=StandInChat(edit=provoke_a_rewrite))
+    # Branches finish in any order, so each step is represented by the text that sorts first.
+    return dict(sorted(seen, reverse=True))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_prompt(name, prompts, snapshot):
+    assert prompts[name] == snapshot(extension_class=TextFile)

@@ -1,0 +1,52 @@
+"""Ways to forge on the stand-in, shared by the tests."""
+
+import zlib
+from datetime import date
+from pathlib import Path
+
+from langchain_core.embeddings import Embeddings
+
+from memoryforge_graph import Options, forge
+from memoryforge_graph.life.words import stems
+from tests.standin import StandInChat
+
+ROOT = Path(__file__).parent.parent
+TODAY = date(2026, 6, 15)
+SCIENTIST = "a 35-year-old scientist in New York"
+TRUCKER = (
+    "A 57-year-old divorced truck driver from Texas who loves country music and spends his free "
+    "time fishing"
+)
+
+
+class WordEmbeddings(Embeddings):
+    """Texts are near if they share words. It needs no download."""
+
+    def embed_documents(self, texts):
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        vector = [0.01] * 128
+        for stem in stems(text):
+            vector[zlib.crc32(stem.encode()) % 128] += 1
+        return vector
+
+
+def forged(brief=SCIENTIST, *, model=None, out=None, force=False, **options):
+    """A quick, seeded life on a fixed date, unless `options` say otherwise."""
+    options = Options(**{"detail": "quick", "seed": 1, "as_of": TODAY} | options)
+    return forge(brief, model=model or StandInChat(), out=out, force=force, options=options)
+
+
+def errors(life):
+    return [finding for finding in life.warnings if finding.severity == "error"]
+
+
+def story(life):
+    """All of a life that two runs with one seed should share."""
+    return life.model_dump(exclude={"id", "provenance"})
+
+
+def about(request, words):
+    """Whether a request to the stand-in has `words` in either of its messages."""
+    return any(words in message["content"] for message in request)

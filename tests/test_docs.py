@@ -1,0 +1,55 @@
+"""The generated pages are current, and the Python in the docs runs."""
+
+import json
+import re
+
+import pytest
+from typer.testing import CliRunner
+
+from memoryforge_graph import Life
+from memoryforge_graph.cli.app import app
+from memoryforge_graph.models.backend import Backend
+from tests.standin import StandInChat
+from tests.support import ROOT
+
+BLOCKS = {
+    f"{page.name}-{number}": block
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    for number, block in enumerate(
+        re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)
+    )
+}
+
+
+def schema():
+    return json.dumps(Life.model_json_schema(), indent=2) + "\n"
+
+
+def cli_reference():
+    page = "# Command line\n\nExit 0 is success, 1 a failed run or check, 2 wrong usage or input, and 130\nCtrl-C. Results go to standard output and progress to standard error.\n"
+    for command in ("forge", "show", "check"):
+        shown = CliRunner().invoke(
+            app, [command, "--help"], prog_name="memoryforge", terminal_width=100
+        )
+        page += f"\n## {command}\n\n```\n{shown.output}```\n"
+    return page
+
+
+@pytest.mark.parametrize(
+    ("name", "generate"), [("life.schema.json", schema), ("cli.md", cli_reference)]
+)
+def test_a_generated_page_is_current(name, generate, request):
+    page = ROOT / "docs" / name
+    if request.config.getoption("--snapshot-update"):
+        page.write_text(generate(), "utf-8")
+    assert page.read_text("utf-8") == generate()
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_an_example_runs_and_prints_something(name, monkeypatch, tmp_path, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "memoryforge_graph.runs.forge.open_model", lambda *_: Backend(StandInChat(), "stand-in")
+    )
+    exec(BLOCKS[name], {})
+    assert capsys.readouterr().out.strip()
