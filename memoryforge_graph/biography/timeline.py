@@ -29,18 +29,17 @@ def timeline(life: Life) -> Iterator[RenderableType]:
         f"Born {profile.birth_date} in {profile.hometown}. Lives in {profile.home}. "
         f"Today is {life.as_of}."
     )
-    yield from (Text(), Rule("People", align="left"), *map(_person, life.people))
+    yield _heading("People")
+    yield from map(_person, life.people)
     for period in life.periods:
         span = _span(period.start.year, period.end.year)
         ages = _span(*(age_on(profile.birth_date, day) for day in (period.start, period.end)))
-        yield from (
-            Text(),
-            Rule(plain(f"{span}, age {ages}: {period.title}", "bold"), align="left"),
-        )
+        yield _heading(f"{span}, age {ages}: {period.title}")
         for memory in (memory for memory in life.memories if memory.period_id == period.id):
             yield plain(memory.text) if memory.kind == "period" else memory_view(memory, scene=True)
     if life.warnings:
-        yield from (Text(), Rule("Warnings", align="left"), *map(finding_view, life.warnings))
+        yield _heading("Warnings")
+        yield from map(finding_view, life.warnings)
 
 
 def memory_view(memory: Memory, scene: bool = False) -> RenderableType:
@@ -61,6 +60,10 @@ def finding_view(finding: Finding) -> Text:
     """One line: how grave, which record, and why."""
     label = Text(finding.severity, "red" if finding.severity == "error" else "yellow")
     return label + plain(f" {finding.record}: {finding.message} [{finding.code}]")
+
+
+def _heading(title: str) -> Group:
+    return Group(Text(), Rule(plain(title, "bold"), align="left"))
 
 
 def _person(person: Person) -> Text:

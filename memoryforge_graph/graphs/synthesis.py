@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from langchain_core.embeddings import Embeddings
+from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
@@ -86,8 +87,11 @@ def synthesis(bind: Binding, checkpointer: Checkpointer) -> Graph:
     fan_out("write_back", finish.each_doubtful_memory, "rewriter", rewrite, then="finish")
     chain("finish", END)
 
-    limits = {"recursion_limit": _MOST_STEPS, "max_concurrency": bind.service.concurrency}
-    return graph.compile(checkpointer, name="memoryforge").with_config(**limits)
+    limits: RunnableConfig = {
+        "recursion_limit": _MOST_STEPS,
+        "max_concurrency": bind.service.concurrency,
+    }
+    return graph.compile(checkpointer, name="memoryforge").with_config(limits)
 
 
 def _begin(state: Json, options: Options) -> Json:

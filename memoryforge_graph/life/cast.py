@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from random import Random
 from typing import Any, Literal
 
+from pydantic import Field
+
 from memoryforge_graph.life.calendar import DAY, YEAR, add_years, age_on, draw_day
 from memoryforge_graph.life.records import (
     EarlierRelation,
@@ -58,7 +60,7 @@ class Family(Record):
     siblings: tuple[Gender, ...] = ()
     wedding: date | None = None
     marriage_end: date | None = None
-    deaths: dict[str, date] = {}
+    deaths: dict[str, date] = Field(default_factory=dict)
 
 
 def _unnamed(id: str, relation: str, gender: Gender, born: date, met: date, **more: Any) -> Person:
@@ -118,7 +120,7 @@ def _siblings(birth: date, as_of: date, family: Family, rng: Random) -> Iterator
         if younger + gap <= latest and (rng.random() < 0.5 or birth - older > YEAR * 3):
             born = younger = younger + gap
         else:
-            born = older = older - min(gap, DAY * 450)
+            born = older = older - min(gap, DAY * 400)
         relation = f"{'older' if born < birth else 'younger'} {_OF_SEX['sibling'][gender]}"
         death = _death(born, birth + YEAR * 60, as_of, rng)
         yield _unnamed(
@@ -179,7 +181,7 @@ def _children(
     for number, born in enumerate((day for day in births if earliest <= day <= as_of), 1):
         gender = rng.choice(_GENDERS)
         ties = []
-        if spouse and spouse.around_on(born):
+        if spouse and spouse.around_on(born) and spouse.age_on(born) < 50:
             parent = "mother" if spouse.gender == "female" else "father"
             ties.append(Tie(person_id=spouse.id, relation=parent))
         yield _unnamed(f"child-{number}", _OF_SEX["child"][gender], gender, born, born, ties=ties)
@@ -194,7 +196,7 @@ def plan_acquaintances(
     longest = sorted(stretches[:-1], key=lambda stretch: stretch.start - stretch.end)
     chosen = sorted([*stretches[-1:], *longest][:count], key=lambda stretch: stretch.start)
     plans = [(_COMPANY[stretch.stage], stretch.start, stretch.end) for stretch in chosen]
-    if age_on(birth, as_of) >= 25 and skeleton[-1].stage == "work":
+    if age_on(birth, as_of) >= 25 and skeleton[-1].stage in ("work", "retirement"):
         arrived = next(s.start for s in skeleton if s.place == skeleton[-1].place)
         plans.append(("friend", max(arrived, as_of - _years(rng, 7, 12), birth + YEAR * 18), as_of))
 
@@ -204,7 +206,9 @@ def plan_acquaintances(
         if relation in ("instructor", "supervisor"):
             older = (15, 25)
         elif relation in ("colleague", "friend"):
-            older = (-6 if age_on(birth, met) > 30 else 0, 6)
+            # The old find younger friends, who outlive their own generation.
+            age = age_on(birth, met)
+            older = (-6 * (age > 30), 6) if age < 70 else (45 - age, 65 - age)
         born = birth - _years(rng, *older)
         people.append(
             _unnamed(

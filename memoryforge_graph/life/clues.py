@@ -12,7 +12,7 @@ _DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies"
 _DECADES.append("nineties")
 _PART = r"(?:(?P<part>early|mid|late)[- ]?)?"
 _DECADE = rf"(?P<decade>\d0'?s|{'|'.join(_DECADES)})\b"
-_YEARS_OLD = r"(?P<age>-?\d{1,5})(?:\.\d+)?[- ]*(?:(?:years?|yrs?)[- ]*old|y/?o)\b"
+_YEARS_OLD = r"(?P<age>-?\d{1,5})(?:\.\d+)?[- ]*(?:(?:years?|yrs?)[- ]*old|y/?o)\b(?!'s)"
 
 # An age is the protagonist's only if no other noun phrase has begun before it, as one has in
 # "the mother of a 2-year-old" and "an innkeeper with a 200-year-old house".
@@ -21,20 +21,24 @@ _SUBJECT = (
     rf"^[^\w-]*(?:(?:{_PLAIN_WORD} ?){{1,3}}(?:,| is| am|'m) )?"
     rf"(?:(?:an?|the) )?(?:{_PLAIN_WORD},? ){{0,3}}"
 )
-_FIRST_PHRASE = r"^(?:(?!\b(?:of|with|whose|for|has|to|who \w+s)\b).)*?"
+_KIN = r"kids?|child|children|sons?|daughters?|twins|boys?|girls?|baby|wife|husband"
+_FIRST_PHRASE = rf"^(?:(?!\b(?:of|with|whose|for|has|to|who \w+s|{_KIN})\b).)*?"
 _AGES = [
     rf"{_SUBJECT}{_YEARS_OLD}",
     rf"{_SUBJECT}(?P<months>\d{{1,2}})[- ]months?[- ]old",
-    rf"{_SUBJECT}(?P<part>early|mid|late)[- ]?{_DECADE}",
-    rf"{_FIRST_PHRASE}\b(?:who|she|he) is {_YEARS_OLD}",
-    rf"{_FIRST_PHRASE}(?:\baged|(?:^|[,.;(] ?)age:?) (?P<age>-?\d{{1,5}})\b",
+    rf"{_SUBJECT}(?P<part>early|mid|late)[- ]?{_DECADE}(?!.*\b(?:fan|is \d))",
+    rf"{_FIRST_PHRASE}\b(?:(?:who|she|he) is|now) {_YEARS_OLD}",
+    rf"{_FIRST_PHRASE}(?:(?<!ed )\baged|(?:^|[,.;(] ?)age:?) (?P<age>-?\d{{1,5}})\b",
     rf"{_FIRST_PHRASE}, (?P<age>\d{{1,3}})(?: years old)?(?:,|\.?$)",
     rf"^(?:(?!\b(?:of|with|whose|for|who|\w+ed)\b).)*?\bin (?:his|her|their|my) {_PART}{_DECADE}",
-    rf"{_SUBJECT}(?:child|boy|girl|m[ae]n|woman|someone|person|widow(?:er)?) of (?P<age>\d{{1,3}})\b",
-    r"^(?:一[位个名個])?(?P<age>\d{1,5}) ?[岁歳歲]",
+    rf"{_SUBJECT}(?:child|boy|girl|(?:wo)?man|someone|person|widow(?:er)?) of (?P<age>\d{{1,3}})\b",
+    r"^(?:一[位个名個])?(?P<age>\d{1,5}) ?[岁歳歲](?!.{0,6}的(?:妈|爸|父|母|爷|奶))",
 ]
 _BORN = re.compile(r"\b(?:born|birthday)\b(?P<when>[^.;]{0,45})|(?P<year>\d{4})年出?生", re.I)
-_SOMEONE_ELSE = re.compile(r"\b(?:whose|his|her|their|with)(?: \w+){1,3} $", re.I)
+_SOMEONE_ELSE = re.compile(
+    rf"\b(?:whose|his|her|their|with|of|to)(?: \w+){{0,2}} (?:{_KIN}|\w+ther)(?:'s| was| were)? $",
+    re.I,
+)
 _MONTHS = [name.lower() for name in month_abbr]
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS[1:])})[a-z]*"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
@@ -48,7 +52,7 @@ _BIRTHS = [
 _SETTING = re.compile(
     rf"(?P<before>\w+ )?\b[Ii]n (?P<era>{_PART}\d{{3}}0'?s) (?=[A-Z])",
 )
-_NOT_A_SETTING = re.compile(r"born|up|raised|interested|expert|speciali\w+|set", re.I)
+_NOT_A_SETTING = re.compile(r"(?:born|up|\w+ed|age|interest|place|expert|speciali\w+|set) ", re.I)
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def read_clues(brief: str) -> Clues:
     settings = (
         years_in(match["era"])
         for match in _SETTING.finditer(text)
-        if not _NOT_A_SETTING.match(match["before"] or "")
+        if not _NOT_A_SETTING.match((match["before"] or "").replace("based", ""))
     )
     return Clues(_ages(text[:400]), year, month, day, next(settings, None))
 
@@ -106,9 +110,7 @@ def _birth(text: str) -> tuple[int | None, int | None, int | None]:
     for mention in _BORN.finditer(text):
         if mention["year"]:
             return int(mention["year"]), None, None
-        if mention[0].lower().startswith("born") and _SOMEONE_ELSE.search(
-            text[max(0, mention.start() - 60) : mention.start()]
-        ):
+        if _SOMEONE_ELSE.search(text[max(0, mention.start() - 60) : mention.start()]):
             continue
         for pattern in _BIRTHS:
             if match := re.match(pattern, mention["when"], re.I):

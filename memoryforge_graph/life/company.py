@@ -32,7 +32,7 @@ class Company:
         return []
 
     def _fits(self, person: Person, day: date, circle: Circle) -> bool:
-        if not person.around_on(day) or not SPEAKING_AGE <= person.age_on(day) < 88:
+        if not person.around_on(day) or not SPEAKING_AGE <= person.age_on(day) < 95:
             return False
         stretch = stretch_on(self._skeleton, day)
         if person.id.startswith("acquaintance"):

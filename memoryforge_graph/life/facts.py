@@ -19,9 +19,9 @@ KINDS = (
 )
 # These kinds reshape a whole life, so in English their words must bear the model's reading out.
 _CUES = {
-    "retired": r"\bretire|\bpensioner",
+    "retired": r"\bretired\b|\bin retirement|\bpensioner",
     "dropout": r"\bdrop(?:ped)?[- ]?out|\b(?:left|quit|never finished) (?:\w+ )?(?:school|college)",
-    "divorced": r"\bdivorc",
+    "divorced": r"\bdivorc(?:ed|[eé]e)\b|\b(?:a|his|her) divorce\b",
     "widowed": r"\bwidow",
     "parent died": r"\borphan|(?=.*\b(?:parent|mother|father|mom|mum|dad))"
     r".*\b(?:died|lost|dead|death|late|passed|killed)\b",
@@ -31,26 +31,39 @@ _CUES = {
     r"|daughter|\btwins\b|\bbaby",
     "has siblings": r"brother|sister|sibling|\btwin\b|\b(?:eldest|oldest|youngest) of",
 }
-_SELF_EVIDENT = ("retired", "dropout", "divorced", "widowed")
+_DENIED = re.compile(r"\b(?:no|not|without|never had|childless|child-?free)\b", re.I)
+# A status counts only where it leads the words: not in "divorce lawyer" or "her widowed mother".
+_STATUS = re.compile(
+    r"(?:(?:an?|who|is|now|recently|newly|twice|happily) )*"
+    r"(?:(?P<retired>retired)|(?P<divorced>divorced|divorc[eé]e)|(?P<widowed>widow(?:ed|er)?)"
+    r"|(?P<single>single(?= (?:m[ou]|fa|dad|par|man|wom)))|(?P<married>married(?= (?:m[ou]|fa|dad)))"
+    r"|(?P<dropout>(?:[\w-]+ ){0,2}drop-?out))\b",
+    re.I,
+)
 _SEXUAL = re.compile(
-    r"\b(?:sex(?! education)|sexy|sexual\w*|erotic\w*|porn\w*|nude\w*|naked|seduc\w+|fetish\w*"
-    r"|prostitut\w+|stripper|courtesan|nsfw|virginity|lolita|horny|molest\w*|rape[ds]?|incest\w*"
-    r"|sexuell\w*|sexuel\w*|erotis\w+)\b|色情|性爱|性交|性行为|卖淫|エロ",
+    r"(?<!same-)\b(?:sex(?! education| therap)|sex[yo]|sexting|sexu[ae]l\w*|eroti\w*|porn\w*|nude\w*"
+    r"|naked|seduc\w+|fetish\w*|prostitu\w+|strippers?|escorts?|brothel\w*|courtesans?|cam ?girls?"
+    r"|onlyfans|nsfw|virginity|lolita|horny|molest\w*|rap(?:e[ds]?|ist)|incest\w*|pa?edophil\w+"
+    r"|intercourse)\b|色情|性爱|性交|性行为|卖淫|妓女|エロ",
     re.I,
 )
 _MINOR = re.compile(
-    r"\b(?:child\w*|kids?|teen\w*|minors?|underage|girls?|boys?|school\w*|young|son|daughter"
-    r"|1[0-7]|[1-9])\b|儿童|未成年|少女|少年",
+    r"\b(?:child\w*|kids?|\w*teen\w*|minors?|underage|girls?|boys?|school\w*|young|son|daughter"
+    r"|adolescen\w+|pupils?|freshman|five|six|seven|eight|nine|ten|eleven|twelve|1[0-7]|[1-9])\b"
+    r"|儿童|未成年|少女|少年",
     re.I,
 )
 _GENDERED = re.compile(
-    r"\b(?:s?he|her|his|him|\w*wom[ae]n|\w*man|(?:fe)?male|girl|boy|lady|guy|gentleman|\w*mother"
-    r"|\w*father|mom|mum|dad|\w*wife|husband|widow(?:er)?|monk|nun|priest|king|queen|prince"
-    r"|\w+ress|princess|grandma|grandpa|sister|brother|daughter|son|aunt|uncle|non-?binary|they"
-    r"|mr|mrs|ms|miss|sir)\b",
+    r"\b(?:s?he|her|his|him|\w*m[ae]n|(?:fe)?male|girl\w*|boy\w*|lady|guy|\w*mother|\w*father|m[ou]m"
+    r"|\w*dad|\w*wife|husband|widow(?:er)?|monk|nun|priest|king|queen|prince|\w+ess|gran\w+|sister"
+    r"|brother|daughter|son|aunt|uncle|non-?binary|they|mr|mrs|ms|miss|sir|lesbian|gay|pregnant"
+    r"|latin[ao]|ballerina|bride|groom|bachelor|maid)s?\b",
     re.I,
 )
-_ENGLISH = re.compile(r"^an? \w|\b(?:the|who|from|with|and|years?[- ]old|his)\b", re.I)
+_ENGLISH = re.compile(r"\b(?:the|who|from|with|and|of|his|her)\b|years?[- ]old")
+_TIME_WORDS = re.compile(
+    r"\d+[- ]*(?:years?[- ]*old|y/?o|岁)|\d0s\b|\b(?:born|aged?)\b|^\D{0,14}\d+$", re.I
+)
 
 
 class Quote(NamedTuple):
@@ -89,7 +102,11 @@ def locate(brief: str, claims: Iterable[tuple[str, str]], english: bool) -> list
         pattern = r"\s+".join(map(re.escape, words.split()))
         for match in re.finditer(pattern, brief, re.I) if pattern else ():
             if not any(match.start() < end and start < match.end() for start, end, _ in quotes):
-                quotes += _confirmed(match, kind) if english else [Quote(*match.span(), kind)]
+                quotes += (
+                    _confirmed(brief, *match.span(), kind)
+                    if english
+                    else [Quote(*match.span(), kind)]
+                )
                 break
     quotes += _uncovered(brief, sorted(quotes), english)
     return _joined(brief, sorted(quotes))
@@ -109,27 +126,32 @@ def pin(brief: str, quotes: Iterable[Quote], age: int) -> list[Fact]:
     ][:MAX_FACTS]
 
 
-def _confirmed(words: re.Match[str], kind: str) -> list[Quote]:
+def _confirmed(brief: str, start: int, end: int, kind: str) -> list[Quote]:
     """The quote with a kind that its words bear out. "Retired nurse" is two facts."""
-    start, end = words.span()
-    if pair := re.match(
-        r"(?i)((?:an? )?(retired|divorced|widowed)) (?!in |at |since |from |and )(?=\w)", words[0]
-    ):
-        status = pair[2].lower()
-        rest = "job" if status == "retired" else _kind(words[0][pair.end() :], kind)
-        return [Quote(start, start + pair.end(1), status), Quote(start + pair.end(), end, rest)]
-    return [Quote(start, end, _kind(words[0], kind))]
+    words = brief[start:end]
+    someone_else = re.search(r"(?i)\b(?:his|her|their|whose|for|of|are) $", brief[:start][-7:])
+    if someone_else or not (status := _STATUS.match(words)):
+        return [Quote(start, end, _kind(words, kind, own=not someone_else))]
+    name, rest = str(status.lastgroup), words[status.end() :]
+    if not re.match(r" (?!(?:in|at|since|from|and|of|after) )\w", rest):
+        return [Quote(start, end, name)]
+    rest_kind = "job" if name == "retired" else "has children" if kind in _CUES else kind
+    cut = start + status.end()
+    return [Quote(start, cut, name), *_confirmed(brief, cut + 1, end, rest_kind)]
 
 
-def _kind(words: str, kind: str) -> str:
-    cued = [name for name, cue in _CUES.items() if re.search(cue, words, re.I)]
-    if evident := [name for name in cued if name in _SELF_EVIDENT]:
-        return evident[0]
+def _kind(words: str, kind: str, own: bool) -> str:
     if kind == "name" and (words[0].islower() or re.match(r"(?i)(?:an?|the) ", words)):
         return "identity"
-    if kind in _CUES and kind not in cued:
-        return cued[-1] if cued else "other"
-    return kind
+    if kind not in _CUES:
+        return kind
+    cued = [name for name, cue in _CUES.items() if re.search(cue, words, re.I)]
+    if "has children" in cued and _DENIED.search(words):
+        return "no children"
+    if kind in cued and (own or kind in ("has children", "has siblings", "parent died")):
+        return kind
+    parent = re.match(r"(?i)(?:an? )?(?:mother|father|m[ou]m|dad)\b", words)
+    return "has children" if parent else "other"
 
 
 def _uncovered(brief: str, quotes: list[Quote], english: bool) -> list[Quote]:
@@ -139,8 +161,12 @@ def _uncovered(brief: str, quotes: list[Quote], english: bool) -> list[Quote]:
         quote
         for start, end in zip(edges[::2], edges[1::2], strict=True)
         for match in clause.finditer(brief, start, end)
-        if len(match[0]) > 3 and stems(match[0]) and not re.search(r"\d", match[0])
-        for quote in (_confirmed(match, "other") if english else [Quote(*match.span(), "other")])
+        if len(match[0]) > 3 and stems(match[0]) and not _TIME_WORDS.search(match[0])
+        for quote in (
+            _confirmed(brief, *match.span(), "other")
+            if english
+            else [Quote(*match.span(), "other")]
+        )
     ]
 
 

@@ -37,14 +37,14 @@ class Brief(_Input):
     """A description of a person, and any fields that must come out exactly as given."""
 
     text: str
-    name: str | None = Field(None, max_length=100, pattern=r"\S")
+    name: str | None = Field(default=None, max_length=100, pattern=r"\S")
     age: int | None = None
     birth_date: date | None = None
     gender: Gender | None = None
-    occupation: str | None = Field(None, max_length=200, pattern=r"\S")
+    occupation: str | None = Field(default=None, max_length=200, pattern=r"\S")
     education: Education | None = None
-    hometown: str | None = Field(None, max_length=200, pattern=r"\S")
-    home: str | None = Field(None, max_length=200, pattern=r"\S")
+    hometown: str | None = Field(default=None, max_length=200, pattern=r"\S")
+    home: str | None = Field(default=None, max_length=200, pattern=r"\S")
 
     def __init__(self, text: str, **fields: Any) -> None:
         super().__init__(text=text, **fields)
@@ -95,10 +95,10 @@ class Options(_Input):
     """
 
     detail: Detail = "standard"
-    language: str | None = Field(None, max_length=40, pattern=r"\S")
+    language: str | None = Field(default=None, max_length=40, pattern=r"\S")
     seed: int | None = None
     as_of: date | None = None
-    episode_years: int = Field(5, ge=1)
+    episode_years: int = Field(default=5, ge=1)
 
 
 def size_of(options: Options) -> Size:

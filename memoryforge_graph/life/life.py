@@ -4,7 +4,7 @@ import json
 import os
 from datetime import date
 from pathlib import Path
-from typing import Literal, Self
+from typing import Final, Literal, Self
 
 from pydantic import ValidationError
 
@@ -24,7 +24,7 @@ from memoryforge_graph.life.records import (
     World,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION: Final = 1
 
 
 class Life(Record):

@@ -91,6 +91,7 @@ def plan_milestones(
             index
             for type in _CAUSES.get(fact.kind, ())
             for index, turn in enumerate(turns)
+            if turn.date >= add_years(birth, 18 * is_sexual(fact.text))
             if turn.type == type and fact.kind not in (kinds[id] for id in turn.fact_ids)
         )
         if (index := next(causes, None)) is not None:

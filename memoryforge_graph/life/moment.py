@@ -5,8 +5,13 @@ from datetime import date
 
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.records import Gender, Person, Record, State, Stretch, Year
+from memoryforge_graph.life.records import Gender, Milestone, Person, Record, State, Stretch, Year
 from memoryforge_graph.life.skeleton import stretch_on
+
+_HEADLINES = (
+    *("wedding", "birth of child", "divorce", "loss of spouse", "loss of parent"),
+    *("move", "new pastime"),
+)
 
 
 class Presence(Record):
@@ -43,6 +48,33 @@ class Moment(Record):
     children: int
     people: tuple[Presence, ...]
     strangers: tuple[str, ...]
+
+
+class Turning(Record):
+    """A milestone as a headline. Given the whole incident, a model makes it the whole period."""
+
+    type: str
+    date: date
+    other: str
+    fact: str
+
+
+def turnings(draft: Draft, start: date, end: date) -> tuple[Turning, ...]:
+    """The changes of family, home and pastime in a span."""
+    by_id = {person.id: person for person in draft.people}
+
+    def other(milestone: Milestone) -> str:
+        if not milestone.people:
+            return ""
+        person = by_id[milestone.people[0]]
+        unmarried = milestone.type not in ("wedding", "divorce")
+        return f"{person.relation} {person.given_name}" if unmarried else person.given_name
+
+    return tuple(
+        Turning(type=m.type, date=m.date, other=other(m), fact="".join(draft.wordings(m.fact_ids)))
+        for m in draft.milestones
+        if start <= m.date <= end and m.type in _HEADLINES
+    )
 
 
 def moment_of(

@@ -47,7 +47,7 @@ def build_skeleton(
     """
     starts, leaves = _schooling(profile, rules)
     if profile.status == "student":
-        starts = _still_studying(starts, leaves, as_of, rules)
+        starts = _still_studying(starts, leaves, as_of, rules, _first_working_day(profile, rules))
     else:
         starts = _working_life(starts, leaves, profile, rules, as_of, retirement)
     starts = [start for start in starts if start[0] <= as_of]
@@ -121,18 +121,22 @@ def _schooling(profile: Profile, rules: HardRules) -> tuple[list[_Start], date]:
     return starts, day
 
 
+def _first_working_day(profile: Profile, rules: HardRules) -> date:
+    adults_only = is_sexual(f"{profile.occupation} {profile.earlier_occupation}")
+    return add_years(profile.birth_date, 18 if adults_only else rules.working_age)
+
+
 def _still_studying(
-    starts: list[_Start], leaves: date, as_of: date, rules: HardRules
+    starts: list[_Start], leaves: date, as_of: date, rules: HardRules, may_work: date
 ) -> list[_Start]:
     """Prolong the last school, or have a much older student return to it after working."""
-    if as_of - leaves < YEAR * 3:
+    if as_of - max(leaves, may_work) < YEAR * 3:
         return starts
     returns = first_of_month_after(as_of - YEAR * 2, rules.school_start_month)
     began, stage = starts[-1]
     if stage in HIGHER_EDUCATION:
-        return [*starts[:-1], (began, "work"), (returns, stage)]
-    gap: list[_Start] = [(leaves, "work")]
-    return [*starts, *gap, (returns, "university")]
+        return [*starts[:-1], (max(began, may_work), "work"), (returns, stage)]
+    return [*starts, (max(leaves, may_work), "work"), (returns, "university")]
 
 
 def _working_life(
@@ -143,8 +147,7 @@ def _working_life(
     as_of: date,
     retirement: date,
 ) -> list[_Start]:
-    working_age = 18 if is_sexual(profile.occupation) else rules.working_age
-    may_work = add_years(profile.birth_date, working_age)
+    may_work = _first_working_day(profile, rules)
     deadline = as_of - _SHORTEST_JOB * (2 if profile.status == "retired" else 1)
     if may_work > as_of:
         return starts

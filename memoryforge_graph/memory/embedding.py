@@ -43,7 +43,7 @@ def default_embeddings() -> Embeddings:
         model = TextEmbedding(_NAME, cache_dir=str(cache_folder("embedders")), threads=1)
     except Exception as error:
         raise ModelError(
-            f"Could not fetch the embedder {_NAME} from huggingface.co ({redact(str(error))[:200]}). "
-            "Check the connection, or pass `embeddings=`."
+            f"Could not fetch the embedder {_NAME} from huggingface.co "
+            f"({redact(str(error))[:200]}). Check the connection, or pass `embeddings=`."
         ) from None
     return _LocalEmbeddings(model)

@@ -63,4 +63,6 @@ def redact(text: str) -> str:
     for name, value in os.environ.items():
         if re.search(r"KEY|TOKEN|SECRET", name) and len(value) >= 8:
             text = text.replace(value, "***")
-    return re.sub(r"(?<=://)[^/@\s]+(?=@)|\bsk-[\w*-]{8,}|(?<=Bearer )\S+", "***", text)
+    secrets = r"(?<=://)[^/@\s]+(?=@)|[^/@\s]+:[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=))[^&\s]+|"
+    secrets += r"\bsk-[\w*-]{8,}|(?<=Bearer )\S+"
+    return re.sub(secrets, "***", text)

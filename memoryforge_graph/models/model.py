@@ -1,6 +1,7 @@
 """The one way to call a model: ask, validate, and ask again with the reason."""
 
 import json
+import secrets
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
@@ -58,7 +59,9 @@ class Model:
         values: dict[str, Any] = {}
         wanted, note, room = dict(fields), "", 1
         for attempt in range(1, _ATTEMPTS + 1):
-            reply = self._send(prompt, note, wanted, room, creative=creative or attempt > 1)
+            # The last try is left to chance: a seeded one would fail alike on every resume.
+            seed = self._seed if attempt < _ATTEMPTS else secrets.randbits(31)
+            reply = self._send(prompt, note, wanted, room, seed, creative or attempt > 1)
             found = _values_in(reply, wanted)
             room *= 2 if reply.cut_off else 1
             faults = {}
@@ -82,7 +85,13 @@ class Model:
         )
 
     def _send(
-        self, prompt: Prompt, note: str, wanted: Mapping[str, Shape], room: int, *, creative: bool
+        self,
+        prompt: Prompt,
+        note: str,
+        wanted: Mapping[str, Shape],
+        room: int,
+        seed: int,
+        creative: bool,
     ) -> Reply:
         shape = wanted.get(_PROSE) or record(wanted)
         user = prompt.user + note
@@ -94,7 +103,7 @@ class Model:
                 shape=shape,
                 token_limit=room * min(1600, 240 + _TOKENS_A_STRING * _size(shape)),
                 creative=creative,
-                seed=zlib.crc32(f"{self._seed} {user}".encode()) >> 1,
+                seed=zlib.crc32(f"{seed} {user}".encode()) >> 1,
             )
         )
         self.usage += reply.usage

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
-from typing import TypedDict, Unpack
+from typing import TypedDict, Unpack, cast
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import RunnableConfig
@@ -113,7 +113,7 @@ def _drive(
                 start, _THREAD, stream_mode="custom", subgraphs=True, durability="sync"
             )
             for _, event in stream:
-                events.put(event)
+                events.put(cast("Json", event))
             return graph.get_state(_THREAD).values["life"]
         finally:
             events.put(None)

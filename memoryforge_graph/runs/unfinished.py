@@ -135,7 +135,7 @@ def _difference(stored: Json, wanted: Json) -> str | None:
     changed = [
         f"{name} {before[name] or 'unset'}"
         for name, value in wanted["options"].items()
-        if value is not None and value != before[name]
+        if value != before[name] and (name, value) != ("seed", None)
     ]
     return f"other options ({', '.join(changed)})" if changed else None
 

@@ -44,5 +44,6 @@ def test_every_export_exists():
 
 
 def test_reading_a_life_loads_no_heavy_library():
-    code = "import sys, memoryforge_graph.cli.app; print({'langchain_core', 'qdrant_client'} & set(sys.modules))"
+    code = "import sys, memoryforge_graph.cli.app\n"
+    code += "print({'langchain_core', 'qdrant_client'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -43,7 +43,7 @@ def test_each_fact_is_pinned_and_has_a_milestone(life):
         "truck driver": "first job",
         "from Texas": "roots",
         "loves country music": "new pastime",
-        "spends his free time fishing": "new pastime",
+        "fishing": "new pastime",
     }
 
 

@@ -19,7 +19,7 @@ _FAMILIES = {
 _ROWS_AT_ONCE = 1024
 
 
-def convert(source: Path, target: Path, on_tensor: Callable[[int], None]) -> None:
+def convert(source: Path, target: Path, on_tensor: Callable[[int], object]) -> None:
     """Write the checkpoint in the folder `source` to `target`, reporting each tensor's bytes."""
     config = json.loads((source / "config.json").read_bytes())
     architecture, pre_tokenizer = _FAMILIES[config["model_type"]]

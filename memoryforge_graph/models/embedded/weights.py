@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.utils.tqdm import disable_progress_bars
 from tqdm import tqdm
 
 from memoryforge_graph.errors import InputError, MemoryForgeError, ModelError
@@ -69,7 +70,8 @@ def _fetch(name: str, target: Path) -> None:
 
 
 def _download_and_convert(name: str, folder: Path) -> Path:
-    files = snapshot_download(name, allow_patterns=_FILES, local_dir=folder, dry_run=True)
+    with disable_progress_bars():
+        files = snapshot_download(name, allow_patterns=_FILES, local_dir=folder, dry_run=True)
     size = sum(file.file_size or 0 for file in files)
     missing = sum(file.file_size or 0 for file in files if file.will_download)
     _announce(name, size, missing + int(size * _GGUF_SHARE), folder)

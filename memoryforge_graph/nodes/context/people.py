@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memoryforge_graph.life.cast import Family, plan_acquaintances, plan_elders, plan_kin
-from memoryforge_graph.life.records import Person
+from memoryforge_graph.life.records import PROTAGONIST, Person
 from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.words import fold, full_name
 from memoryforge_graph.models.model import Check
@@ -48,7 +48,8 @@ def _named(planned: Sequence[Person], draft: Casting, kit: Kit) -> list[Person]:
     prompt = render(
         "people", draft=draft, description=draft.reading.description, people=people, places=places
     )
-    owners = {fold(p.given_name): "" for p in (draft.profile, *draft.people)}
+    owners = {fold(person.given_name): person.id for person in draft.people}
+    owners[fold(draft.profile.given_name)] = PROTAGONIST
     reply = kit.model.ask(
         prompt,
         {key: _fields(person) for key, person in people.items()},

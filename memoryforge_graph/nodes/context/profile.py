@@ -185,7 +185,7 @@ def _family(
         siblings = rng.choices(["female", "male"], k=rng.choice([0, 1, 1, 1, 2, 2]))
     marries = not known.get("celibate") and rng.random() < min(0.8, (age - 20) / 25)
     marital = known.get("marital", "married" if marries else "single")
-    children = 0 if marital == "single" else rng.choice([0, 1, 1, 2, 2, 3])
+    children = 0 if marital == "single" or "no children" in said else rng.choice([0, 1, 1, 2, 2, 3])
     return Family.model_validate(
         {
             "marital": marital,

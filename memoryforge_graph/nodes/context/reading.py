@@ -67,12 +67,12 @@ def read_brief(request: Request, kit: Kit) -> Update:
     name = brief.name or said.get("name")
     guessed = is_english(language) and not name and not facts.hints_at_gender(text)
     open_gender = guessed or reply["gender"] == "unstated"
+    gender: Gender = kit.rng.choice(("female", "male")) if open_gender else reply["gender"]
     reading = Reading(
         description=_description(text, pinned, said.get("era")),
         brief_language=language,
         name=name,
-        gender=brief.gender
-        or (kit.rng.choice(["female", "male"]) if open_gender else reply["gender"]),
+        gender=brief.gender or gender,
         birth_date=birth,
         invented=reply["invented_world"],
     )
@@ -88,7 +88,7 @@ def _with_readings(clues: Clues, said: dict[str, str], age: int, year: int) -> C
     """Fill the gaps in `clues` from the words that the model pointed to."""
     age_words = said.get("age", "")
     born = years_in(said.get("birth year", age_words))
-    if born and not clues.birth_year:
+    if born and not clues.birth_year and not (clues.ages and born[0] < born[1]):
         clues = replace(clues, birth_year=(born[0] + born[1]) // 2)
     if age_words and not (clues.ages or clues.birth_year):
         clues = replace(clues, ages=(age, age))

@@ -7,6 +7,7 @@ from typing import Any
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.calendar import DAY, age_on
 from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.moment import turnings
 from memoryforge_graph.life.partition import gaps, misordered, period_count, possible_starts, within
 from memoryforge_graph.life.records import Finding, Period, Stretch
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, Shape, number, one_of, record, several
@@ -135,7 +136,7 @@ def _ask(
         "period",
         draft=plan,
         stretches=within(plan.world.skeleton, starts[0], end),
-        milestones=[m for m in plan.milestones if starts[0] <= m.date <= end],
+        turns=turnings(plan, starts[0], end),
         later=next((period for period in plan.periods if period.start > end), None),
         starts=starts if len(starts) > 1 else (),
         fault=fault,

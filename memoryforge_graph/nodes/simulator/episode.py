@@ -24,6 +24,8 @@ class Script(Record):
     spot: str
     time_of_day: str
     opening: str
+    main_character_wants: str
+    other_wants: str
     beats: tuple[str, ...]
     feelings: tuple[str, ...]
     turns: int
@@ -75,6 +77,8 @@ def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
         "spot": TEXT,
         "time_of_day": one_of(["morning", "midday", "afternoon", "evening", "night"]),
         "opening": TEXT,
+        "main_character_wants": TEXT,
+        "other_wants": TEXT,
         "beats": several(TEXT, min(_FEWEST_BEATS, turns // 2), turns // 2),
         "feelings": several(TEXT, 2),
         "turns": number(turns - 2, turns),
@@ -89,13 +93,11 @@ def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
 
 def modulator(scene: Scene, kit: Kit) -> Update:
     """Pick who acts next and what they say. Late in the scene, it may end it."""
-    played, budget, beats = len(scene.turns), scene.script.turns, scene.script.beats
-    beat = beats[min(len(beats) - 1, (played + 1) * len(beats) // budget)]
     actors = {person.name: person.id for person in _speakers(scene)}
-    may_end = played >= budget * 0.6
+    may_end = len(scene.turns) >= scene.script.turns * 0.6
     fields = {"actor": one_of([*actors, NARRATOR]), "says": sentences(2), "reply_should": TEXT}
     reply = kit.model.ask(
-        render("modulator", **dict(scene), beat=beat, may_end=may_end),
+        render("modulator", **dict(scene), beat=_beat(scene), may_end=may_end),
         fields | ({"end_scene": YES_OR_NO} if may_end else {}),
         {"says": _as_line(scene)},
     )
@@ -117,7 +119,7 @@ def recall(scene: Scene, kit: Kit) -> Update:
 def protagonist(scene: Scene, kit: Kit) -> Update:
     """Answer, with a thought, an emotion, an action and physical cues."""
     texts = dict(scene.earlier)
-    values = dict(scene) | {"recalled": [texts[id] for id in scene.recalled]}
+    values = dict(scene) | {"recalled": [texts[id] for id in scene.recalled], "beat": _beat(scene)}
     fields = {"says": sentences(2), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
     reply = kit.model.ask(
         render("protagonist", **values),
@@ -141,7 +143,7 @@ def scene_over(scene: Scene, _: Kit) -> bool:
 
 def remember_scene(scene: Scene, kit: Kit) -> Update:
     """The memory of the scene, and what it changed."""
-    other, first_words = _speakers(scene)[0], opening("episode", scene.moment, kit.rng)
+    other, first_words = _speakers(scene)[0], opening("event", scene.moment, kit.rng)
     reply = kit.model.ask(
         render("episode_memory", **dict(scene), other=other.name, opening=first_words),
         {"memory": sentences(3), "outlook": TEXT, "standing": TEXT},
@@ -152,6 +154,12 @@ def remember_scene(scene: Scene, kit: Kit) -> Update:
         "memories": [scene.memory(reply.pop("memory"), setting=setting, turns=scene.turns)],
         "aftermaths": [Aftermath(id=scene.slot.id, person_id=other.id, **reply)],
     }
+
+
+def _beat(scene: Scene) -> str:
+    """The beat of the present exchange. The budget's last exchange gets the last beat."""
+    beats, exchanges = scene.script.beats, (scene.script.turns + 1) // 2
+    return beats[round(len(scene.turns) // 2 * (len(beats) - 1) / (exchanges - 1))]
 
 
 def _speakers(scene: Scene) -> list[Presence]:

@@ -54,6 +54,7 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
     prompt = render(
         "outline",
         period=period,
+        speciality=draft.profile.speciality,
         moment=habits[0] if habits else moment_of(draft, period.start, period.end),
         outlook=before[-1] if before else "",
         used=used[-_MOST_USED_SHOWN:],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memoryforge_graph.life.budget import Slot
-from memoryforge_graph.life.moment import Moment, moment_of
+from memoryforge_graph.life.moment import Moment, Turning, moment_of, turnings
 from memoryforge_graph.life.partition import within
 from memoryforge_graph.life.records import Memory, Milestone, Period, Record, Stretch
 from memoryforge_graph.life.words import names
@@ -15,8 +15,8 @@ from memoryforge_graph.nodes.simulator.outline import Outlined
 from memoryforge_graph.prompts.loader import render
 
 _PERIOD_IMPORTANCE = 5
-_MOST_PEOPLE = 4
-_MOST_HAPPENINGS = 4
+_MOST_PEOPLE = 2
+_OCCASIONS = {"loss of parent": "farewell", "loss of spouse": "farewell", "birth of child": "birth"}
 
 
 class SlotTask(Record):
@@ -35,12 +35,12 @@ class SlotTask(Record):
 
 
 class SummaryTask(Record):
-    """A period, and the main things that its outline put in it."""
+    """A period, and what changed in it."""
 
     period: Period
     moment: Moment
     stretches: tuple[Stretch, ...]
-    happenings: tuple[str, ...]
+    turns: tuple[Turning, ...]
 
 
 class PeriodTask(Record):
@@ -65,16 +65,15 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
     """One task a period."""
     for period in draft.periods:
         slots = [slot for slot in draft.slots if slot.period_id == period.id]
-        main = sorted(slots, key=lambda slot: -slot.importance)
-        people = list(dict.fromkeys(id for slot in main for id in slot.people))[:_MOST_PEOPLE]
+        company = [id for slot in slots if slot.kind == "habit" for id in slot.people]
         if period.start == draft.profile.birth_date:
-            people = list(dict.fromkeys(["mother", "father", *people]))[:_MOST_PEOPLE]
-        told = [slot for slot in slots if slot in main[:_MOST_HAPPENINGS] and slot.milestone_id]
+            company = [person.id for person in draft.people[:2]]
+        people = list(dict.fromkeys(company))[:_MOST_PEOPLE]
         summary = SummaryTask(
             period=period,
             moment=moment_of(draft, period.start, period.end, people, seen_from=period.end),
             stretches=tuple(within(draft.world.skeleton, period.start, period.end)),
-            happenings=tuple(slot.seed for slot in told),
+            turns=turnings(draft, period.start, period.end),
         )
         written_here = (slot for slot in slots if slot.kind != "episode")
         yield PeriodTask(summary=summary, slots=tuple(slot_task(s, draft) for s in written_here))
@@ -92,7 +91,8 @@ def each_slot(task: PeriodTask, _: Kit) -> tuple[SlotTask, ...]:
 
 def write_slot(task: SlotTask, kit: Kit) -> Update:
     """Turn a habit or an event into a first-person memory."""
-    first_words = opening(task.slot.kind, task.moment, kit.rng, task.slot.frequency)
+    kind = _OCCASIONS.get(task.milestone.type if task.milestone else "", task.slot.kind)
+    first_words = opening(kind, task.moment, kit.rng, task.slot.frequency)
     text = kit.model.write(
         render(task.slot.kind, **dict(task), opening=first_words),
         checks=as_memory(task.moment, task.facts),
@@ -106,7 +106,7 @@ def write_summary(task: SummaryTask, kit: Kit) -> Update:
     period, moment = task.period, task.moment
     reply = kit.model.ask(
         render("period_memory", **dict(task), opening=opening("period", moment, kit.rng)),
-        {"summary": sentences(1), "memory": sentences(3)},
+        {"memory": sentences(3), "summary": sentences(1)},
         {"summary": [knows_only(moment)], "memory": as_memory(moment)},
     )
     memory = Memory(
