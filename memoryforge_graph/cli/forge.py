@@ -1,6 +1,7 @@
 """`memoryforge forge`"""
 
 import hashlib
+import os
 import re
 import time
 from datetime import datetime
@@ -75,7 +76,8 @@ def forge(
         )
     except KeyboardInterrupt:
         say(f"Stopped. {_CONTINUE}", "yellow")
-        raise typer.Exit(130) from None
+        # The checkpoints are closed. A normal exit would wait for the calls still in flight.
+        os._exit(130)
     except ModelError as error:
         error.add_note(_CONTINUE)
         raise

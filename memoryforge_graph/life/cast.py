@@ -196,20 +196,21 @@ def plan_acquaintances(
     longest = sorted(stretches[:-1], key=lambda stretch: stretch.start - stretch.end)
     chosen = sorted([*stretches[-1:], *longest][:count], key=lambda stretch: stretch.start)
     plans = [(_COMPANY[stretch.stage], stretch.start, stretch.end) for stretch in chosen]
-    if age_on(birth, as_of) >= 25 and skeleton[-1].stage in ("work", "retirement"):
+    if age_on(birth, as_of) >= 25:
         arrived = next(s.start for s in skeleton if s.place == skeleton[-1].place)
         plans.append(("friend", max(arrived, as_of - _years(rng, 7, 12), birth + YEAR * 18), as_of))
 
     people = []
     for number, (relation, met, last) in enumerate(plans, 1):
-        older = (-0.4, 0.4)
-        if relation in ("instructor", "supervisor"):
+        age, older = age_on(birth, met), (-0.4, 0.4)
+        if age >= 70:  # The old find younger company, which outlives their own generation.
+            older = (45 - age, 65 - age)
+        elif relation in ("instructor", "supervisor"):
             older = (15, 25)
         elif relation in ("colleague", "friend"):
-            # The old find younger friends, who outlive their own generation.
-            age = age_on(birth, met)
-            older = (-6 * (age > 30), 6) if age < 70 else (45 - age, 65 - age)
+            older = (-6 * (age > 30), 6)
         born = birth - _years(rng, *older)
+        last = min(last, born + YEAR * 90)
         people.append(
             _unnamed(
                 f"acquaintance-{number}",

@@ -160,6 +160,12 @@ def _repeats(life: Life) -> Faults:
             yield second.id, f"says nearly the same as {first.id}"
 
 
+def _namesakes(life: Life) -> Faults:
+    for first, second in combinations(life.people, 2):
+        if first.name == second.name:
+            yield second.id, f"has the same name as {first.id}"
+
+
 _ERRORS: dict[str, Callable[[Life], Faults]] = {
     "tiling": _tiling,
     "brief-age": _brief_age,
@@ -174,4 +180,5 @@ _WARNINGS: dict[str, Callable[[Life], Faults]] = {
     "unreflected-fact": _unreflected,
     "knows-future": _knows_future,
     "near-duplicate": _repeats,
+    "shared-name": _namesakes,
 }

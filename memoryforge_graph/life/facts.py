@@ -36,15 +36,16 @@ _DENIED = re.compile(r"\b(?:no|not|without|never had|childless|child-?free)\b", 
 _STATUS = re.compile(
     r"(?:(?:an?|who|is|now|recently|newly|twice|happily) )*"
     r"(?:(?P<retired>retired)|(?P<divorced>divorced|divorc[eé]e)|(?P<widowed>widow(?:ed|er)?)"
-    r"|(?P<single>single(?= (?:m[ou]|fa|dad|par|man|wom)))|(?P<married>married(?= (?:m[ou]|fa|dad)))"
+    r"|(?P<single>single(?= (?:m[ou]|fa|dad|par|man|wom)))"
+    r"|(?P<married>married(?= (?:m[ou]|fa|dad)))"
     r"|(?P<dropout>(?:[\w-]+ ){0,2}drop-?out))\b",
     re.I,
 )
 _SEXUAL = re.compile(
-    r"(?<!same-)\b(?:sex(?! education| therap)|sex[yo]|sexting|sexu[ae]l\w*|eroti\w*|porn\w*|nude\w*"
-    r"|naked|seduc\w+|fetish\w*|prostitu\w+|strippers?|escorts?|brothel\w*|courtesans?|cam ?girls?"
-    r"|onlyfans|nsfw|virginity|lolita|horny|molest\w*|rap(?:e[ds]?|ist)|incest\w*|pa?edophil\w+"
-    r"|intercourse)\b|色情|性爱|性交|性行为|卖淫|妓女|エロ",
+    r"(?<!same-)\b(?:sex(?! education| therap)|sex[yo]|sexting|sexu[ae]l\w*|eroti\w*|porn\w*"
+    r"|nude\w*|naked|seduc\w+|fetish\w*|prostitu\w+|strippers?|escorts?|brothel\w*|courtesans?"
+    r"|cam ?girls?|onlyfans|nsfw|virginity|lolita|horny|molest\w*|rap(?:e[ds]?|ist)|incest\w*"
+    r"|pa?edophil\w+|intercourse)\b|色情|性爱|性交|性行为|卖淫|妓女|エロ",
     re.I,
 )
 _MINOR = re.compile(

@@ -140,7 +140,9 @@ def _repair_note(
     lines += [f"{name} {fault}." for name, fault in faults.items()]
     if _PROSE in faults:
         return " ".join(lines)
-    if settled := {name: value for name, value in values.items() if name not in faults}:
+    # Sibling records are left out as well: shown one, the model returns it under the new key.
+    plain = {name: value for name, value in values.items() if not isinstance(value, dict)}
+    if settled := {name: value for name, value in plain.items() if name not in faults}:
         lines.append(f"Keep to these: {json.dumps(settled, ensure_ascii=False)[:900]}")
     lines.append(f"Reply in JSON with only: {', '.join(faults)}.")
     if unheeded:

@@ -36,6 +36,12 @@ from tests.support import TODAY
         ("A teacher of children aged 2", None),
         ("A woman who moved to Rome in her twenties", None),
         ("A fan of 80s music", None),
+        ("A single mother raising two kids, aged 2 and 5", None),
+        ("一个2岁孩子的妈妈", None),
+        ("A 5-year-old's mother", None),
+        ("A woman who emigrated aged 12", None),
+        ("A widow, married aged 19, now 80 years old", (80, 80)),
+        ("A late 80s hair metal fan", None),
     ],
 )
 def test_only_the_protagonists_own_age_is_read(brief, ages):
@@ -53,6 +59,10 @@ def test_only_the_protagonists_own_age_is_read(brief, ages):
         ("born 1964-02-29", Clues(None, 1964, 2, 29)),
         ("A vet whose birthday is on 29 February", Clues(None, None, 2, 29)),
         ("A vet whose son was born in 1990", Clues()),
+        ("A father of twins born in 2022", Clues()),
+        ("A mother of a boy born in 2020", Clues()),
+        ("A nurse; her daughter's birthday is 3 May 2020", Clues()),
+        ("A teacher who studied in 1970s Paris", Clues()),
         ("A singer in 1920s Berlin", Clues(era=(1920, 1929))),
         ("A singer in late 1920s Berlin", Clues(era=(1927, 1929))),
         ("A singer who grew up in 1970s Leeds", Clues()),

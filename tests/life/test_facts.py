@@ -1,6 +1,6 @@
 import pytest
 
-from memoryforge_graph.life.facts import MAX_FACTS, locate, pin
+from memoryforge_graph.life.facts import MAX_FACTS, locate, must_withhold, pin
 from memoryforge_graph.life.prose import later_year, reflects, stranger, wrong_age
 
 
@@ -28,6 +28,38 @@ def test_a_phrase_cut_in_two_is_joined():
 def test_a_kind_that_reshapes_the_life_needs_words_that_bear_it_out():
     assert pinned("A mother", ("mother", "parent died")) == [("mother", "has children")]
     assert pinned("A cyclist", ("cyclist", "divorced")) == [("cyclist", "other")]
+
+
+@pytest.mark.parametrize(
+    ("brief", "claim", "kinds"),
+    [
+        ("A retired nurse", ("retired nurse", "job"), ["retired", "job"]),
+        ("A retired widower", ("retired widower", "identity"), ["retired", "widowed"]),
+        ("A single mother", ("single mother", "married"), ["single", "has children"]),
+        ("A divorce lawyer", ("divorce lawyer", "job"), ["job"]),
+        ("A retirement planner", ("retirement planner", "job"), ["job"]),
+        ("cares for her widowed mother", ("cares for her widowed mother", "other"), ["other"]),
+        ("no children", ("no children", "has children"), ["no children"]),
+        ("A veteran who lost a leg in 2004", ("veteran", "identity"), ["identity"]),
+    ],
+)
+def test_a_status_is_read_only_where_it_is_the_protagonists(brief, claim, kinds):
+    facts = pinned(brief, claim)
+    assert [kind for _, kind in facts] == kinds
+    assert brief.endswith(facts[-1][0])
+
+
+@pytest.mark.parametrize(
+    ("brief", "age", "withheld"),
+    [
+        ("had sex at fifteen", 30, True),
+        ("works as an escort", 15, True),
+        ("works as an escort", 30, False),
+        ("a same-sex marriage with 2 kids", 40, False),
+    ],
+)
+def test_sexual_words_that_may_concern_a_minor_are_withheld(brief, age, withheld):
+    assert must_withhold(brief, brief, age) is withheld
 
 
 def test_past_the_limit_the_clearest_facts_stay():

@@ -54,7 +54,7 @@ def test_the_sample_of_format_1_opens_whole():
     assert Life.load(path).model_dump(mode="json") == json.loads(path.read_bytes())
 
 
-@pytest.mark.parametrize("name", ["truck-driver", "scientist", "nurse"])
-def test_the_examples_have_no_check_error(name):
-    findings = check(Life.load(ROOT / f"examples/{name}.json"))
-    assert [finding for finding in findings if finding.severity == "error"] == []
+def test_the_examples_have_no_check_error():
+    lives = [Life.load(path) for path in (ROOT / "examples").glob("*.json")]
+    assert lives
+    assert [found for life in lives for found in check(life) if found.severity == "error"] == []

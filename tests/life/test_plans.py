@@ -44,7 +44,7 @@ def skeletons(draw):
         education=draw(st.sampled_from(get_args(Education))),
         status=draw(st.sampled_from(get_args(Status))),
         occupation="plumber",
-        earlier_occupation=draw(st.sampled_from([None, "sailor"])),
+        earlier_occupation=draw(st.sampled_from([None, "sailor", "stripper"])),
     )
     wishes = {name: draw_day(birth, as_of, rng) for name in ("retirement", "move", "career_change")}
     hard = draw(rules)
@@ -84,7 +84,8 @@ def test_schools_come_in_order_and_nobody_works_under_age(built):
     levels = [SCHOOLING.index(s.stage) for s in skeleton if s.stage in SCHOOLING]
     assert levels == sorted(levels)
     jobs = [stretch for stretch in skeleton if stretch.stage == "work"]
-    assert all(age_on(profile.birth_date, job.start) >= hard.working_age for job in jobs)
+    least = 18 if profile.earlier_occupation == "stripper" else hard.working_age
+    assert all(age_on(profile.birth_date, job.start) >= least for job in jobs)
 
 
 @given(skeletons())

@@ -118,14 +118,9 @@ def test_prompts_stay_small_at_any_age_and_for_any_brief():
 
 
 @pytest.mark.corpus
-@pytest.mark.skipif(
-    not PERSONAS.is_dir(), reason="PersonaGym's personas are not beside the checkout"
-)
-def test_every_personagym_brief_finishes_without_a_check_error():
-    briefs = sorted(path.stem for path in PERSONAS.glob("*.json"))
-    faults = {
-        brief: errors(forged(brief, detail="standard", seed=seed))
-        for seed, brief in enumerate(briefs)
-    }
-    assert len(faults) == 150
-    assert {brief: found for brief, found in faults.items() if found} == {}
+@pytest.mark.skipif(not PERSONAS.is_dir(), reason="PersonaGym's files are not beside the checkout")
+@pytest.mark.parametrize(("seed", "path"), list(enumerate(sorted(PERSONAS.glob("*.json")))))
+def test_a_personagym_brief_finishes_without_a_check_error(seed, path):
+    life = forged(path.stem, detail="standard", seed=seed)
+    assert errors(life) == []
+    assert any(memory.kind == "episode" for memory in life.memories)

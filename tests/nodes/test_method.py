@@ -57,10 +57,10 @@ def test_every_year_has_the_background_of_where_the_person_lived():
 
 def test_periods_are_planned_backward_from_today(trucker_run):
     life, requests = trucker_run
-    plans = [request[-1]["content"] for request in requests if about(request, "plan the periods")]
+    plans = [request[-1]["content"] for request in requests if about(request, "chapters of a memoir")]
     assert "It runs up to today" in plans[0]
     for plan, later in zip(plans[1:], life.periods[:0:-1], strict=True):
-        assert f"The period after it: {later.title}" in plan
+        assert f"What follows: {later.stage}; {later.tasks[0]}" in plan
 
 
 def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
@@ -70,8 +70,9 @@ def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
         for person in life.people
         if person.met > add_years(life.profile.birth_date, 18)
     ]
+    young = ("You were a boy", "You were a girl", "You were a child")
     childhood = [
-        r[-1]["content"] for r in requests if r[-1]["content"].startswith("You were a boy")
+        r[-1]["content"] for r in requests if r[-1]["content"].startswith(young)
     ]
     assert len(childhood) >= 5
     for prompt in childhood:
@@ -168,3 +169,18 @@ def test_one_seed_gives_one_person_and_two_give_two():
     assert story(first) == story(again)
     assert first.id != again.id
     assert first.profile.birth_date != other.profile.birth_date
+
+
+@pytest.mark.parametrize("stubborn", [False, True])
+def test_a_name_given_twice_is_asked_for_again_or_else_warned_of(stubborn):
+    def edit(request, reply):
+        if not about(request, "- father:") or (about(request, "turned down") and not stubborn):
+            return reply
+        people = json.loads(reply)
+        for key in people.keys() & {"father", "grandfather"}:
+            people[key]["first_name"] = "Otis"
+        return json.dumps(people)
+
+    life = forged(model=StandInChat(edit=edit))
+    assert [warning.code for warning in life.warnings] == ["shared-name"] * stubborn
+    assert sum(person.given_name == "Otis" for person in life.people) == 1 + stubborn

@@ -80,7 +80,11 @@ def _unique_name(key: str, owners: dict[str, str]) -> Check:
     """Checks find people by given name, so no two may share one. The first to ask keeps it."""
 
     def check(answer: dict[str, Any]) -> str | None:
-        name = answer["first_name"]
-        return f"cannot be called {name} too" if owners.setdefault(fold(name), key) != key else None
+        if owners.setdefault(fold(answer["first_name"]), key) == key:
+            return None
+        # Told only that a name is taken, a small model offers it again.
+        free = [letter for letter in "RNTPVHGF" if all(name[0] != fold(letter) for name in owners)]
+        latin = free and answer["first_name"][0].isascii()
+        return "is a different person, with a new name" + (f" beginning with {free[0]}" if latin else "")
 
     return check
