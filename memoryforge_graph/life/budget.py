@@ -14,7 +14,7 @@ from memoryforge_graph.life.calendar import (
     draw_day,
     years_between,
 )
-from memoryforge_graph.life.company import Company
+from memoryforge_graph.life.company import Circle, Company
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.facts import is_sexual
 from memoryforge_graph.life.inputs import Size
@@ -139,6 +139,13 @@ class _Filler:
         busy = main.stage not in ("early childhood", "childhood", "retirement", "out of work")
         job = f"{main.stage} {main.institution}"
 
+        seen: list[Person] = []
+
+        def someone_new(*circles: Circle) -> list[Person]:
+            people = [p for p in self._company.pick(day, *circles) if p not in seen]
+            seen.extend(people)
+            return people
+
         for _ in range(count):
             pastimes = [
                 fact
@@ -150,17 +157,21 @@ class _Filler:
             if busy and job not in self._used and not (present and count == len(pastimes)):
                 self._used.add(job)
                 topic = "work" if main.stage == "work" else "school"
-                yield self._habit(period, main, self._company.pick(day, "daily"), day, topic, 5)
+                yield self._habit(period, main, someone_new("daily"), day, topic, 5)
             elif pastimes:
                 fact = pastimes[0]
                 self._used.add(f"{fact.id} {present}")
                 span = main.model_copy(update={"start": max(main.start, fact.since or main.start)})
-                people = self._company.pick(day, "friends", "family")
+                people = someone_new("friends", "family")
                 slot = self._habit(period, span, people, day, "pastime", 6)
                 yield slot.model_copy(update={"fact_id": fact.id})
-            else:
-                people = self._company.pick(day, "family", "friends", "daily")
+            elif people := someone_new("family", "friends", "daily"):
                 yield self._habit(period, main, people, day, next(self._home_topics), 3)
+            elif f"visits {period.id}" not in self._used and (kin := someone_new("any family")):
+                self._used.add(f"visits {period.id}")
+                yield self._habit(period, main, kin, day, "visits or calls", 4)
+            else:
+                yield self._habit(period, main, [], day, next(self._home_topics), 3)
 
     def _habit(
         self,

@@ -141,9 +141,11 @@ def _spouse(birth: date, as_of: date, family: Family, rng: Random) -> Person | N
             max(family.marriage_end or draw_day(first, latest, rng), adult + DAY * 14), latest
         )
         latest = end - min(YEAR * 3, (end - adult) // 2)
-    wedding = min(max(family.wedding or latest, adult + DAY), latest)
+    # Someone very old who is still married wed late, to someone young enough to be alive.
+    oldest = date.min if end else as_of - YEAR * 98
+    wedding = min(max(family.wedding or latest, adult + DAY, oldest + YEAR * 22), latest)
     met = max(wedding - _years(rng, 1.5, 3), adult)
-    born = min(birth + _years(rng, -3, 3), add_years(met, -ADULT) - DAY)
+    born = min(max(birth + _years(rng, -3, 3), oldest), add_years(met, -ADULT) - DAY)
 
     title = _OF_SEX["spouse"][family.spouse_gender]
     earlier = [EarlierRelation(relation="partner", before=wedding)]

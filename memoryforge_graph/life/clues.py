@@ -30,7 +30,8 @@ _AGES = [
     rf"{_FIRST_PHRASE}\b(?:(?:who|she|he) is|now) {_YEARS_OLD}",
     rf"{_FIRST_PHRASE}(?:(?<!ed )\baged|(?:^|[,.;(] ?)age:?) (?P<age>-?\d{{1,5}})\b",
     rf"{_FIRST_PHRASE}, (?P<age>\d{{1,3}})(?: years old)?(?:,|\.?$)",
-    rf"^(?:(?!\b(?:of|with|whose|for|who|\w+ed(?= (?:in|to)\b))\b).)*?\bin (?:his|her|their|my) {_PART}{_DECADE}",
+    rf"^(?:(?!\b(?:of|with|whose|for|who|\w+ed(?= (?:in|to)\b))\b).)*?"
+    rf"\bin (?:his|her|their|my) {_PART}{_DECADE}",
     rf"{_SUBJECT}(?:child|boy|girl|(?:wo)?man|someone|person|widow(?:er)?) of (?P<age>\d{{1,3}})\b",
     r"^(?:一[位个名個])?(?P<age>\d{1,5}) ?[岁歳歲](?!.{0,6}的(?:妈|爸|父|母|爷|奶))",
 ]

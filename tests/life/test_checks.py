@@ -87,7 +87,7 @@ def test_the_protagonist_must_be_a_possible_parent(life):
 )
 def test_ids_must_lead_somewhere(life, group, fields):
     id = getattr(life, group)[0].id
-    assert found(changed(life, group, id, /, **fields)) == {("dangling-id", id)}
+    assert found(changed(life, group, id, **fields)) == {("dangling-id", id)}
 
 
 def test_ids_must_be_unique(life):

@@ -121,6 +121,6 @@ def test_prompts_stay_small_at_any_age_and_for_any_brief():
 @pytest.mark.skipif(not PERSONAS.is_dir(), reason="PersonaGym's files are not beside the checkout")
 @pytest.mark.parametrize(("seed", "path"), list(enumerate(sorted(PERSONAS.glob("*.json")))))
 def test_a_personagym_brief_finishes_without_a_check_error(seed, path):
-    life = forged(path.stem, detail="standard", seed=seed)
+    life = forged(path.stem, seed=seed)
     assert errors(life) == []
     assert any(memory.kind == "episode" for memory in life.memories)

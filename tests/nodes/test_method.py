@@ -57,7 +57,9 @@ def test_every_year_has_the_background_of_where_the_person_lived():
 
 def test_periods_are_planned_backward_from_today(trucker_run):
     life, requests = trucker_run
-    plans = [request[-1]["content"] for request in requests if about(request, "chapters of a memoir")]
+    plans = [
+        request[-1]["content"] for request in requests if about(request, "chapters of a memoir")
+    ]
     assert "It runs up to today" in plans[0]
     for plan, later in zip(plans[1:], life.periods[:0:-1], strict=True):
         assert f"What follows: {later.stage}; {later.tasks[0]}" in plan
@@ -71,9 +73,7 @@ def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
         if person.met > add_years(life.profile.birth_date, 18)
     ]
     young = ("You were a boy", "You were a girl", "You were a child")
-    childhood = [
-        r[-1]["content"] for r in requests if r[-1]["content"].startswith(young)
-    ]
+    childhood = [r[-1]["content"] for r in requests if r[-1]["content"].startswith(young)]
     assert len(childhood) >= 5
     for prompt in childhood:
         assert "divorce" not in prompt
@@ -184,3 +184,10 @@ def test_a_name_given_twice_is_asked_for_again_or_else_warned_of(stubborn):
     life = forged(model=StandInChat(edit=edit))
     assert [warning.code for warning in life.warnings] == ["shared-name"] * stubborn
     assert sum(person.given_name == "Otis" for person in life.people) == 1 + stubborn
+
+
+def test_nobody_shares_two_habits_of_one_period():
+    life = forged(SCIENTIST, detail="standard")
+    habits = [memory for memory in life.memories if memory.kind == "habit"]
+    company = Counter((habit.period_id, id) for habit in habits for id in habit.people)
+    assert set(company.values()) == {1}

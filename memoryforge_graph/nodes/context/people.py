@@ -85,6 +85,8 @@ def _unique_name(key: str, owners: dict[str, str]) -> Check:
         # Told only that a name is taken, a small model offers it again.
         free = [letter for letter in "RNTPVHGF" if all(name[0] != fold(letter) for name in owners)]
         latin = free and answer["first_name"][0].isascii()
-        return "is a different person, with a new name" + (f" beginning with {free[0]}" if latin else "")
+        return "is a different person, with a new name" + (
+            f" beginning with {free[0]}" if latin else ""
+        )
 
     return check
