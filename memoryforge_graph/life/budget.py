@@ -169,7 +169,7 @@ class _Filler:
                 yield self._habit(period, main, people, day, next(self._home_topics), 3)
             elif f"visits {period.id}" not in self._used and (kin := someone_new("any family")):
                 self._used.add(f"visits {period.id}")
-                yield self._habit(period, main, kin, day, "visits or calls", 4)
+                yield self._habit(period, main, kin, day, "visits", 4)
             else:
                 yield self._habit(period, main, [], day, next(self._home_topics), 3)
 

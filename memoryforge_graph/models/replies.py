@@ -24,7 +24,8 @@ _REFUSAL = re.compile(
 def tidy(text: str) -> str:
     """One paragraph, without control characters or quotation marks around the whole."""
     printable = "".join(c for c in " ".join(text.split()) if c.isprintable() or c in "\u200c\u200d")
-    return _QUOTED.sub(r"\1", printable).strip()
+    bare = _QUOTED.sub(r"\1", printable).strip()
+    return bare.removesuffix('"') if bare.count('"') % 2 else bare
 
 
 def prose_in(reply: str) -> str:

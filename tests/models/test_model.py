@@ -55,6 +55,11 @@ def test_reasoning_and_escape_codes_never_reach_prose(scripted):
     assert scripted(reply).write(PROMPT) == "I swam[2J. We ate."
 
 
+def test_a_closing_quotation_mark_stays_only_if_one_was_opened(scripted):
+    model = scripted('I swam."', 'He said, "Swim."')
+    assert [model.write(PROMPT), model.write(PROMPT)] == ["I swam.", 'He said, "Swim."']
+
+
 def test_only_the_faulty_field_is_asked_for_again(scripted, server):
     model = scripted('{"town": "Cork", "floor": 70}', '{"town": "Nice", "floor": 3}')
     assert model.ask(PROMPT, FIELDS) == {"town": "Cork", "floor": 3}
