@@ -12,15 +12,23 @@ if TYPE_CHECKING:
     from memoryforge_graph.life.life import Life
     from memoryforge_graph.life.records import Memory
     from memoryforge_graph.runs.forge import aforge, forge
+    from memoryforge_graph.tools.agent import create_persona_agent
+    from memoryforge_graph.tools.middleware import PersonaMiddleware
+    from memoryforge_graph.tools.retriever import MemoryRetriever
+    from memoryforge_graph.tools.tool import create_memory_tool
 
 __all__ = [
     "Brief",
     "Life",
     "Memory",
     "MemoryForgeError",
+    "MemoryRetriever",
     "Options",
+    "PersonaMiddleware",
     "aforge",
     "build_graph",
+    "create_memory_tool",
+    "create_persona_agent",
     "forge",
 ]
 
@@ -30,9 +38,13 @@ _HOMES = {
     "Life": "life.life",
     "Memory": "life.records",
     "MemoryForgeError": "errors",
+    "MemoryRetriever": "tools.retriever",
     "Options": "life.inputs",
+    "PersonaMiddleware": "tools.middleware",
     "aforge": "runs.forge",
     "build_graph": "graphs.synthesis",
+    "create_memory_tool": "tools.tool",
+    "create_persona_agent": "tools.agent",
     "forge": "runs.forge",
 }
 

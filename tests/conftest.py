@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from memoryforge_graph.memory import embedding
+from tests.lives import remembering
 from tests.standin import Server, StandInChat
 from tests.support import TRUCKER, WordEmbeddings, forged
 
@@ -9,10 +11,10 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _offline():
+def _offline(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("runs.forge", "graphs.binding"):
-            patch.setattr(f"memoryforge_graph.{module}.default_embeddings", WordEmbeddings)
+        patch.setattr(embedding, "default_embeddings", lambda *_: WordEmbeddings())
+        patch.setenv("MEMORYFORGE_CACHE", str(tmp_path_factory.mktemp("cache")))
         for name in ("MEMORYFORGE_MODEL", "MEMORYFORGE_BASE_URL", "OPENAI_API_KEY"):
             patch.delenv(name, raising=False)
         patch.setenv("LANGSMITH_TRACING", "false")
@@ -30,6 +32,17 @@ def trucker_run(_offline):
 @pytest.fixture
 def life(trucker_run):
     return trucker_run[0]
+
+
+@pytest.fixture(scope="session")
+def nora():
+    return remembering()
+
+
+@pytest.fixture
+def nora_file(nora, tmp_path):
+    nora.save(tmp_path / "nora.json")
+    return tmp_path / "nora.json"
 
 
 @pytest.fixture

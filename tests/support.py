@@ -2,8 +2,10 @@
 
 import zlib
 from datetime import date
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph import Options, forge
@@ -22,14 +24,21 @@ TRUCKER = (
 class WordEmbeddings(Embeddings):
     """Texts are near if they share words. It needs no download."""
 
+    def __init__(self, model="words", size=768):
+        self.model, self.size, self.embedded = model, size, []
+
     def embed_documents(self, texts):
         return [self.embed_query(text) for text in texts]
 
     def embed_query(self, text):
-        vector = [0.01] * 128
-        for stem in stems(text):
-            vector[zlib.crc32(stem.encode()) % 128] += 1
-        return vector
+        self.embedded.append(text)
+        words = sorted(stems(text)) or [text]
+        return sum(_direction(f"{word} {self.model}", self.size) for word in words).tolist()
+
+
+@cache
+def _direction(word, size):
+    return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(size)
 
 
 def forged(brief=SCIENTIST, *, model=None, out=None, force=False, **options):

@@ -2,14 +2,15 @@
 
 import json
 import re
+import shutil
 
 import pytest
+from langchain_openai import ChatOpenAI
 from typer.testing import CliRunner
 
 from memoryforge_graph import Life
 from memoryforge_graph.cli.app import app
 from memoryforge_graph.models.backend import Backend
-from tests.standin import StandInChat
 from tests.support import ROOT
 
 BLOCKS = {
@@ -28,7 +29,7 @@ def schema():
 def cli_reference():
     page = "# Command line\n\nExit 0 is success, 1 a failed run or check, 2 wrong usage or input, "
     page += "and 130 Ctrl-C.\nResults go to standard output and progress to standard error.\n"
-    for command in ("forge", "show", "check"):
+    for command in ("forge", "show", "check", "recall", "chat"):
         shown = CliRunner().invoke(
             app, [command, "--help"], prog_name="memoryforge", terminal_width=100
         )
@@ -47,10 +48,14 @@ def test_a_generated_page_is_current(name, generate, request):
 
 
 @pytest.mark.parametrize("name", BLOCKS)
-def test_an_example_runs_and_prints_something(name, monkeypatch, tmp_path, capsys):
+def test_an_example_runs_and_prints_something(name, monkeypatch, tmp_path, capsys, server):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
     monkeypatch.setattr(
-        "memoryforge_graph.runs.forge.open_model", lambda *_: Backend(StandInChat(), "stand-in")
+        "memoryforge_graph.models.embedded.engine.open_embedded",
+        lambda *_: Backend(ChatOpenAI(base_url=server.url, api_key="unused"), "stand-in"),
     )
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
     exec(BLOCKS[name], {})
     assert capsys.readouterr().out.strip()

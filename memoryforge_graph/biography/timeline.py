@@ -7,9 +7,10 @@ from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
 
-from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.biography.chapters import chapters
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.records import Finding, Memory, Person, Turn
+from memoryforge_graph.life.standpoint import span_words
 
 _COLOURS = {"period": "cyan", "habit": "green", "event": "yellow", "episode": "magenta"}
 
@@ -31,20 +32,21 @@ def timeline(life: Life) -> Iterator[RenderableType]:
     )
     yield _heading("People")
     yield from map(_person, life.people)
-    for period in life.periods:
-        span = _span(period.start.year, period.end.year)
-        ages = _span(*(age_on(profile.birth_date, day) for day in (period.start, period.end)))
-        yield _heading(f"{span}, age {ages}: {period.title}")
-        for memory in (memory for memory in life.memories if memory.period_id == period.id):
+    for chapter in chapters(life):
+        yield _heading(f"{chapter.years}, age {chapter.ages}: {chapter.period.title}")
+        for memory in chapter.memories:
             yield plain(memory.text) if memory.kind == "period" else memory_view(memory, scene=True)
     if life.warnings:
         yield _heading("Warnings")
         yield from map(finding_view, life.warnings)
 
 
-def memory_view(memory: Memory, scene: bool = False) -> RenderableType:
-    """A heading with the date and kind, the text below it and, with `scene`, an episode's lines."""
-    when = memory.start if memory.start == memory.end else _span(memory.start.year, memory.end.year)
+def memory_view(
+    memory: Memory, scene: bool = False, when: str = "", line: str | None = None
+) -> RenderableType:
+    """A heading with the date and kind, the text below it, then an episode's `scene` or `line`."""
+    years = span_words(memory.start.year, memory.end.year)
+    when = when or (str(memory.start) if memory.start == memory.end else years)
     kind = f"{memory.frequency} habit" if memory.frequency else memory.kind
     heading = Text.assemble(plain(f"{when}  {kind}", _COLOURS.get(memory.kind, "")))
     if memory.milestone_id or memory.kind == "period":
@@ -53,6 +55,8 @@ def memory_view(memory: Memory, scene: bool = False) -> RenderableType:
     if scene and memory.turns:
         parts += [Text(), _indented(plain(memory.setting or "", "italic"), 4)]
         parts += [_indented(_turn(turn), 4) for turn in memory.turns]
+    elif line:
+        parts.append(_indented(plain(line, "italic"), 4))
     return Group(*parts)
 
 
@@ -80,7 +84,3 @@ def _turn(turn: Turn) -> Text:
 
 def _indented(text: Text, spaces: int) -> Padding:
     return Padding(text, (0, 0, 0, spaces), expand=False)
-
-
-def _span(first: int, last: int) -> str:
-    return str(first) if first == last else f"{first}-{last}"

@@ -5,8 +5,10 @@ import sys
 
 import typer
 
+from memoryforge_graph.cli.chat import chat
 from memoryforge_graph.cli.check import check
 from memoryforge_graph.cli.forge import forge
+from memoryforge_graph.cli.recall import recall
 from memoryforge_graph.cli.show import show
 from memoryforge_graph.cli.terminal import say
 from memoryforge_graph.errors import InputError, MemoryForgeError
@@ -18,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (forge, show, check):
+for command in (forge, show, check, recall, chat):
     app.command()(command)
 
 

@@ -1,17 +1,15 @@
 """`memoryforge check`"""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
 from memoryforge_graph.biography.timeline import finding_view, plain
+from memoryforge_graph.cli.options import LifeFile
 from memoryforge_graph.cli.terminal import results
 from memoryforge_graph.life import checks
 from memoryforge_graph.life.life import Life
 
 
-def check(file: Annotated[Path, typer.Argument(help="A life file.")]) -> None:
+def check(file: LifeFile) -> None:
     """Check a life's dates, people and prose. Only errors make it exit 1."""
     findings = checks.check(Life.load(file))
     for finding in findings:

@@ -12,6 +12,7 @@ import typer
 from typer import Option
 
 from memoryforge_graph.biography.timeline import finding_view, memory_view, plain
+from memoryforge_graph.cli.options import BaseUrl, MaxConcurrency, Model
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.inputs import Brief, Detail, Options
@@ -42,13 +43,9 @@ def forge(
     birth_date: Annotated[
         datetime | None, Option(formats=_ISO_DATE, help="Pin the birth date.")
     ] = None,
-    model: Annotated[
-        str, Option(envvar="MEMORYFORGE_MODEL", help="local, local:FILE.gguf or provider:name.")
-    ] = "local",
-    base_url: Annotated[
-        str | None, Option(envvar="MEMORYFORGE_BASE_URL", help="An OpenAI-compatible server.")
-    ] = None,
-    max_concurrency: Annotated[int | None, Option(min=1, help="The most calls at once.")] = None,
+    model: Model = "local",
+    base_url: BaseUrl = None,
+    max_concurrency: MaxConcurrency = None,
     force: Annotated[bool, Option("--force", help="Replace what is at the output.")] = False,
 ) -> None:
     """Forge a life from a brief. If it stops, the same command continues it."""

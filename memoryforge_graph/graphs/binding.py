@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable, Iterable
+from datetime import date
 from functools import lru_cache
 from random import Random
 from typing import Any, TypeVar, get_type_hints
@@ -17,8 +18,9 @@ from pydantic_core import to_jsonable_python
 
 from memoryforge_graph.graphs.state import Branch, Json, Results
 from memoryforge_graph.life.inputs import Options
-from memoryforge_graph.memory.embedding import default_embeddings
-from memoryforge_graph.memory.index import MemoryIndex
+from memoryforge_graph.memory import embedding
+from memoryforge_graph.memory.index import Entry, MemoryIndex
+from memoryforge_graph.memory.vectors import Vectors
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.nodes.kit import Kit, Update
@@ -35,8 +37,9 @@ class Binding:
         self.service, self.options = service, options
 
         @lru_cache(maxsize=16)
-        def index(texts: tuple[tuple[str, str], ...]) -> MemoryIndex:
-            return MemoryIndex(dict(texts), embeddings or default_embeddings())
+        def index(entries: tuple[Entry, ...], birth: date, day: date, language: str) -> MemoryIndex:
+            vectors = Vectors(embeddings or embedding.default_embeddings(language), keep=False)
+            return MemoryIndex(entries, vectors, birth, day)
 
         self._index = index
 

@@ -1,6 +1,8 @@
 """What the graphs checkpoint: plain JSON data, so that moving a class breaks no unfinished run."""
 
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired
+
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 # Raise this whenever a node is renamed or the state changes shape.
 GRAPH_VERSION = 1

@@ -37,12 +37,13 @@ _MOST_STEPS = 500
 def build_graph(
     *,
     model: ModelSpec = "local",
+    base_url: str | None = None,
     options: Options | None = None,
     embeddings: Embeddings | None = None,
     checkpointer: Checkpointer = None,
 ) -> Graph:
     """The compiled graph, from `{"brief": ...}` to `{"life": ...}` as JSON data."""
-    bind = Binding(Service(open_model(model)), options or Options(), embeddings)
+    bind = Binding(Service(open_model(model, base_url)), options or Options(), embeddings)
     return synthesis(bind, checkpointer)
 
 

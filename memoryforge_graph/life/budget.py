@@ -27,7 +27,7 @@ _HOME_TOPICS = (
     "chores",
     "evenings",
     "weekends",
-    "holidays",
+    "days off",
     "shopping",
     "games",
     "walks",
@@ -54,6 +54,7 @@ class Slot(Record):
     fact_id: str | None = None
     milestone_id: str | None = None
     seed: str = ""
+    setting: str | None = None
     frequency: str | None = None
     sensory_detail: str | None = None
 
@@ -140,6 +141,7 @@ class _Filler:
         job = f"{main.stage} {main.institution}"
 
         seen: list[Person] = []
+        visited = False
 
         def someone_new(*circles: Circle) -> list[Person]:
             people = [p for p in self._company.pick(day, *circles) if p not in seen]
@@ -167,8 +169,8 @@ class _Filler:
                 yield slot.model_copy(update={"fact_id": fact.id})
             elif people := someone_new("family", "friends", "daily"):
                 yield self._habit(period, main, people, day, next(self._home_topics), 3)
-            elif f"visits {period.id}" not in self._used and (kin := someone_new("any family")):
-                self._used.add(f"visits {period.id}")
+            elif not visited and (kin := someone_new("any family")):
+                visited = True
                 yield self._habit(period, main, kin, day, "visits", 4)
             else:
                 yield self._habit(period, main, [], day, next(self._home_topics), 3)

@@ -6,10 +6,11 @@ from datetime import date
 from pathlib import Path
 from typing import Final, Literal, Self
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.files import write_text
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.records import (
     Fact,
@@ -43,11 +44,18 @@ class Life(Record):
     facts: tuple[Fact, ...]
     people: tuple[Person, ...]
     milestones: tuple[Milestone, ...]
-    periods: tuple[Period, ...]
+    periods: tuple[Period, ...] = Field(min_length=1)
     memories: tuple[Memory, ...]
     world: World
     warnings: tuple[Finding, ...] = ()
     provenance: Provenance
+
+    @field_validator("world")
+    @classmethod
+    def _has_a_skeleton(cls, world: World) -> World:
+        if not world.skeleton:
+            raise ValueError("its skeleton is empty")
+        return world
 
     @property
     def age(self) -> int:
@@ -63,7 +71,7 @@ class Life(Record):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a life file, or raise `MemoryForgeError` with the place and cause of the fault."""
         try:
-            data = json.loads(Path(path).read_bytes())
+            data = json.loads(Path(path).expanduser().read_bytes())
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         except (ValueError, RecursionError) as error:
@@ -83,15 +91,21 @@ class Life(Record):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the life to `path`. A failure leaves whatever was there before."""
-        target = Path(path).resolve()
-        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-        try:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(self.model_dump_json(indent=2) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(target)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-        finally:
-            partial.unlink(missing_ok=True)
+        write_text(path, self.model_dump_json(indent=2) + "\n")
+
+    def _repr_html_(self) -> str:
+        from memoryforge_graph.biography.page import framed
+
+        return framed(self)
+
+
+LifeSource = Life | str | os.PathLike[str]
+
+
+def as_life(life: LifeSource) -> Life:
+    """A `Life`, from itself or its file."""
+    if isinstance(life, Life):
+        return life
+    if not isinstance(life, str | os.PathLike):
+        raise InputError(f"A life is a Life or the path of its file, not {type(life).__name__}.")
+    return Life.load(life)

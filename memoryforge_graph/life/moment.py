@@ -48,6 +48,7 @@ class Moment(Record):
     children: int
     people: tuple[Presence, ...]
     strangers: tuple[str, ...]
+    elsewhere: tuple[str, ...]
 
 
 class Turning(Record):
@@ -84,6 +85,7 @@ def moment_of(
     day = seen_from or start + (end - start) // 2
     profile, by_id = draft.profile, {person.id: person for person in draft.people}
     known = [person for person in draft.people if person.met <= day]
+    present = " ".join([profile.name, *(by_id[id].name for id in people)])
     return Moment(
         name=profile.name,
         given_name=profile.given_name,
@@ -108,6 +110,7 @@ def moment_of(
         children=sum(person.id.startswith("child") for person in known),
         people=tuple(_presence(by_id[id], day) for id in people),
         strangers=strangers(draft.people, profile.name, end),
+        elsewhere=tuple(p.given_name for p in known if p.given_name not in present),
     )
 
 

@@ -84,8 +84,8 @@ def build_skeleton(
 
 
 def stretch_on(skeleton: Sequence[Stretch], day: date) -> Stretch:
-    """The stretch that holds `day`."""
-    return next(stretch for stretch in skeleton if day <= stretch.end)
+    """The stretch that holds `day`, or the last one."""
+    return next((stretch for stretch in skeleton if day <= stretch.end), skeleton[-1])
 
 
 def _schooling(profile: Profile, rules: HardRules) -> tuple[list[_Start], date]:

@@ -23,6 +23,11 @@ def fold(text: str) -> str:
     return " ".join(plain.split())
 
 
+def encodable(text: str) -> str:
+    """`text` with "?" for each byte that a terminal or a shell could not decode."""
+    return text.encode(errors="replace").decode()
+
+
 @lru_cache(maxsize=4096)
 def stems(text: str) -> frozenset[str]:
     """The starts of the meaningful words; pairs of characters in scripts without spaces."""

@@ -1,49 +1,89 @@
-"""The default embedder: a small ONNX model that runs locally through fastembed."""
+"""The default embedders: small ONNX models that run locally through fastembed."""
 
+import hashlib
+import logging
 import os
 from functools import cache
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.errors import ModelError
+from memoryforge_graph.life.words import is_english
 from memoryforge_graph.models.cache import cache_folder
 from memoryforge_graph.models.failures import redact
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
-_NAME = "Xenova/all-MiniLM-L6-v2"
+ENGLISH = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_NAMES = ("model", "model_name", "model_id")
+_SETTINGS = ("deployment", "dimensions", "base_url", "openai_api_base", "encode_kwargs")
+_LOADING = Lock()
 
 
 class _LocalEmbeddings(Embeddings):
     def __init__(self, model: "TextEmbedding") -> None:
-        self._model = model
+        self._model, self.model_name = model, model.model_name
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [vector.tolist() for vector in self._model.embed(texts)]
+        return [vector.tolist() for vector in self._model.embed(texts, batch_size=16)]
 
     def embed_query(self, text: str) -> list[float]:
         return self.embed_documents([text])[0]
 
 
+def default_embeddings(language: str = "English") -> Embeddings:
+    """The local embedder for a language, downloaded on first use."""
+    with _LOADING:
+        return _load(ENGLISH) if is_english(language) else _multilingual()
+
+
+def embedder_id(embeddings: Embeddings) -> str:
+    """A label that two embedders share only if their vectors can be compared.
+
+    One that does not name its model is told apart by the vector that it gives one word.
+    """
+    named = (getattr(embeddings, attribute, None) for attribute in _NAMES)
+    name = next((name for name in named if isinstance(name, str)), None)
+    marks: list[object] = [getattr(embeddings, setting, None) for setting in _SETTINGS]
+    marks = [mark for mark in marks if isinstance(mark, str | int | dict)]
+    if not name:
+        marks += [round(float(value), 4) for value in embeddings.embed_query("memory")]
+    digest = hashlib.sha256(repr(marks).encode()).hexdigest()[:8]
+    return f"{name or type(embeddings).__name__}#{digest}"
+
+
 @cache
-def default_embeddings() -> Embeddings:
-    """The local embedder, downloaded on first use."""
+def _multilingual() -> Embeddings:
+    try:
+        return _load(MULTILINGUAL)
+    except ModelError as error:
+        english = _load(ENGLISH)
+        logging.getLogger("memoryforge_graph").warning(
+            "%s Using the English embedder, so recall will rest mostly on shared words.", error
+        )
+        return english
+
+
+@cache
+def _load(name: str) -> Embeddings:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
-    if all(known["model"] != _NAME for known in TextEmbedding.list_supported_models()):
+    if all(known["model"] != name for known in TextEmbedding.list_supported_models()):
         TextEmbedding.add_custom_model(
-            _NAME, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=_NAME), dim=384
+            name, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=name), dim=384
         )
+    folder = str(cache_folder("embedders"))
     try:
         # One thread: the runtime's idle workers spin, and would slow the language model.
-        model = TextEmbedding(_NAME, cache_dir=str(cache_folder("embedders")), threads=1)
+        return _LocalEmbeddings(TextEmbedding(name, cache_dir=folder, threads=1))
     except Exception as error:
         raise ModelError(
-            f"Could not fetch the embedder {_NAME} from huggingface.co "
+            f"Could not fetch the embedder {name} from huggingface.co "
             f"({redact(str(error))[:200]}). Check the connection, or pass `embeddings=`."
         ) from None
-    return _LocalEmbeddings(model)

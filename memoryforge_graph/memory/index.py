@@ -1,31 +1,201 @@
-"""Find the texts nearest in meaning to a query, with an in-memory Qdrant collection."""
+"""Rank memories for a query. Scenes, the tool, the retriever and the middleware all use this."""
 
-from collections.abc import Mapping
-from threading import Lock
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from statistics import median
 
-from langchain_core.embeddings import Embeddings
-from qdrant_client import QdrantClient, models
+import numpy as np
+from numpy.typing import NDArray
 
-_COLLECTION = "memories"
+from memoryforge_graph.life.prose import near_duplicates
+from memoryforge_graph.life.records import Record
+from memoryforge_graph.life.words import encodable
+from memoryforge_graph.memory.keywords import Keywords, Rows, Scores
+from memoryforge_graph.memory.question import Question, read_question
+from memoryforge_graph.memory.shelf import Place, Shelf
+from memoryforge_graph.memory.vectors import Vectors
+
+Mask = NDArray[np.bool_]
+_LONGEST_QUERY = 2000
+_NEAREST, _MOST_SIGNED = 24, 12
+# What each sign adds to closeness of meaning, which runs from 0 to 1.
+_WORDS, _NAME, _TIME = 0.25, 0.3, 0.3
+_LEAST_MEANING, _LEAST_WORDS, _LEAST_SCORE = 0.1, 0.5, 0.001
+_A_POINT_OF_IMPORTANCE, _RECENCY, _TODAY = 0.05, 0.1, 0.5
+_A_LINE, _SAME_KIND = 0.85, 0.95
+# Embedders differ in how near they put unrelated texts, so each is measured with these.
+_UNRELATED = (
+    "What is the boiling point of tungsten?",
+    "How do penguins moult?",
+    "Explain the rules of sumo wrestling.",
+    "Who designed the Sydney Opera House?",
+    "Have you ever been inside a submarine?",
+    "Tell me about your trip to the moon.",
+    "Did you ever keep a camel?",
+)
+
+
+class Entry(Record):
+    """What ranking needs of a memory. `labels` say who and where; `lines` were said in it."""
+
+    id: str
+    kind: str
+    text: str
+    start: date
+    end: date
+    importance: int
+    labels: str = ""
+    lines: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hit:
+    """The position of an entry, its score, and the line it was found by, if it was."""
+
+    position: int
+    score: float
+    line: str | None
 
 
 class MemoryIndex:
-    """An index of memory texts by id. It can always be rebuilt, and is safe to share."""
+    """Meaning from Qdrant, joined with keywords and dates. It is safe to share among threads."""
 
-    def __init__(self, texts: Mapping[str, str], embeddings: Embeddings) -> None:
-        self._ids, self._embeddings = list(texts), embeddings
-        self._client, self._lock = QdrantClient(":memory:"), Lock()
-        if vectors := embeddings.embed_documents(list(texts.values())) if texts else []:
-            shape = models.VectorParams(size=len(vectors[0]), distance=models.Distance.COSINE)
-            self._client.create_collection(_COLLECTION, shape)
-            batch = models.Batch(ids=list(range(len(vectors))), vectors=vectors)
-            self._client.upsert(_COLLECTION, batch)
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        vectors: Vectors,
+        birth: date,
+        today: date,
+        *,
+        names: Sequence[str] = (),
+        place: Place | None = None,
+    ) -> None:
+        self._entries, self._vectors, self._birth, self._today = entries, vectors, birth, today
+        rows = {
+            (entry.id, line or f"{entry.text} {entry.labels}".strip()): (position, line)
+            for position, entry in enumerate(entries)
+            for line in (None, *entry.lines)
+        }
+        self._shelf = Shelf(list(rows), vectors, place or Place())
+        self._keywords = Keywords([text for _, text in rows], names)
+        self._lines = [line for _, line in rows.values()]
+        self._owner = np.array([position for position, _ in rows.values()], np.intp)
+        self._is_line = np.array([bool(line) for line in self._lines], bool)
 
-    def recall(self, query: str, k: int) -> list[str]:
-        """The ids of the `k` best memories, best first."""
-        if not self._ids:
+        def by_row(values: Iterable[int]) -> Scores:
+            return np.fromiter(values, float)[self._owner]
+
+        self._start = by_row(entry.start.toordinal() for entry in entries)
+        self._end = np.minimum(by_row(e.end.toordinal() for e in entries), today.toordinal())
+        # Recency is the share of the life lived by then, so that the years do not erase childhood.
+        lived = (self._end - birth.toordinal()) / max(1, (today - birth).days)
+        importance = by_row(entry.importance for entry in entries) - 5
+        self._weight = 1 + _A_POINT_OF_IMPORTANCE * importance + _RECENCY * lived
+        self._weight[self._is_line] *= _A_LINE
+
+    def search(
+        self, query: str, k: int, allowed: Mask | None = None, *, relevant_only: bool = True
+    ) -> list[Hit]:
+        """The best `k` among the `allowed` entries, best first."""
+        mask = np.ones(len(self._owner), bool) if allowed is None else allowed[self._owner]
+        if not mask.any():
             return []
-        vector = self._embeddings.embed_query(query)
-        with self._lock:
-            found = self._client.query_points(_COLLECTION, vector, limit=k)
-        return [self._ids[int(str(point.id))] for point in found.points]
+        query = encodable(query[-_LONGEST_QUERY:])
+        question = self.read(query)
+        words, time = self._keywords.coverage(question.topics), self._within(question.span)
+        named = [(rows[mask[rows]], rarity) for rows, rarity in self._keywords.named(query)]
+        names = np.zeros(len(mask))
+        for rows, rarity in reversed(named):
+            names[rows] = rarity
+        weight = self._weight * mask
+        if question.about_today:
+            weight *= 1 + _TODAY * (self._end >= self._today.toordinal() - 365)
+        signs = _WORDS * words + _NAME * names + _TIME * time
+        holders = [rows for rows, _ in named if len(rows)][:k]
+
+        meaning = self._meaning(query, signs * weight, holders, mask, k)
+        relevant = (meaning >= _LEAST_MEANING) | (words >= _LEAST_WORDS) | (names + time > 0)
+        found = ~np.isnan(meaning) & (relevant | (not relevant_only))
+        scores = np.where(found, np.maximum(meaning + signs, _LEAST_SCORE) * weight, 0)
+        return self._varied(scores, k, first=[rows[scores[rows].argmax()] for rows in holders])
+
+    def foremost(self, k: int, allowed: Mask) -> list[Hit]:
+        """The `k` allowed entries that weigh most, for when there is no query."""
+        return self._varied(self._weight * (allowed[self._owner] & ~self._is_line), k)
+
+    def read(self, query: str) -> Question:
+        """What `query` asks of this person."""
+        return read_question(query[-_LONGEST_QUERY:], self._birth, self._today)
+
+    @cached_property
+    def _noise(self) -> float:
+        """The similarity that some memory here reaches by chance."""
+        probes = self._vectors.of_fixed_queries(_UNRELATED)
+        return min(0.99, median(max([0, *self._shelf.nearest(v, 1).values()]) for v in probes))
+
+    def _within(self, span: tuple[date, date] | None) -> Scores:
+        """0 for a memory outside the span, and from half to 1 by how much of it is inside."""
+        if not span:
+            return np.zeros(len(self._owner))
+        first, last = (day.toordinal() for day in span)
+        inside = np.minimum(self._end, last) - np.maximum(self._start, first) + 1
+        share = inside / np.maximum(1, self._end - self._start + 1)
+        return np.where(inside > 0, (1 + share) / 2, 0)
+
+    def _meaning(
+        self, query: str, signs: Scores, holders: list[Rows], mask: Mask, k: int
+    ) -> Scores:
+        """How much nearer than chance each candidate row is, up to 1; NaN for the other rows.
+
+        Candidates are the nearest rows, those with the most other signs, and one for each name.
+        """
+        vector, allowed = self._vectors.of_query(query), int(np.count_nonzero(mask))
+        limit = max(_NEAREST, 4 * k) * len(mask) // allowed
+        if allowed < len(mask) and allowed <= limit:
+            similar = self._shelf.similarity(vector, np.flatnonzero(mask).tolist())
+        else:
+            similar = self._shelf.nearest(vector, limit)
+            signed = _best(signs, max(_MOST_SIGNED, 2 * k)).tolist()
+            signed += [int(rows[signs[rows].argmax()]) for rows in holders]
+            similar |= self._shelf.similarity(vector, sorted(set(signed) - similar.keys()))
+        meaning = np.full(len(mask), np.nan)
+        meaning[list(similar)] = [(s - self._noise) / (1 - self._noise) for s in similar.values()]
+        return meaning
+
+    def _varied(self, scores: Scores, k: int, first: Sequence[int] = ()) -> list[Hit]:
+        """The best rows above zero, each memory once, and no two that are nearly the same.
+
+        The `first` rows are sure of a place. Each pick of a kind weakens the next of that kind.
+        """
+        waiting: dict[int, Hit] = {}
+        for row in sorted(_best(scores, 20 * k).tolist(), key=lambda row: (-scores[row], row)):
+            waiting.setdefault(int(self._owner[row]), self._hit(row, scores))
+        sure = [self._hit(row, scores) for row in first]
+        chosen: list[Hit] = []
+        kinds: Counter[str] = Counter()
+
+        def worth(hit: Hit) -> float:
+            return hit.score * _SAME_KIND ** kinds[self._entries[hit.position].kind]
+
+        def repeats(hit: Hit, other: Hit) -> bool:
+            ours, theirs = (self._entries[each.position].text for each in (hit, other))
+            return ours == theirs or near_duplicates(ours, theirs)
+
+        while (sure or waiting) and len(chosen) < k:
+            hit = sure.pop() if sure else waiting.pop(max(waiting.values(), key=worth).position)
+            if not any(repeats(hit, other) for other in chosen):
+                chosen.append(hit)
+                kinds[self._entries[hit.position].kind] += 1
+        return sorted(chosen, key=lambda hit: -hit.score)
+
+    def _hit(self, row: int, scores: Scores) -> Hit:
+        return Hit(int(self._owner[row]), float(scores[row]), self._lines[row])
+
+
+def _best(scores: Scores, most: int) -> Rows:
+    """The rows of the `most` highest scores above zero."""
+    rows = np.flatnonzero(scores)
+    return rows if len(rows) <= most else rows[np.argpartition(scores[rows], -most)[-most:]]

@@ -31,6 +31,14 @@ def rejects_schema(error: BaseException) -> bool:
     return _status(error) in (400, 422) and bool(about_schema) and not _filtered(error)
 
 
+def rejects_tools(error: BaseException) -> bool:
+    """Whether a model's class or its server cannot call tools."""
+    unsupported = re.search(r"(?i)tool|function", str(error)) and not _filtered(error)
+    return isinstance(error, NotImplementedError) or (
+        _status(error) in (400, 404, 422) and bool(unsupported)
+    )
+
+
 def is_passing(error: BaseException) -> bool:
     """Whether the same request may succeed later."""
     if _out_of_quota(error):

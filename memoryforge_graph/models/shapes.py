@@ -7,6 +7,7 @@ Shape = dict[str, Any]
 
 TEXT: Shape = {"type": "string"}
 YES_OR_NO: Shape = {"type": "boolean"}
+SENTENCE_LIMIT = "Sentences at most: "
 
 
 def number(low: int, high: int) -> Shape:
@@ -16,7 +17,7 @@ def number(low: int, high: int) -> Shape:
 
 def sentences(most: int) -> Shape:
     """Text of at most this many sentences. The embedded engine enforces it; others read it."""
-    return {"type": "string", "description": f"Sentences at most: {most}"}
+    return {"type": "string", "description": f"{SENTENCE_LIMIT}{most}"}
 
 
 def one_of(options: Iterable[str]) -> Shape:

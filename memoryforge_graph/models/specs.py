@@ -31,17 +31,39 @@ def open_model(
         raise InputError(
             f"A model is a LangChain chat model or a string, not {type(spec).__name__}."
         )
-    if spec == "local" or spec.startswith("local:"):
+    if is_embedded(spec):
         if base_url:
             raise InputError("A base URL needs its model's name too: add --model openai:NAME.")
         from memoryforge_graph.models.embedded.engine import open_embedded
 
-        window = _WINDOW * (1 + len(brief.encode()) // _BRIEF_BYTES_A_WINDOW)
-        return open_embedded(spec.partition(":")[2], min(concurrency or 1, _MOST_SLOTS), window)
-    return Backend(_hosted(spec, base_url), spec)
+        slots = min(concurrency or 1, _MOST_SLOTS)
+        return open_embedded(spec.partition(":")[2], slots, window_for(brief))
+    return Backend(_hosted(spec, base_url, retries=0), spec)
 
 
-def _hosted(spec: str, base_url: str | None) -> BaseChatModel:
+def open_chat(
+    model: ModelSpec = "local", *, base_url: str | None = None, brief: str = ""
+) -> BaseChatModel:
+    """A LangChain chat model for `local`, `local:<GGUF>` or `provider:name`, for any agent.
+
+    A local model's window has 4,096 tokens, and more if the prompts will hold a long `brief`.
+    """
+    if isinstance(model, str) and not is_embedded(model):
+        return _hosted(model, base_url, retries=2)
+    return open_model(model, base_url, brief=brief).chat
+
+
+def is_embedded(spec: ModelSpec) -> bool:
+    """Whether `spec` names a model that runs in the process."""
+    return isinstance(spec, str) and spec.partition(":")[0] == "local"
+
+
+def window_for(brief: str) -> int:
+    """The embedded engine's window, in tokens."""
+    return _WINDOW * (1 + len(brief.encode()) // _BRIEF_BYTES_A_WINDOW)
+
+
+def _hosted(spec: str, base_url: str | None, retries: int) -> BaseChatModel:
     from langchain.chat_models import init_chat_model
 
     if base_url and not re.match(r"https?://\S", base_url):
@@ -49,7 +71,7 @@ def _hosted(spec: str, base_url: str | None) -> BaseChatModel:
     if base_url and ":" not in spec:
         spec = f"openai:{spec}"
     provider = spec.partition(":")[0]
-    settings: dict[str, object] = {"timeout": _TIMEOUT, "max_retries": 0}
+    settings: dict[str, object] = {"timeout": _TIMEOUT, "max_retries": retries}
     if base_url:
         settings["azure_endpoint" if provider == "azure_openai" else "base_url"] = base_url
         if provider == "openai" and not os.environ.get("OPENAI_API_KEY"):

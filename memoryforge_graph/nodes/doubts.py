@@ -27,6 +27,16 @@ def knows_only(moment: Moment) -> Check:
     return check
 
 
+def keeps_to_company(moment: Moment) -> Check:
+    """Nobody who is somewhere else. A recalled memory tends to pull its people into a scene."""
+
+    def check(text: str) -> str | None:
+        named = [name for name in moment.elsewhere if names(text, name)]
+        return "must name only the people who are there" if named else None
+
+    return check
+
+
 def at_most(words: int) -> Check:
     """Short, in each of its parts. What runs on is copied into every later prompt."""
 
@@ -64,5 +74,15 @@ def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
         ahead = _FORESIGHT.search(text)
         return f'must not say "{ahead[0]}"' if ahead else prose.wrong_age(text, youngest, oldest)
 
-    english = [in_first_person, stays_in_its_time] if is_english(moment.language) else []
+    def owns_its_ties(text: str) -> str | None:
+        for person in moment.people:
+            others = "her|his|their" + ("" if person.id.startswith("child") else "|our")
+            tie = rf"\b(?:{others}) {re.escape(person.relation)},? {re.escape(person.name)}\b"
+            if re.search(tie, text, re.I):
+                return f'must say "my {person.relation} {person.name}"'
+        return None
+
+    english = (
+        [in_first_person, stays_in_its_time, owns_its_ties] if is_english(moment.language) else []
+    )
     return [knows_only(moment), *english, has_facts]

@@ -22,7 +22,7 @@ from memoryforge_graph.life.dating import refuse_impossible
 from memoryforge_graph.life.inputs import Brief, Options, as_brief
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.records import Memory
-from memoryforge_graph.memory.embedding import default_embeddings
+from memoryforge_graph.memory import embedding
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.specs import ModelSpec, open_model
 from memoryforge_graph.runs.progress import Progress
@@ -92,7 +92,9 @@ def _forge(
         refuse_impossible(brief, run.options.as_of, date.fromisoformat(run.start["today"]))
         backend = open_model(model, base_url, max_concurrency, brief.text)
         service = Service(backend, max_concurrency, stop)
-        bind = Binding(service, run.options, embeddings or default_embeddings())
+        if not embeddings:  # Scenes need at least this one, so fetch it before any call is paid.
+            embedding.default_embeddings()
+        bind = Binding(service, run.options, embeddings)
         graph = synthesis(bind, run.saver)
         start = None if run.saver.get_tuple(_THREAD) else run.start
         life = Life.model_validate(_drive(graph, start, stop, on_progress))

@@ -1,1 +1,1 @@
-"""What agents use to draw on a life."""
+"""What agents use: the tool, the retriever, the middleware and the persona agent."""

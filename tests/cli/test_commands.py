@@ -6,23 +6,8 @@ from threading import Event
 import pytest
 
 from memoryforge_graph import Life
-from memoryforge_graph.cli.app import main
 from memoryforge_graph.cli.forge import default_file
 from tests.support import ROOT, SCIENTIST
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    """Run the command line in an empty folder: its exit code, output and progress."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["memoryforge", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *(" ".join(text.split()) for text in capsys.readouterr())
-
-    return run
 
 
 def test_forge_shows_each_memory_and_prints_the_file(run, server, monkeypatch):

@@ -1,10 +1,8 @@
-"""The real engine and embedder, with the smallest model that exercises them."""
+"""The real engine, with the smallest model that exercises it."""
 
 import httpx2
 import pytest
 
-from memoryforge_graph.memory.embedding import default_embeddings
-from memoryforge_graph.memory.index import MemoryIndex
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.shapes import number, one_of
@@ -37,12 +35,3 @@ def test_a_tiny_model_is_downloaded_converted_and_served(tmp_path, monkeypatch, 
     by_path = open_model(f"local:{kept}")
     assert by_path.name == f"local:{kept.name}"
     assert by_path.chat.invoke(question, max_tokens=5).text
-
-
-def test_the_embedder_finds_a_memory_by_its_meaning():
-    texts = {
-        "lake": "We caught bass at dawn.",
-        "exam": "I failed algebra.",
-        "van": "The van broke.",
-    }
-    assert MemoryIndex(texts, default_embeddings()).recall("a fishing trip", 1) == ["lake"]

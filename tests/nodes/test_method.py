@@ -6,9 +6,11 @@ from collections import Counter
 import pytest
 
 from memoryforge_graph.life.calendar import add_years
+from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.partition import misordered
 from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.words import names
+from memoryforge_graph.nodes.doubts import as_memory
 from tests.standin import StandInChat
 from tests.support import SCIENTIST, TRUCKER, about, errors, forged, story
 
@@ -191,3 +193,35 @@ def test_nobody_shares_two_habits_of_one_period():
     habits = [memory for memory in life.memories if memory.kind == "habit"]
     company = Counter((habit.period_id, id) for habit in habits for id in habit.people)
     assert set(company.values()) == {1}
+
+
+def test_someone_who_is_elsewhere_is_kept_out_of_a_scene():
+    [episode] = episodes(life := forged())
+    absent = next(p.given_name for p in life.people if p.id not in episode.people)
+
+    def edit(request, reply):
+        intrudes = about(request, "short answer to") and not about(request, "turned down")
+        return json.dumps(json.loads(reply) | {"says": f"Sit, {absent}."}) if intrudes else reply
+
+    [episode] = episodes(forged(model=(model := StandInChat(edit=edit))))
+    assert any(about(request, "only the people who are there") for request in model.seen)
+    assert not any(names(turn.text, absent) for turn in episode.turns)
+
+
+@pytest.mark.parametrize(("owner", "doubted"), [("my", False), ("our", True), ("her", True)])
+def test_a_memory_must_call_its_own_relatives_mine(nora, owner, doubted):
+    moment = moment_of(nora, nora.memories[2].start, nora.memories[2].end, ["mother"])
+    text = f"I baked with {owner} mother Maeve."
+    assert any(check(text) for check in as_memory(moment)) == doubted
+
+
+def test_a_private_milestone_is_not_told_of_the_employer(trucker_run):
+    life, seen = trucker_run
+    employers = [s.institution for s in life.world.skeleton if s.stage == "work"]
+
+    def names_an_employer(milestone):
+        [request] = [request for request in seen if about(request, milestone)]
+        return any(about(request, employer) for employer in employers)
+
+    assert names_an_employer("first day of work")
+    assert not names_an_employer("sign their divorce papers")

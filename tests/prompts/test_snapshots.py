@@ -3,7 +3,9 @@
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
+from memoryforge_graph import create_persona_agent
 from memoryforge_graph.models.backend import Backend
+from tests.lives import remembering
 from tests.standin import StandInChat
 from tests.support import ROOT, TRUCKER, about, forged
 
@@ -30,7 +32,10 @@ def prompts():
         patch.setattr(Backend, "send", record)
         forged(TRUCKER, model=StandInChat(edit=provoke_a_rewrite))
     # Branches finish in any order, so each step is represented by the text that sorts first.
-    return dict(sorted(seen, reverse=True))
+    agent = create_persona_agent(remembering(), model := StandInChat())
+    agent.invoke({"messages": "Do you still keep bees?"})
+    system, user = (message["content"] for message in model.seen[-1])
+    return dict(sorted(seen, reverse=True)) | {"persona": f"{system}\n\n--- user ---\n{user}\n"}
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -25,11 +25,17 @@ _KIND_CUES = {
 
 def reply_to(messages, schema=None):
     """The reply to OpenAI-style `messages`: JSON if there is a schema, or else prose."""
-    prompt = messages[-1]["content"]
+    prompt = text_of(messages[-1])
     if not schema and (inline := re.search(r"follows this schema:\n(\{.*)\Z", prompt, re.S)):
         schema = json.loads(inline[1])
     writer = _Writer(prompt, Random(json.dumps([message["content"] for message in messages])))
     return json.dumps(writer.value(schema), ensure_ascii=False) if schema else writer.memory()
+
+
+def text_of(message):
+    """A message's content, which may be text or a list of blocks."""
+    content = message["content"] or ""
+    return content if isinstance(content, str) else "\n".join(b.get("text", "") for b in content)
 
 
 class _Writer:

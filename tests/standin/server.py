@@ -1,11 +1,12 @@
 """The stand-in behind the OpenAI chat completions protocol, on 127.0.0.1."""
 
 import json
+import re
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-from tests.standin.replies import reply_to
+from tests.standin.replies import reply_to, text_of
 
 
 class Server(ThreadingHTTPServer):
@@ -29,11 +30,14 @@ class Server(ThreadingHTTPServer):
 
 def completion(body, text=None, finish_reason="stop"):
     """A response to the request `body`, with the stand-in's text unless another is given."""
+    calls = _tool_calls(body) if text is None else []
+    if calls:
+        text, finish_reason = "", "tool_calls"
     if text is None:
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         text = reply_to(body["messages"], schema)
-    prompt = sum(len(message["content"]) for message in body["messages"]) // 4
-    message = {"role": "assistant", "content": text}
+    prompt = sum(len(message["content"] or "") for message in body["messages"]) // 4
+    message = {"role": "assistant", "content": text} | ({"tool_calls": calls} if calls else {})
     return {
         "id": "stand-in",
         "object": "chat.completion",
@@ -48,16 +52,42 @@ def completion(body, text=None, finish_reason="stop"):
     }
 
 
+def _tool_calls(body):
+    """A user's message is passed to the first tool on offer that takes a query."""
+    last = body["messages"][-1]
+    tools = [tool["function"] for tool in body.get("tools", ())]
+    named = [tool["name"] for tool in tools if "query" in tool["parameters"].get("properties", ())]
+    if not named or last["role"] != "user":
+        return []
+    arguments = json.dumps({"query": text_of(last).splitlines()[-1]})
+    call = {"id": f"call-{len(body['messages'])}", "type": "function", "index": 0}
+    return [call | {"function": {"name": named[0], "arguments": arguments}}]
+
+
+def _as_events(reply):
+    """A completion as server-sent events, a word at a time."""
+    [choice] = reply["choices"]
+    message = choice["message"]
+    deltas = [message | {"content": ""}]
+    deltas += [{"content": word} for word in re.findall(r"\s*\S+", message["content"])]
+    choices = [{"delta": delta} for delta in deltas]
+    choices.append({"delta": {}, "finish_reason": choice["finish_reason"]})
+    chunk = reply | {"object": "chat.completion.chunk", "usage": None}
+    events = [json.dumps(chunk | {"choices": [{"index": 0} | choice]}) for choice in choices]
+    return "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
         intercepted = self.server.intercept and self.server.intercept(body)
         status, reply = intercepted or (200, completion(body))
-        data = json.dumps(reply).encode()
+        streams = status == 200 and body.get("stream")
+        data = (_as_events(reply) if streams else json.dumps(reply)).encode()
         with suppress(ConnectionError):
             self.send_response(status)
-            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Type", "text/event-stream" if streams else "application/json")
             self.send_header("Content-Length", str(len(data)))
             self.send_header("Retry-After", "0")
             self.end_headers()

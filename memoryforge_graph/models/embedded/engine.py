@@ -10,8 +10,8 @@ from typing import Any
 import xllamacpp
 from langchain_core.messages import AIMessage
 from langchain_openai import ChatOpenAI
-from openai import DefaultHttpxClient
-from pydantic import SecretStr
+from openai import DefaultAsyncHttpxClient, DefaultHttpxClient
+from pydantic import Field, SecretStr
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.models.backend import Backend, Request, messages
@@ -19,22 +19,35 @@ from memoryforge_graph.models.embedded.grammar import grammar
 from memoryforge_graph.models.embedded.weights import CONVERTIBLE, DEFAULT, gguf_file
 
 _PROMPT_CACHE_MIB_A_SLOT = 256
+_LONGEST_ANSWER = 400
 _CREATIVE = {"temperature": 0.6, "min_p": 0.1}
+
+
+class _Chat(ChatOpenAI):
+    # The port closes when the server is dropped, so whatever can call it holds it.
+    server: Any = Field(exclude=True, repr=False)
+
+    @classmethod
+    def is_lc_serializable(cls) -> bool:
+        return False
 
 
 class _Embedded(Backend):
     concurrency = 1
 
     def __init__(self, server: xllamacpp.Server, key: str, name: str) -> None:
-        chat = ChatOpenAI(
+        chat = _Chat(
+            server=server,
             model=name,
             base_url=f"{server.listening_address}/v1",
             api_key=SecretStr(key),
             max_retries=0,
+            extra_body={**_CREATIVE, "max_tokens": _LONGEST_ANSWER},
+            stream_chunk_timeout=None,  # Reading a long prompt can take minutes.
             http_client=DefaultHttpxClient(trust_env=False, timeout=None),  # Never through a proxy.
+            http_async_client=DefaultAsyncHttpxClient(trust_env=False, timeout=None),
         )
         super().__init__(chat, name)
-        self._server = server  # The port closes when this is dropped.
 
     def _invoke(self, request: Request) -> AIMessage:
         body: dict[str, Any] = _CREATIVE if request.creative else {"temperature": 0}

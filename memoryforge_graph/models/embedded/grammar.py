@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from memoryforge_graph.models.shapes import Shape
+from memoryforge_graph.models.shapes import SENTENCE_LIMIT, Shape
 
 # Indented JSON costs a third more tokens.
 _ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -29,6 +29,6 @@ def _bounded(shape: Any) -> Any:
     """
     if not isinstance(shape, dict):
         return shape
-    if most := re.fullmatch(r"Sentences at most: (\d+)", str(shape.get("description"))):
+    if most := re.fullmatch(rf"{SENTENCE_LIMIT}(\d+)", str(shape.get("description"))):
         return {"type": "string", "pattern": f"^({_SENTENCE}){{1,{most[1]}}}$"}
     return {key: _bounded(value) for key, value in shape.items()}

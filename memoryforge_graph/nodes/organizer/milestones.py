@@ -76,5 +76,5 @@ def write_milestone(task: MilestoneTask, kit: Kit) -> Update:
         {key: [knows_only(task.moment)] for key in _FIELDS},
     )
     written = {field: reply[key] for key, (field, _) in _FIELDS.items()}
-    written["beats"] = (reply["snag"], reply["turn"])
+    written["beats"] = (written["beats"], written["turning_point"])
     return {"milestones": [Milestone(**dict(task.milestone) | written)]}

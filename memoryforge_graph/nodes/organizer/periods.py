@@ -136,7 +136,7 @@ def _ask(
         "period",
         draft=plan,
         stretches=within(plan.world.skeleton, starts[0], end),
-        turns=turnings(plan, starts[0], end),
+        turnings=turnings(plan, starts[0], end),
         later=next((period for period in plan.periods if period.start > end), None),
         starts=starts if len(starts) > 1 else (),
         fault=fault,

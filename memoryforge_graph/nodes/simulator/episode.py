@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from memoryforge_graph.life.budget import Slot
 from memoryforge_graph.life.company import SPEAKING_AGE
 from memoryforge_graph.life.moment import Presence
-from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
+from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Memory, Record, Turn
+from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, sentences, several
-from memoryforge_graph.nodes.doubts import as_memory, differs_from, knows_only
+from memoryforge_graph.nodes.doubts import as_memory, differs_from, keeps_to_company, knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.nodes.simulator.openings import opening
 from memoryforge_graph.nodes.simulator.outline import Outlined
 from memoryforge_graph.nodes.simulator.writing import SlotTask, slot_task
 from memoryforge_graph.prompts.loader import render
@@ -32,9 +33,9 @@ class Script(Record):
 
 
 class EpisodeTask(SlotTask):
-    """A slot to dramatise, and the ids and texts of all that its protagonist can recall."""
+    """A slot to dramatise, and all that its protagonist can recall."""
 
-    earlier: tuple[tuple[str, str], ...]
+    earlier: tuple[Entry, ...]
 
 
 class Scene(EpisodeTask):
@@ -62,11 +63,13 @@ def each_episode(draft: Outlined, _: Kit) -> Iterator[EpisodeTask]:
     episodes = [slot for slot in draft.slots if slot.kind == "episode"]
     for slot in episodes:
         earlier = [
-            (memory.id, memory.text)
+            _entry(memory, memory.text)
             for memory in sorted(draft.memories, key=lambda memory: memory.id)
             if (memory.start if memory.kind == "habit" else memory.end) < slot.start
         ]
-        earlier += [(e.id, outcomes[e.milestone_id or ""]) for e in episodes if e.end < slot.start]
+        earlier += [
+            _entry(e, outcomes[e.milestone_id or ""]) for e in episodes if e.end < slot.start
+        ]
         yield EpisodeTask(**dict(slot_task(slot, draft)), earlier=tuple(earlier))
 
 
@@ -113,18 +116,21 @@ def modulator(scene: Scene, kit: Kit) -> Update:
 def recall(scene: Scene, kit: Kit) -> Update:
     """The memories that the last line brings to mind."""
     query = f"{scene.turns[-1].speaker}: {scene.turns[-1].text}"
-    return {"recalled": kit.index(scene.earlier).recall(query, _RECALLED)}
+    moment = scene.moment
+    index = kit.index(scene.earlier, moment.birth_date, moment.start, moment.language)
+    hits = index.search(query, _RECALLED, relevant_only=False)
+    return {"recalled": [scene.earlier[hit.position].id for hit in hits]}
 
 
 def protagonist(scene: Scene, kit: Kit) -> Update:
     """Answer, with a thought, an emotion, an action and physical cues."""
-    texts = dict(scene.earlier)
+    texts = {entry.id: entry.text for entry in scene.earlier}
     values = dict(scene) | {"recalled": [texts[id] for id in scene.recalled], "beat": _beat(scene)}
     fields = {"says": sentences(2), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
     reply = kit.model.ask(
         render("protagonist", **values),
         fields | {"cues": several(TEXT, 2)},
-        {"says": _as_line(scene)},
+        {"says": _as_line(scene), "action": [keeps_to_company(scene.moment)]},
     )
     turn = Turn(
         speaker=scene.moment.given_name,
@@ -143,17 +149,21 @@ def scene_over(scene: Scene, _: Kit) -> bool:
 
 def remember_scene(scene: Scene, kit: Kit) -> Update:
     """The memory of the scene, and what it changed."""
-    other, first_words = _speakers(scene)[0], opening("event", scene.moment, kit.rng)
+    other, first_words = _speakers(scene)[0], scene.opening(kit.rng)
     reply = kit.model.ask(
         render("episode_memory", **dict(scene), other=other.name, opening=first_words),
         {"memory": sentences(3), "outlook": TEXT, "standing": TEXT},
-        {"memory": as_memory(scene.moment, scene.facts)},
+        {"memory": [*as_memory(scene.moment, scene.facts), keeps_to_company(scene.moment)]},
     )
     setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
     return {
         "memories": [scene.memory(reply.pop("memory"), setting=setting, turns=scene.turns)],
         "aftermaths": [Aftermath(id=scene.slot.id, person_id=other.id, **reply)],
     }
+
+
+def _entry(source: Memory | Slot, text: str) -> Entry:
+    return Entry.model_validate(source.model_dump(include=set(Entry.model_fields)) | {"text": text})
 
 
 def _beat(scene: Scene) -> str:
@@ -168,4 +178,5 @@ def _speakers(scene: Scene) -> list[Presence]:
 
 
 def _as_line(scene: Scene) -> list[Check]:
-    return [knows_only(scene.moment), differs_from((turn.text for turn in scene.turns), 0.5)]
+    said = (turn.text for turn in scene.turns)
+    return [knows_only(scene.moment), keeps_to_company(scene.moment), differs_from(said, 0.5)]

@@ -8,7 +8,7 @@ from memoryforge_graph.life.records import Memory, Period
 from memoryforge_graph.life.words import keywords
 from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, one_of, record
-from memoryforge_graph.nodes.doubts import differs_from, knows_only
+from memoryforge_graph.nodes.doubts import at_most, differs_from, knows_only
 from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.prompts.loader import render
@@ -16,6 +16,7 @@ from memoryforge_graph.prompts.loader import render
 _HABIT = record(
     {
         "activity": TEXT,
+        "where": TEXT,
         "frequency": one_of(["daily", "weekly", "monthly", "yearly"]),
         "smell_or_sound": TEXT,
     }
@@ -62,7 +63,7 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
     )
     fields = {key: _HABIT if slot.kind == "habit" else TEXT for key, slot in slots.items()}
     checks = {key: [knows_only(moments[key]), _is_new(seeds)] for key in slots}
-    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks)
+    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
     return {
         "slots": [_filled(slot, reply[key]) for key, slot in slots.items()],
         "periods": [_advanced(period, draft, reply["outlook"])],
@@ -89,6 +90,7 @@ def _filled(slot: Slot, answer: str | dict[str, str]) -> Slot:
     return slot.model_copy(
         update={
             "seed": answer["activity"],
+            "setting": answer["where"],
             "frequency": answer["frequency"],
             "sensory_detail": answer["smell_or_sound"],
         }

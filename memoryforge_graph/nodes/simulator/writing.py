@@ -1,6 +1,7 @@
 """Write a period's events, habits and summary."""
 
 from collections.abc import Iterator
+from random import Random
 
 from memoryforge_graph.life.budget import Slot
 from memoryforge_graph.life.moment import Moment, Turning, moment_of, turnings
@@ -27,6 +28,12 @@ class SlotTask(Record):
     milestone: Milestone | None
     facts: tuple[str, ...]
 
+    def opening(self, rng: Random) -> str | None:
+        """Seeded first words for the slot's memory."""
+        usual = "habit" if self.slot.kind == "habit" else "event"
+        kind = _OCCASIONS.get(self.milestone.type, usual) if self.milestone else usual
+        return opening(kind, self.moment, rng, self.slot.frequency)
+
     def memory(self, text: str, **more: object) -> Memory:
         """The slot as a memory with this text."""
         shared = self.slot.model_dump(include=set(Memory.model_fields))
@@ -40,7 +47,7 @@ class SummaryTask(Record):
     period: Period
     moment: Moment
     stretches: tuple[Stretch, ...]
-    turns: tuple[Turning, ...]
+    turnings: tuple[Turning, ...]
 
 
 class PeriodTask(Record):
@@ -73,7 +80,7 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
             period=period,
             moment=moment_of(draft, period.start, period.end, people, seen_from=period.end),
             stretches=tuple(within(draft.world.skeleton, period.start, period.end)),
-            turns=turnings(draft, period.start, period.end),
+            turnings=turnings(draft, period.start, period.end),
         )
         written_here = (slot for slot in slots if slot.kind != "episode")
         yield PeriodTask(summary=summary, slots=tuple(slot_task(s, draft) for s in written_here))
@@ -91,10 +98,8 @@ def each_slot(task: PeriodTask, _: Kit) -> tuple[SlotTask, ...]:
 
 def write_slot(task: SlotTask, kit: Kit) -> Update:
     """Turn a habit or an event into a first-person memory."""
-    kind = _OCCASIONS.get(task.milestone.type if task.milestone else "", task.slot.kind)
-    first_words = opening(kind, task.moment, kit.rng, task.slot.frequency)
     text = kit.model.write(
-        render(task.slot.kind, **dict(task), opening=first_words),
+        render(task.slot.kind, **dict(task), opening=task.opening(kit.rng)),
         checks=as_memory(task.moment, task.facts),
         most=2 if task.slot.kind == "habit" else 3,
     )

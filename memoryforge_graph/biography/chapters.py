@@ -1,0 +1,41 @@
+"""A life's records, grouped for reading."""
+
+from dataclasses import dataclass
+
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.records import Memory, Milestone, Period
+from memoryforge_graph.life.standpoint import span_words
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A period, with its memories and the milestones that no memory tells of."""
+
+    period: Period
+    years: str
+    ages: str
+    memories: list[Memory]
+    untold: list[Milestone]
+
+
+def chapters(life: Life) -> list[Chapter]:
+    """A chapter for each period. A memory whose period is unknown goes by its date."""
+    birth, told = life.profile.birth_date, {memory.milestone_id for memory in life.memories}
+    found = [
+        Chapter(
+            period,
+            years=span_words(period.start.year, period.end.year),
+            ages=span_words(age_on(birth, period.start), age_on(birth, period.end)),
+            memories=[],
+            untold=[
+                m for m in life.milestones if m.id in period.milestone_ids and m.id not in told
+            ],
+        )
+        for period in life.periods
+    ]
+    by_id = {chapter.period.id: chapter for chapter in found}
+    for memory in sorted(life.memories, key=lambda memory: (memory.kind != "period", memory.start)):
+        dated = (chapter for chapter in found if memory.start <= chapter.period.end)
+        (by_id.get(memory.period_id) or next(dated, found[-1])).memories.append(memory)
+    return found

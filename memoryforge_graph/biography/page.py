@@ -1,0 +1,46 @@
+"""A life as one HTML page that needs no network. Its text is never read as markup."""
+
+import base64
+import hashlib
+from functools import partial
+from html import escape
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from memoryforge_graph.biography.chapters import chapters
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.standpoint import when_words
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("memoryforge_graph", "biography"),
+    undefined=StrictUndefined,
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def page(life: Life) -> str:
+    """The whole document. Its policy lets no script run but its own, and nothing load."""
+    style, script = (
+        files(__package__).joinpath(f"page.{e}").read_text("utf-8") for e in ("css", "js")
+    )
+    return _TEMPLATES.get_template("page.html.jinja").render(
+        life=life,
+        chapters=chapters(life),
+        people={person.id: person for person in life.people},
+        milestones={milestone.id: milestone for milestone in life.milestones},
+        when=partial(when_words, life.profile.birth_date, today=life.as_of),
+        style=style,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def framed(life: Life) -> str:
+    """The page in a frame, which keeps its styles and script apart from a notebook's."""
+    return (
+        f'<iframe title="{escape(life.profile.name)}" sandbox="allow-scripts" '
+        f'style="width:100%;height:42rem;border:0" srcdoc="{escape(page(life))}"></iframe>'
+    )

@@ -1,0 +1,92 @@
+"""`memoryforge chat`"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from rich.text import Text
+from typer import Option
+
+from memoryforge_graph.biography.timeline import plain
+from memoryforge_graph.cli import options
+from memoryforge_graph.cli.terminal import progress, results, say
+from memoryforge_graph.errors import ModelError
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.standpoint import today_of
+
+if TYPE_CHECKING:
+    from memoryforge_graph.tools.conversation import Conversation
+
+
+def chat(
+    file: options.LifeFile,
+    until: options.Until = None,
+    safety: Annotated[
+        Literal["polite", "frank", "blunt"], Option(help="How the person answers provocation.")
+    ] = "polite",
+    show_recall: Annotated[
+        bool, Option("--show-recall", help="Print the memories behind each answer.")
+    ] = False,
+    model: options.Model = "local",
+    base_url: options.BaseUrl = None,
+    max_concurrency: options.MaxConcurrency = None,
+    qdrant: options.Qdrant = None,
+    collection: options.Collection = "memoryforge",
+) -> None:
+    """Talk with the person, one line at a time. /quit or Ctrl-D ends it."""
+    life = Life.load(file)
+    today = today_of(life, until)
+    from memoryforge_graph.tools.conversation import Conversation
+
+    conversation = Conversation(
+        life,
+        model,
+        base_url=base_url,
+        on_recall=_show if show_recall else None,
+        until=until,
+        safety=safety,
+        qdrant=qdrant,
+        collection=collection,
+    )
+    age = age_on(life.profile.birth_date, today)
+    say(f"{life.profile.name}, {age}, is a synthetic person. Today is {today}.", "dim")
+    try:
+        for line in _lines():
+            _answer(conversation, line, life.profile.given_name)
+    except KeyboardInterrupt:
+        progress.print()
+        raise typer.Exit(130) from None
+
+
+def _lines() -> Iterator[str]:
+    if typing := sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  It gives `input` editing and history.
+    with suppress(EOFError):
+        while (line := input("\nYou: " if typing else "").strip()) not in ("/quit", "/exit"):
+            if line:
+                yield line
+
+
+def _answer(conversation: "Conversation", line: str, name: str) -> None:
+    label = plain(f"{name}: ", "bold")
+    try:
+        for piece in conversation.reply(line):
+            lines = Text("\n").join(map(plain, piece.split("\n")))
+            results.print(Text.assemble(label, lines), end="", soft_wrap=True)
+            label = plain("")
+        results.print()
+    except ModelError as error:
+        if not sys.stdin.isatty():
+            raise
+        say(f"Error: {error} The conversation is kept; that line was left out of it.", "red")
+
+
+def _show(records: list[dict[str, Any]]) -> None:
+    for record in records:
+        say(f"  recalls {record['when']}: {record['text']}", "dim")
+    if not records:
+        say("  recalls nothing", "dim")

@@ -1,0 +1,44 @@
+"""`memoryforge recall`"""
+
+import json
+from typing import Annotated
+
+from typer import Argument, Option
+
+from memoryforge_graph.biography.timeline import memory_view
+from memoryforge_graph.cli.options import Collection, LifeFile, Qdrant, Until
+from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.life.life import Life
+
+
+def recall(
+    file: LifeFile,
+    query: Annotated[str, Argument(help="What to recall. A filter can do without.")] = "",
+    k: Annotated[int, Option("-k", min=1, help="The most memories.")] = 5,
+    kind: Annotated[str | None, Option(help="Only a period, habit, event or episode.")] = None,
+    person: Annotated[str | None, Option(help="Only with this name or relation.")] = None,
+    start: Annotated[str | None, Option(help="Only from this year or date on.")] = None,
+    end: Annotated[str | None, Option(help="Only up to this year or date.")] = None,
+    min_age: Annotated[int | None, Option(help="Only from this age on.")] = None,
+    max_age: Annotated[int | None, Option(help="Only up to this age.")] = None,
+    until: Until = None,
+    full: Annotated[bool, Option("--full", help="Print each episode's whole scene.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print records with scores.")] = False,
+    qdrant: Qdrant = None,
+    collection: Collection = "memoryforge",
+) -> None:
+    """Find the memories that a query brings to mind."""
+    life = Life.load(file)
+    from memoryforge_graph.memory.recall import Recall
+
+    found = Recall(life, until=until, qdrant=qdrant, collection=collection).search(
+        query, k, kind=kind, person=person, start=start, end=end, min_age=min_age, max_age=max_age
+    )
+    if not found:
+        say("No memory is relevant to that.")
+    if as_json:
+        print(json.dumps([hit.record() for hit in found], indent=2))
+        return
+    for hit in found:
+        view = memory_view(hit.memory, scene=full, when=hit.when, line=hit.line)
+        results.print(view, width=min(results.width, 100))

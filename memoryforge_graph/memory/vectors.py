@@ -1,0 +1,76 @@
+"""Turn texts into unit vectors, and keep those that will be wanted again on disk."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import cached_property
+
+import numpy as np
+from langchain_core.embeddings import Embeddings
+from numpy.typing import NDArray
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.memory.embedding import embedder_id
+from memoryforge_graph.models.cache import cache_folder
+
+Vector = NDArray[np.float32]
+_Embed = Callable[[list[str]], list[list[float]]]
+_BATCH = 256
+
+
+class Vectors:
+    """An embedder. With `keep`, no passage is embedded twice, by this process or a later one."""
+
+    def __init__(self, embeddings: Embeddings, keep: bool) -> None:
+        self._embeddings, self._keep = embeddings, keep
+
+    @cached_property
+    def embedder(self) -> str:
+        """Which embedder these vectors come from."""
+        return embedder_id(self._embeddings)
+
+    def of_query(self, text: str) -> Vector:
+        """A query's vector. What users ask is never stored."""
+        return _unit(self._embeddings.embed_query(text))
+
+    def of_passages(self, texts: Sequence[str]) -> list[Vector]:
+        """A vector for each text."""
+        return self._kept("passage", texts, self._embeddings.embed_documents)
+
+    def of_fixed_queries(self, texts: Sequence[str]) -> list[Vector]:
+        """A vector for each of our own queries."""
+        return self._kept("query", texts, lambda new: list(map(self._embeddings.embed_query, new)))
+
+    def _kept(self, role: str, texts: Sequence[str], embed: _Embed) -> list[Vector]:
+        path = cache_folder("vectors") / "vectors.sqlite" if self._keep else ":memory:"
+        found: list[Vector] = []
+        try:
+            with closing(sqlite3.connect(path, timeout=60)) as store:
+                store.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
+                for first in range(0, len(texts), _BATCH):
+                    found += self._batch(store, role, texts[first : first + _BATCH], embed)
+        except sqlite3.Error as error:
+            raise InputError(
+                f"Cannot use the vector cache {path}: {error}. It is safe to delete."
+            ) from None
+        return found
+
+    def _batch(
+        self, store: sqlite3.Connection, role: str, texts: Sequence[str], embed: _Embed
+    ) -> list[Vector]:
+        keys = [hashlib.sha256(repr((self.embedder, role, t)).encode()).digest() for t in texts]
+        slots = ",".join("?" * len(keys))
+        kept = dict(store.execute(f"SELECT key, vector FROM vectors WHERE key IN ({slots})", keys))
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in kept}:
+            vectors = (_unit(vector).tobytes() for vector in embed(list(new.values())))
+            rows = list(zip(new, vectors, strict=True))
+            with store:
+                store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+            kept.update(rows)
+        return [np.frombuffer(kept[key], np.float32) for key in keys]
+
+
+def _unit(values: Sequence[float]) -> Vector:
+    vector = np.asarray(values, np.float32)
+    return vector / np.float32(np.linalg.norm(vector) or 1)

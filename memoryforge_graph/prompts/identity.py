@@ -1,0 +1,52 @@
+"""The identity block: who a persona is on one day, and how to talk."""
+
+from datetime import date
+from typing import Literal, NamedTuple
+
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.moment import moment_of
+from memoryforge_graph.life.records import Person
+
+Safety = Literal["polite", "frank", "blunt"]
+_MOST_PEOPLE = 10
+_CLOSE_FAMILY = ("spouse", "mother", "father", "child", "sibling")
+
+
+class Close(NamedTuple):
+    """Someone close, as they were that day."""
+
+    name: str
+    relation: str
+    age: int
+    died: int | None
+
+
+def identity(life: Life, today: date) -> dict[str, object]:
+    """What `persona.jinja` says of the person. Nothing in it is later than `today`."""
+    draft = Draft.model_construct(**{name: getattr(life, name) for name in Draft.model_fields})
+    outlooks = [p.state.outlook for p in life.periods if p.state and p.end <= today]
+    # The brief describes its own date, so it would tell an earlier self the future.
+    usable = today >= life.brief_date and not any(fact.withheld for fact in life.facts)
+    return {
+        "moment": moment_of(draft, today, today),
+        "today": today,
+        "brief": life.brief if usable else "",
+        "hometown": life.profile.hometown,
+        "outlook": outlooks[-1] if outlooks else "",
+        "people": [_close(person, today) for person in _closest(life, today)],
+    }
+
+
+def _closest(life: Life, today: date) -> list[Person]:
+    """Close family, living or dead, then those still around, the latest met first."""
+    met = [person for person in life.people if person.met <= today]
+    family = [person for person in met if person.id.startswith(_CLOSE_FAMILY)]
+    others = [person for person in met if person not in family and person.around_on(today)]
+    others.sort(key=lambda person: person.met, reverse=True)
+    return family + others[: max(2, _MOST_PEOPLE - len(family))]
+
+
+def _close(person: Person, today: date) -> Close:
+    died = person.death_date.year if person.death_date and person.death_date <= today else None
+    return Close(person.name, person.relation_on(today), person.age_on(today), died)

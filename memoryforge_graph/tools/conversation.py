@@ -1,0 +1,54 @@
+"""One running conversation with a persona agent."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+
+from memoryforge_graph.errors import MemoryForgeError, ModelError
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.words import encodable
+from memoryforge_graph.models.failures import describe
+from memoryforge_graph.tools.agent import create_persona_agent
+from memoryforge_graph.tools.middleware import Records
+
+# A model that keeps calling the tool is stopped after about five calls for one line.
+_MOST_STEPS = 12
+
+
+class Conversation:
+    """Keeps what was said. `on_recall` hears of automatic recall and of the tool's alike."""
+
+    def __init__(
+        self,
+        life: Life,
+        model: str,
+        on_recall: Callable[[Records], object] | None,
+        **options: Any,
+    ) -> None:
+        self._agent = create_persona_agent(life, model, on_recall=on_recall, **options)
+        self._model, self._on_recall = model, on_recall
+        self._messages: list[AnyMessage] = []
+
+    def reply(self, line: str) -> Iterator[str]:
+        """The answer, piece by piece. If it fails, the conversation stays as it was."""
+        messages, begun = [*self._messages, HumanMessage(encodable(line))], False
+        events: Iterator[Any] = self._agent.stream(
+            {"messages": messages},
+            {"recursion_limit": _MOST_STEPS},
+            stream_mode=["messages", "values"],
+        )
+        try:
+            for mode, event in events:
+                if mode == "values":
+                    messages = event["messages"]
+                elif isinstance(event[0], ToolMessage) and self._on_recall:
+                    self._on_recall(event[0].artifact or [])
+                elif isinstance(event[0], AIMessage) and (begun or event[0].text.strip()):
+                    yield event[0].text if begun else event[0].text.lstrip()
+                    begun = True
+        except MemoryForgeError:
+            raise
+        except Exception as error:
+            raise ModelError(describe(error, self._model, "chat")) from None
+        self._messages = messages

@@ -1,0 +1,153 @@
+"""Make an agent speak as the person of a life."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeVar, Unpack, get_args
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
+from langchain_core.runnables import run_in_executor
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.life import LifeSource
+from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
+from memoryforge_graph.models.failures import rejects_tools
+from memoryforge_graph.prompts.identity import Safety, identity
+from memoryforge_graph.prompts.loader import Prompt, render
+from memoryforge_graph.tools.notes import note
+from memoryforge_graph.tools.tool import NAME, tool_for
+
+Records = list[dict[str, Any]]
+Message = TypeVar("Message", bound=BaseMessage)
+_RECALL_TOKENS = 300
+_FEWEST_TOPICS = 2
+
+
+class PersonaMiddleware(AgentMiddleware):
+    """Gives each model call the person's identity, and what the last message brings to mind.
+
+    Neither is stored in the conversation or streamed. The identity is the system message and
+    never changes; memories go into the last user message, so all before it can be cached.
+
+    Args:
+        life: A `Life`, or the path of its file.
+        k: The most memories recalled for one message.
+        token_budget: The most tokens added to a prompt, at four bytes a token. By default, the
+            identity and 300 for memories.
+        safety: How the person answers provocation: "polite", "frank" or "blunt".
+        disclose: Whether they admit to being synthetic when sincerely asked.
+        memory_tool: Also offer the recall tool, unless the model turns out to take no tools.
+        on_recall: Called with the records of the memories recalled for each message.
+        until, embeddings, qdrant, collection: As for `create_memory_tool`.
+    """
+
+    def __init__(
+        self,
+        life: LifeSource,
+        *,
+        k: int = 3,
+        token_budget: int | None = None,
+        safety: Safety = "polite",
+        disclose: bool = True,
+        memory_tool: bool = False,
+        on_recall: Callable[[Records], object] | None = None,
+        **settings: Unpack[Settings],
+    ) -> None:
+        refuse_no_results(k)
+        if safety not in get_args(Safety):
+            raise InputError(f"safety is one of {', '.join(get_args(Safety))}, not {safety!r}.")
+        self._recall, self._k, self._on_recall = Recall(life, **settings), k, on_recall
+        self._values = identity(self._recall.life, self._recall.today)
+        self._values |= {"safety": safety, "disclose": disclose}
+        self._offers_tool = memory_tool
+        self.tools = [tool_for(self._recall)] if memory_tool else []
+        needed = _tokens(self._prompt([]))
+        self._budget = needed + _RECALL_TOKENS if token_budget is None else token_budget
+        if self._budget < needed:
+            raise InputError(
+                f"The identity alone takes {needed} tokens, and token_budget is {token_budget}."
+            )
+
+    def wrap_model_call(
+        self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
+    ) -> ModelResponse:
+        """Call the model in character."""
+        found, offered = self._bring_to_mind(request.messages), self._offers_tool
+        try:
+            return handler(self._in_character(request, found))
+        except Exception as error:
+            if not (offered and self._gives_up_tool(error)):
+                raise
+        return handler(self._in_character(request, found))
+
+    async def awrap_model_call(
+        self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
+    ) -> ModelResponse:
+        """Call the model in character, recalling off the event loop."""
+        found = await run_in_executor(None, self._bring_to_mind, request.messages)
+        offered = self._offers_tool
+        try:
+            return await handler(self._in_character(request, found))
+        except Exception as error:
+            if not (offered and self._gives_up_tool(error)):
+                raise
+        return await handler(self._in_character(request, found))
+
+    def _gives_up_tool(self, error: Exception) -> bool:
+        if refused := rejects_tools(error):
+            self._offers_tool = False
+        return refused
+
+    def _bring_to_mind(self, messages: Sequence[AnyMessage]) -> list[Recalled]:
+        """The best memories for the last user message that fit the budget."""
+        last = _last_human(messages)
+        if last is None:
+            return []
+        said = messages[last].text
+        found = self._search(said)
+        question = self._recall.index.read(said)
+        if len(question.topics) < _FEWEST_TOPICS and not question.span:
+            # "How old were you then?" is about whatever was said just before.
+            talk = [message.text for message in messages[:last] if message.type in ("human", "ai")]
+            latest = [text for text in reversed(talk) if text][:2]
+            found[1:1] = [hit for text in latest for hit in self._search(text)[:1]]
+        kept: dict[str, Recalled] = {}
+        for hit in found:
+            if len(kept) < self._k and _tokens(self._prompt([*kept.values(), hit])) <= self._budget:
+                kept.setdefault(hit.memory.id, hit)
+        if self._on_recall and last == len(messages) - 1:
+            self._on_recall([hit.record() for hit in kept.values()])
+        return list(kept.values())
+
+    def _search(self, text: str) -> list[Recalled]:
+        return self._recall.search(text, self._k) if text.strip() else []
+
+    def _in_character(self, request: ModelRequest, found: Sequence[Recalled]) -> ModelRequest:
+        prompt, messages = self._prompt(found), list(request.messages)
+        if found and (last := _last_human(messages)) is not None:
+            messages[last] = _preceded(messages[last], prompt.user)
+        own = request.system_message
+        return request.override(
+            system_message=_preceded(own, prompt.system) if own else SystemMessage(prompt.system),
+            messages=messages,
+            tools=[tool for tool in request.tools if self._offers_tool or tool not in self.tools],
+        )
+
+    def _prompt(self, found: Sequence[Recalled]) -> Prompt:
+        tool = NAME if self._offers_tool else None
+        return render("persona", **self._values, tool=tool, notes=list(map(note, found)))
+
+
+def _last_human(messages: Sequence[AnyMessage]) -> int | None:
+    return max((at for at, message in enumerate(messages) if message.type == "human"), default=None)
+
+
+def _preceded(message: Message, text: str) -> Message:
+    """A copy of `message` that begins with `text`."""
+    content = message.content
+    if isinstance(content, str):
+        return message.model_copy(update={"content": f"{text}\n\n{content}"})
+    return message.model_copy(update={"content": [{"type": "text", "text": text}, *content]})
+
+
+def _tokens(prompt: Prompt) -> int:
+    return len(f"{prompt.system}\n\n{prompt.user}\n\n".encode()) // 4 + 1

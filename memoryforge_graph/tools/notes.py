@@ -1,0 +1,24 @@
+"""A recalled memory, as a model reads it."""
+
+from memoryforge_graph.life.records import Turn
+from memoryforge_graph.memory.recall import Recalled
+
+
+def note(recalled: Recalled) -> str:
+    """One line: when, at what age and with whom, then the memory."""
+    company = f", with {' and '.join(recalled.company)}" if recalled.company else ""
+    said = f" (Said then: {recalled.line})" if recalled.line else ""
+    return " ".join(f"{recalled.when}{company}: {recalled.memory.text}{said}".split())
+
+
+def in_full(recalled: Recalled) -> str:
+    """The note, and an episode's whole scene with the person's thoughts."""
+    memory = recalled.memory
+    setting = [f"Scene: {memory.setting}"] if memory.setting else []
+    return "\n".join([note(recalled), *setting, *map(_line, memory.turns)])
+
+
+def _line(turn: Turn) -> str:
+    action = f" [{turn.action}]" if turn.action else ""
+    thought = f" (thinking: {turn.thought})" if turn.thought else ""
+    return f"{turn.speaker}{action}: {turn.text}{thought}"

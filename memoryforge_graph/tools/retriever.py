@@ -1,0 +1,74 @@
+"""A life as a LangChain retriever."""
+
+from pathlib import Path
+from typing import Any
+
+from langchain_core.callbacks import (
+    AsyncCallbackManagerForRetrieverRun,
+    CallbackManagerForRetrieverRun,
+)
+from langchain_core.documents import Document
+from langchain_core.embeddings import Embeddings
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import run_in_executor
+from pydantic import ConfigDict, Field, PrivateAttr
+from qdrant_client import QdrantClient
+
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.standpoint import When
+from memoryforge_graph.memory.recall import Filters, Recall, Settings, refuse_no_results
+from memoryforge_graph.memory.shelf import COLLECTION
+from memoryforge_graph.tools.notes import note
+
+
+class MemoryRetriever(BaseRetriever):
+    """Retrieves up to `k` relevant memories. A document's metadata is the memory's record.
+
+    `life`, `until`, `embeddings`, `qdrant` and `collection` are as for `create_memory_tool`.
+    `k` and the filters may be given here, or to `invoke` for one call.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    life: Life | str | Path
+    k: int = 5
+    until: When | None = None
+    embeddings: Embeddings | None = Field(default=None, repr=False)
+    qdrant: str | Path | QdrantClient | None = Field(default=None, repr=False)
+    collection: str = COLLECTION
+    kind: str | None = None
+    person: str | None = None
+    start: When | None = None
+    end: When | None = None
+    min_age: int | None = None
+    max_age: int | None = None
+    _recall: Recall = PrivateAttr()
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**fields)
+        # Opened outside validation, which would wrap our errors in its own.
+        refuse_no_results(self.k)
+        self._recall = Recall(self.life, **self._values(Settings))
+
+    def _get_relevant_documents(
+        self,
+        query: str,
+        *,
+        run_manager: CallbackManagerForRetrieverRun,
+        k: int | None = None,
+        verbose: bool = False,
+        **filters: Any,
+    ) -> list[Document]:
+        most = self.k if k is None else k
+        found = self._recall.search(query, most, **{**self._values(Filters), **filters})
+        return [Document(note(hit), id=hit.memory.id, metadata=hit.record()) for hit in found]
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
+    ) -> list[Document]:
+        return await run_in_executor(
+            None, self._get_relevant_documents, query, run_manager=run_manager.get_sync(), **options
+        )
+
+    def _values(self, group: type) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in group.__annotations__}
