@@ -36,6 +36,16 @@ class WordEmbeddings(Embeddings):
         return sum(_direction(f"{word} {self.model}", self.size) for word in words).tolist()
 
 
+class JobIsWork(WordEmbeddings):
+    """It knows one synonym, so that a query can match by meaning and share no word."""
+
+    def __init__(self):
+        super().__init__("job is work")
+
+    def embed_query(self, text):
+        return super().embed_query(text.replace("job", "work"))
+
+
 @cache
 def _direction(word, size):
     return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(size)

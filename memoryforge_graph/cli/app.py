@@ -26,8 +26,9 @@ for command in (forge, show, check, recall, chat):
 
 def main() -> None:
     """Run the command line, turning our own errors into one message."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
         app(prog_name="memoryforge")
     except MemoryForgeError as error:

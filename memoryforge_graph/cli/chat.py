@@ -14,7 +14,7 @@ from memoryforge_graph.cli import options
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.standpoint import today_of
 
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ def chat(
     ] = False,
     model: options.Model = "local",
     base_url: options.BaseUrl = None,
-    max_concurrency: options.MaxConcurrency = None,
+    max_concurrency: options.MaxConcurrency = None,  # Any limit is met: calls come one at a time.
     qdrant: options.Qdrant = None,
     collection: options.Collection = "memoryforge",
 ) -> None:
     """Talk with the person, one line at a time. /quit or Ctrl-D ends it."""
-    life = Life.load(file)
+    life = open_life(file)
     today = today_of(life, until)
     from memoryforge_graph.tools.conversation import Conversation
 

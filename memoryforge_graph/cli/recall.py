@@ -8,7 +8,7 @@ from typer import Argument, Option
 from memoryforge_graph.biography.timeline import memory_view
 from memoryforge_graph.cli.options import Collection, LifeFile, Qdrant, Until
 from memoryforge_graph.cli.terminal import results, say
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.opening import open_life
 
 
 def recall(
@@ -28,7 +28,7 @@ def recall(
     collection: Collection = "memoryforge",
 ) -> None:
     """Find the memories that a query brings to mind."""
-    life = Life.load(file)
+    life = open_life(file)
     from memoryforge_graph.memory.recall import Recall
 
     found = Recall(life, until=until, qdrant=qdrant, collection=collection).search(

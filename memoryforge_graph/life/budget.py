@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import cycle
 from random import Random
 from typing import Literal
 
@@ -14,7 +15,7 @@ from memoryforge_graph.life.calendar import (
     draw_day,
     years_between,
 )
-from memoryforge_graph.life.company import Circle, Company
+from memoryforge_graph.life.company import Circle, Company, lives_with
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.facts import is_sexual
 from memoryforge_graph.life.inputs import Size
@@ -36,6 +37,8 @@ _HOME_TOPICS = (
     "radio or reading",
     "animals or plants",
 )
+# Asked for a habit of each of three like jobs, a small model gives one habit three times.
+_WORK_TOPICS = ("work", "breaks at work", "the hardest task at work", "the end of a day at work")
 _MISHAPS = ("a mishap", "a quarrel", "a gift", "a trip", "a lost thing", "bad weather", "a prank")
 _MOST_HABITS = 4
 
@@ -124,6 +127,7 @@ class _Filler:
         self._draft, self._first, self._rng = draft, first, rng
         self._company = Company(draft.people, draft.world.skeleton, rng)
         self._home_topics = _deck(_HOME_TOPICS, rng)
+        self._work_topics = cycle(_WORK_TOPICS)
         self._mishaps = _deck(_MISHAPS, rng)
         self._used: set[str] = set()
 
@@ -158,7 +162,7 @@ class _Filler:
             ]
             if busy and job not in self._used and not (present and count == len(pastimes)):
                 self._used.add(job)
-                topic = "work" if main.stage == "work" else "school"
+                topic = next(self._work_topics) if main.stage == "work" else "school"
                 yield self._habit(period, main, someone_new("daily"), day, topic, 5)
             elif pastimes:
                 fact = pastimes[0]
@@ -171,7 +175,8 @@ class _Filler:
                 yield self._habit(period, main, people, day, next(self._home_topics), 3)
             elif not visited and (kin := someone_new("any family")):
                 visited = True
-                yield self._habit(period, main, kin, day, "visits", 4)
+                topic = next(self._home_topics) if lives_with(kin[0], main, day) else "visits"
+                yield self._habit(period, main, kin, day, topic, 4)
             else:
                 yield self._habit(period, main, [], day, next(self._home_topics), 3)
 

@@ -129,7 +129,8 @@ def _dangling(life: Life) -> Faults:
                 yield record, f"refers to {id}, which does not exist"
 
 
-def _shared_ids(life: Life) -> Faults:
+def shared_ids(life: Life) -> Faults:
+    """Each id that two records of one sort have."""
     groups = (life.facts, life.people, life.milestones, life.periods, life.memories)
     for group in groups:
         for id, count in Counter(record.id for record in group).items():
@@ -174,7 +175,7 @@ _ERRORS: dict[str, Callable[[Life], Faults]] = {
     "not-alive": _not_alive,
     "impossible-parent": _impossible_parents,
     "dangling-id": _dangling,
-    "shared-id": _shared_ids,
+    "shared-id": shared_ids,
 }
 _WARNINGS: dict[str, Callable[[Life], Faults]] = {
     "unreflected-fact": _unreflected,

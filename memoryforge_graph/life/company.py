@@ -46,5 +46,12 @@ class Company:
         return circle == "any family" or (circle == "family" and (came_along or not moved_away))
 
 
+def lives_with(person: Person, stretch: Stretch, day: date) -> bool:
+    """Whether `person` is of the protagonist's own household, and so is never visited."""
+    if stretch.stage in _LIVING_WITH_PARENTS:
+        return person.id.startswith(("mother", "father", "sibling"))
+    return person.id == "spouse" or (person.id.startswith("child") and person.age_on(day) < 18)
+
+
 def _is_close(person: Person) -> bool:
     return person.id.startswith(("mother", "father", "spouse", "child", "acquaintance"))

@@ -97,15 +97,3 @@ class Life(Record):
         from memoryforge_graph.biography.page import framed
 
         return framed(self)
-
-
-LifeSource = Life | str | os.PathLike[str]
-
-
-def as_life(life: LifeSource) -> Life:
-    """A `Life`, from itself or its file."""
-    if isinstance(life, Life):
-        return life
-    if not isinstance(life, str | os.PathLike):
-        raise InputError(f"A life is a Life or the path of its file, not {type(life).__name__}.")
-    return Life.load(life)

@@ -23,6 +23,14 @@ def fold(text: str) -> str:
     return " ".join(plain.split())
 
 
+def bare(text: str) -> str:
+    """`text` folded, and without accents."""
+    if text.isascii():
+        return " ".join(text.lower().split())
+    letters = unicodedata.normalize("NFD", fold(text))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def encodable(text: str) -> str:
     """`text` with "?" for each byte that a terminal or a shell could not decode."""
     return text.encode(errors="replace").decode()

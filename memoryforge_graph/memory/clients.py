@@ -1,5 +1,6 @@
 """Reach Qdrant: in memory, in a folder or on a server."""
 
+import atexit
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -28,7 +29,10 @@ def open_client(qdrant: Qdrant) -> QdrantClient:
         return QdrantClient(":memory:")
     if str(qdrant).startswith(("http://", "https://")):
         key = os.environ.get("QDRANT_API_KEY")
-        return QdrantClient(url=str(qdrant), api_key=key, check_compatibility=False)
+        try:
+            return QdrantClient(url=str(qdrant), api_key=key, check_compatibility=False)
+        except ValueError:
+            raise InputError(f"{redact(str(qdrant))} is not a valid Qdrant URL.") from None
     if isinstance(qdrant, str) and qdrant.rpartition(":")[2].isdecimal() and ":" in qdrant:
         raise InputError(f"The Qdrant URL {redact(qdrant)} must begin with http:// or https://.")
     return _folder(Path(qdrant).expanduser().resolve())
@@ -65,3 +69,10 @@ def _folder(path: Path) -> QdrantClient:
                 f"Cannot open the Qdrant folder {path}: {error} "
                 "Processes can share a server, or the default index in memory."
             ) from None
+
+
+@atexit.register
+def _close_folders() -> None:
+    """Left to its finalizer, a folder's client fails noisily as the interpreter shuts down."""
+    for client in list(_FOLDERS.values()):
+        client.close()

@@ -153,14 +153,20 @@ class MemoryIndex:
         Candidates are the nearest rows, those with the most other signs, and one for each name.
         """
         vector, allowed = self._vectors.of_query(query), int(np.count_nonzero(mask))
-        limit = max(_NEAREST, 4 * k) * len(mask) // allowed
-        if allowed < len(mask) and allowed <= limit:
-            similar = self._shelf.similarity(vector, np.flatnonzero(mask).tolist())
+        wanted = max(_NEAREST, 4 * k)
+        limit = wanted * len(mask) // allowed
+        # Qdrant is asked without our filters, which are slow there, and so for more and more.
+        while allowed > limit or allowed == len(mask):
+            nearest = self._shelf.nearest(vector, limit)
+            similar = {row: score for row, score in nearest.items() if mask[row]}
+            if len(similar) >= wanted // 2 or allowed == len(mask):
+                signed = _best(signs, max(_MOST_SIGNED, 2 * k)).tolist()
+                signed += [int(rows[signs[rows].argmax()]) for rows in holders]
+                similar |= self._shelf.similarity(vector, sorted(set(signed) - similar.keys()))
+                break
+            limit *= 4
         else:
-            similar = self._shelf.nearest(vector, limit)
-            signed = _best(signs, max(_MOST_SIGNED, 2 * k)).tolist()
-            signed += [int(rows[signs[rows].argmax()]) for rows in holders]
-            similar |= self._shelf.similarity(vector, sorted(set(signed) - similar.keys()))
+            similar = self._shelf.similarity(vector, np.flatnonzero(mask).tolist())
         meaning = np.full(len(mask), np.nan)
         meaning[list(similar)] = [(s - self._noise) / (1 - self._noise) for s in similar.values()]
         return meaning

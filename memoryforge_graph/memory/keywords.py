@@ -2,19 +2,20 @@
 
 import math
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memoryforge_graph.life.words import UNSPACED, fold, stems
+from memoryforge_graph.life.words import UNSPACED, bare, fold, stems
 
 Scores = NDArray[np.float64]
 Rows = NDArray[np.intp]
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]{{2,}}")
 _MID_SENTENCE = re.compile(rf"(?<=[\w,] ){_WORD.pattern}")
+# Everyday words that a query means as names only by a capital in mid-sentence.
+_ALSO_WORDS = {"will", "may", "hope", "bill", "mark", "the", "my", "so", "do", "he", "an"}
 
 
 class Keywords:
@@ -30,7 +31,7 @@ class Keywords:
         self._stems = _postings(stems(text) for text in passages)
         self._names = _postings(
             {
-                _bare(word)
+                bare(word)
                 for word in _WORD.findall(text)
                 if word[0].isupper() and fold(word) in proper
             }
@@ -53,7 +54,9 @@ class Keywords:
 
     def named(self, query: str) -> list[tuple[Rows, float]]:
         """For each name in the query, case and accents aside: its passages, and its rarity to 1."""
-        asked = {*map(_bare, _WORD.findall(query)), *(n for n in self._unspaced if n in query)}
+        asked = set(map(bare, _WORD.findall(query))) - _ALSO_WORDS
+        asked |= {bare(word) for word in _MID_SENTENCE.findall(query) if word.istitle()}
+        asked |= {name for name in self._unspaced if name in query}
         holders = sorted(
             (self._names[name] for name in sorted(asked & self._names.keys())), key=len
         )
@@ -69,10 +72,3 @@ def _postings(terms: Iterable[Iterable[str]]) -> dict[str, Rows]:
         for term in own:
             rows[term].append(row)
     return {term: np.array(held, np.intp) for term, held in rows.items()}
-
-
-def _bare(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    letters = unicodedata.normalize("NFD", fold(word))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

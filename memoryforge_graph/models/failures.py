@@ -10,6 +10,7 @@ _ADVICE = {
     404: "was not found (404). Check the model's name and the base URL",
 }
 _LONGEST_WAIT = 120.0
+_UNSUPPORTED = re.compile(r"(?i)support|requires --|not (?:enabled|allowed|permitted)|unrecognized")
 
 
 def _status(error: BaseException) -> int | None:
@@ -33,10 +34,8 @@ def rejects_schema(error: BaseException) -> bool:
 
 def rejects_tools(error: BaseException) -> bool:
     """Whether a model's class or its server cannot call tools."""
-    unsupported = re.search(r"(?i)tool|function", str(error)) and not _filtered(error)
-    return isinstance(error, NotImplementedError) or (
-        _status(error) in (400, 404, 422) and bool(unsupported)
-    )
+    refused = re.search(r"(?i)tool|function.call", str(error)) and _UNSUPPORTED.search(str(error))
+    return isinstance(error, NotImplementedError) or bool(_status(error) and refused)
 
 
 def is_passing(error: BaseException) -> bool:

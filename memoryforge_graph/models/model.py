@@ -118,7 +118,9 @@ def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
 
 def _copied(value: Any, prompt: Prompt) -> str | None:
     """A small model sometimes hands back the prompt's example as its answer."""
-    copied = isinstance(value, str) and value.count(" ") > 1 and f'"{value}"' in prompt.system
+    parts = value.values() if isinstance(value, dict) else [value]
+    phrases = (part for part in parts if isinstance(part, str) and part.count(" ") > 1)
+    copied = any(f'"{phrase}"' in prompt.system for phrase in phrases)
     return "copies the example" if copied else None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from memoryforge_graph.life import prose
 from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.moment import Moment
+from memoryforge_graph.life.moment import Moment, Presence
 from memoryforge_graph.life.words import is_english, keywords, names, overlap
 from memoryforge_graph.models.model import Check
 
@@ -15,6 +15,7 @@ _FORESIGHT = re.compile(
     r"|the rest of my life|ever since|a testament|tapestry)\b",
     re.I,
 )
+_OWN_CHILDREN = re.compile(r"\b(?:my|our) (?:kids|children|son|daughter|growing family)\b", re.I)
 
 
 def knows_only(moment: Moment) -> Check:
@@ -75,14 +76,23 @@ def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
         return f'must not say "{ahead[0]}"' if ahead else prose.wrong_age(text, youngest, oldest)
 
     def owns_its_ties(text: str) -> str | None:
-        for person in moment.people:
-            others = "her|his|their" + ("" if person.id.startswith("child") else "|our")
-            tie = rf"\b(?:{others}) {re.escape(person.relation)},? {re.escape(person.name)}\b"
-            if re.search(tie, text, re.I):
-                return f'must say "my {person.relation} {person.name}"'
-        return None
+        if not moment.children and (born := _OWN_CHILDREN.search(text)):
+            return f'must not say "{born[0]}", as there are no children'
+        return next(filter(None, (_wrong_tie(text, person) for person in moment.people)), None)
 
     english = (
         [in_first_person, stays_in_its_time, owns_its_ties] if is_english(moment.language) else []
     )
     return [knows_only(moment), *english, has_facts]
+
+
+def _wrong_tie(text: str, person: Presence) -> str | None:
+    """Someone made another's relative, or made two people."""
+    name, relation = re.escape(person.name), re.escape(person.relation)
+    others = "her|his|their" + ("" if person.id.startswith("child") else "|our")
+    if re.search(rf"\b(?:{others}) {relation},? {name}\b", text, re.I):
+        return f'must say "my {person.relation} {person.name}"'
+    twice = (
+        rf"\b{name} and I\b[^.!?]*\b(?:with|visit|call|meet)(?: \w+){{0,2}} {name}\b(?!['\u2019])"
+    )
+    return f"must name {person.name} only once" if re.search(twice, text) else None

@@ -9,7 +9,7 @@ from langchain_core.tools import BaseTool
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from memoryforge_graph.life.life import LifeSource, as_life
+from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.memory.recall import Settings
 from memoryforge_graph.models.specs import ModelSpec, is_embedded, open_chat, window_for
 from memoryforge_graph.prompts.identity import Safety
@@ -49,7 +49,7 @@ def create_persona_agent(
         system_prompt: Follows the identity, for instance to set a scene.
         persona: Any option of `PersonaMiddleware`.
     """
-    life, embedded = as_life(life), is_embedded(model)
+    life, embedded = open_life(life), is_embedded(model)
     persona.setdefault("memory_tool", not embedded)
     layers = [PersonaMiddleware(life, **persona), *middleware]
     if embedded:

@@ -1,5 +1,6 @@
 """One running conversation with a persona agent."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,7 +8,6 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMes
 
 from memoryforge_graph.errors import MemoryForgeError, ModelError
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.words import encodable
 from memoryforge_graph.models.failures import describe
 from memoryforge_graph.tools.agent import create_persona_agent
 from memoryforge_graph.tools.middleware import Records
@@ -32,7 +32,8 @@ class Conversation:
 
     def reply(self, line: str) -> Iterator[str]:
         """The answer, piece by piece. If it fails, the conversation stays as it was."""
-        messages, begun = [*self._messages, HumanMessage(encodable(line))], False
+        messages, shown = [*self._messages, HumanMessage(line)], ""
+        written: dict[str | None, str] = {}
         events: Iterator[Any] = self._agent.stream(
             {"messages": messages},
             {"recursion_limit": _MOST_STEPS},
@@ -42,13 +43,25 @@ class Conversation:
             for mode, event in events:
                 if mode == "values":
                     messages = event["messages"]
-                elif isinstance(event[0], ToolMessage) and self._on_recall:
-                    self._on_recall(event[0].artifact or [])
-                elif isinstance(event[0], AIMessage) and (begun or event[0].text.strip()):
-                    yield event[0].text if begun else event[0].text.lstrip()
-                    begun = True
+                elif isinstance(message := event[0], ToolMessage) and self._on_recall:
+                    self._on_recall(message.artifact or [])
+                elif isinstance(message, AIMessage):
+                    written[message.id] = written.get(message.id, "") + message.text
+                    spoken = " ".join(filter(None, map(_spoken, written.values())))
+                    if len(spoken) > len(shown):
+                        yield spoken[len(shown) :]
+                        shown = spoken
         except MemoryForgeError:
             raise
         except Exception as error:
             raise ModelError(describe(error, self._model, "chat")) from None
+        if not shown:
+            raise ModelError(f"{self._model} gave an empty answer.")
         self._messages = messages
+
+
+def _spoken(text: str) -> str:
+    """The answer so far, without the reasoning that some models put before it."""
+    if "<think>".startswith(text.lstrip()):
+        return ""
+    return re.sub(r"^\s*<think>.*?(?:</think>|\Z)", "", text, flags=re.S).strip()

@@ -8,7 +8,8 @@ from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.life import LifeSource
+from memoryforge_graph.life.opening import LifeSource
+from memoryforge_graph.life.words import is_english
 from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
 from memoryforge_graph.models.failures import rejects_tools
 from memoryforge_graph.prompts.identity import Safety, identity
@@ -19,7 +20,6 @@ from memoryforge_graph.tools.tool import NAME, tool_for
 Records = list[dict[str, Any]]
 Message = TypeVar("Message", bound=BaseMessage)
 _RECALL_TOKENS = 300
-_FEWEST_TOPICS = 2
 
 
 class PersonaMiddleware(AgentMiddleware):
@@ -60,7 +60,7 @@ class PersonaMiddleware(AgentMiddleware):
         self._values |= {"safety": safety, "disclose": disclose}
         self._offers_tool = memory_tool
         self.tools = [tool_for(self._recall)] if memory_tool else []
-        needed = _tokens(self._prompt([]))
+        needed = _tokens(self._prompt([], memory_tool))
         self._budget = needed + _RECALL_TOKENS if token_budget is None else token_budget
         if self._budget < needed:
             raise InputError(
@@ -73,11 +73,13 @@ class PersonaMiddleware(AgentMiddleware):
         """Call the model in character."""
         found, offered = self._bring_to_mind(request.messages), self._offers_tool
         try:
-            return handler(self._in_character(request, found))
+            return handler(self._in_character(request, found, offered))
         except Exception as error:
-            if not (offered and self._gives_up_tool(error)):
+            if not (offered and rejects_tools(error)):
                 raise
-        return handler(self._in_character(request, found))
+        response = handler(self._in_character(request, found, with_tool=False))
+        self._offers_tool = False
+        return response
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
@@ -86,16 +88,13 @@ class PersonaMiddleware(AgentMiddleware):
         found = await run_in_executor(None, self._bring_to_mind, request.messages)
         offered = self._offers_tool
         try:
-            return await handler(self._in_character(request, found))
+            return await handler(self._in_character(request, found, offered))
         except Exception as error:
-            if not (offered and self._gives_up_tool(error)):
+            if not (offered and rejects_tools(error)):
                 raise
-        return await handler(self._in_character(request, found))
-
-    def _gives_up_tool(self, error: Exception) -> bool:
-        if refused := rejects_tools(error):
-            self._offers_tool = False
-        return refused
+        response = await handler(self._in_character(request, found, with_tool=False))
+        self._offers_tool = False
+        return response
 
     def _bring_to_mind(self, messages: Sequence[AnyMessage]) -> list[Recalled]:
         """The best memories for the last user message that fit the budget."""
@@ -104,36 +103,41 @@ class PersonaMiddleware(AgentMiddleware):
             return []
         said = messages[last].text
         found = self._search(said)
-        question = self._recall.index.read(said)
-        if len(question.topics) < _FEWEST_TOPICS and not question.span:
-            # "How old were you then?" is about whatever was said just before.
-            talk = [message.text for message in messages[:last] if message.type in ("human", "ai")]
-            latest = [text for text in reversed(talk) if text][:2]
-            found[1:1] = [hit for text in latest for hit in self._search(text)[:1]]
+        if self._recall.read(said).follows_up:
+            found[1:1] = self._of_last_exchange(messages[:last])
+        elif not is_english(self._recall.life.language):  # There, a follow-up cannot be told.
+            found += self._of_last_exchange(messages[:last])
         kept: dict[str, Recalled] = {}
         for hit in found:
-            if len(kept) < self._k and _tokens(self._prompt([*kept.values(), hit])) <= self._budget:
+            prompt = self._prompt([*kept.values(), hit], self._offers_tool)
+            if len(kept) < self._k and _tokens(prompt) <= self._budget:
                 kept.setdefault(hit.memory.id, hit)
         if self._on_recall and last == len(messages) - 1:
             self._on_recall([hit.record() for hit in kept.values()])
         return list(kept.values())
 
+    def _of_last_exchange(self, messages: Sequence[AnyMessage]) -> list[Recalled]:
+        talk = [m.text for m in reversed(messages) if m.type in ("human", "ai") and m.text]
+        return [hit for text in talk[:2] for hit in self._search(text)[:1]]
+
     def _search(self, text: str) -> list[Recalled]:
         return self._recall.search(text, self._k) if text.strip() else []
 
-    def _in_character(self, request: ModelRequest, found: Sequence[Recalled]) -> ModelRequest:
-        prompt, messages = self._prompt(found), list(request.messages)
+    def _in_character(
+        self, request: ModelRequest, found: Sequence[Recalled], with_tool: bool
+    ) -> ModelRequest:
+        prompt, messages = self._prompt(found, with_tool), list(request.messages)
         if found and (last := _last_human(messages)) is not None:
             messages[last] = _preceded(messages[last], prompt.user)
         own = request.system_message
         return request.override(
             system_message=_preceded(own, prompt.system) if own else SystemMessage(prompt.system),
             messages=messages,
-            tools=[tool for tool in request.tools if self._offers_tool or tool not in self.tools],
+            tools=[tool for tool in request.tools if with_tool or tool not in self.tools],
         )
 
-    def _prompt(self, found: Sequence[Recalled]) -> Prompt:
-        tool = NAME if self._offers_tool else None
+    def _prompt(self, found: Sequence[Recalled], with_tool: bool) -> Prompt:
+        tool = NAME if with_tool else None
         return render("persona", **self._values, tool=tool, notes=list(map(note, found)))
 
 

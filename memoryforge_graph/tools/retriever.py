@@ -16,7 +16,8 @@ from qdrant_client import QdrantClient
 
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.standpoint import When
-from memoryforge_graph.memory.recall import Filters, Recall, Settings, refuse_no_results
+from memoryforge_graph.memory.filters import Filters
+from memoryforge_graph.memory.recall import Recall, Settings, refuse_no_results
 from memoryforge_graph.memory.shelf import COLLECTION
 from memoryforge_graph.tools.notes import note
 
@@ -30,12 +31,12 @@ class MemoryRetriever(BaseRetriever):
 
     model_config = ConfigDict(extra="forbid")
 
-    life: Life | str | Path
+    life: Life | str | Path = Field(frozen=True)
+    until: When | None = Field(default=None, frozen=True)
+    embeddings: Embeddings | None = Field(default=None, frozen=True, repr=False)
+    qdrant: str | Path | QdrantClient | None = Field(default=None, frozen=True, repr=False)
+    collection: str = Field(default=COLLECTION, frozen=True)
     k: int = 5
-    until: When | None = None
-    embeddings: Embeddings | None = Field(default=None, repr=False)
-    qdrant: str | Path | QdrantClient | None = Field(default=None, repr=False)
-    collection: str = COLLECTION
     kind: str | None = None
     person: str | None = None
     start: When | None = None

@@ -3,10 +3,11 @@
 from typing import Any, Unpack
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.life import LifeSource
+from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
 from memoryforge_graph.tools.notes import in_full, note
 
@@ -21,7 +22,9 @@ _DESCRIPTION = (
 
 
 class _Arguments(BaseModel):
-    query: str = Field("", description='What to recall, with any names: "learning to swim".')
+    query: str | None = Field(
+        None, description='What to recall, with any names: "learning to swim".'
+    )
     kind: str | None = Field(None, description="Only a period, habit, event or episode.")
     person: str | None = Field(None, description='Only with this name or relation: "mother".')
     min_age: int | None = Field(None, description="Only from this age on.")
@@ -29,6 +32,11 @@ class _Arguments(BaseModel):
     start: str | int | None = Field(None, description="Only from this year or YYYY-MM-DD on.")
     end: str | int | None = Field(None, description="Only up to this year or YYYY-MM-DD.")
     memory_id: str | None = Field(None, description="An episode's id, to read its whole scene.")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _blank_is_unset(cls, value: object) -> object:
+        return None if value == "" else value
 
 
 def create_memory_tool(
@@ -53,13 +61,13 @@ def tool_for(recall: Recall, k: int = 5, name: str = NAME) -> BaseTool:
     """The tool for a life that is already open."""
 
     def run(
-        query: str = "", memory_id: str | None = None, **filters: Any
+        query: str | None = None, memory_id: str | None = None, **filters: Any
     ) -> tuple[str, list[dict[str, Any]]]:
         try:
             if memory_id:
                 opened = recall.open(memory_id)
                 return in_full(opened), [opened.record()]
-            found = recall.search(query, k, **filters)
+            found = recall.search(query or "", k, **filters)
         except InputError as error:  # The model can mend its own arguments.
             raise ToolException(str(error)) from None
         return "\n".join(map(_result, found)) or NOTHING, [hit.record() for hit in found]
@@ -73,7 +81,12 @@ def tool_for(recall: Recall, k: int = 5, name: str = NAME) -> BaseTool:
         args_schema=_Arguments,
         response_format="content_and_artifact",
         handle_tool_error=True,
+        handle_validation_error=_explained,
     )
+
+
+def _explained(error: Exception) -> str:
+    return f"Wrong arguments. {explain(error) if isinstance(error, ValidationError) else error}"
 
 
 def _result(recalled: Recalled) -> str:

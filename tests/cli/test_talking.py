@@ -52,7 +52,10 @@ def test_chat_streams_keeps_the_conversation_and_shows_what_it_recalls(chat, ser
 
 
 def test_an_answer_stays_text(chat, server):
-    server.intercept = lambda body: (200, completion(body, "\n[red]Hi[/] \x1b[2Jthere :smile:"))
+    server.intercept = lambda body: (
+        200,
+        completion(body, "<think>Be brief.</think>\n[red]Hi[/] \x1b[2Jthere :smile:"),
+    )
     assert chat("Hello\n")[:2] == (0, "Nora: [red]Hi[/] [2Jthere :smile:")
 
 
@@ -69,3 +72,9 @@ def test_show_writes_a_page_but_never_over_a_life(run, nora_file, tmp_path):
     assert run("show", nora_file, "--html", nora_file)[0] == 2
     assert run("show", nora_file, "--html", "no/folder.html")[0] == 2
     assert nora_file.read_bytes() == before
+
+
+def test_an_empty_answer_is_reported(chat, server):
+    server.intercept = lambda body: (200, completion(body, "<think>Hm"))
+    code, answers, message = chat("Hello\n")
+    assert (code, answers, "empty answer" in message) == (1, "", True)

@@ -9,7 +9,7 @@ from memoryforge_graph.life.words import stems
 from memoryforge_graph.memory.question import read_question
 from memoryforge_graph.memory.recall import Recall
 from tests.lives import BIRTH, MEMORIES, ids, memory, remembering
-from tests.support import TODAY, WordEmbeddings
+from tests.support import TODAY, JobIsWork, WordEmbeddings
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,9 @@ def test_a_name_that_meaning_misses_still_hits(crowded, name):
 
 def test_a_narrow_or_wide_filter_reaches_past_the_nearest(crowded):
     assert ids(crowded.search("work, driving", end=2009, start=2005, kind="event")) == ["event-2"]
-    assert all(hit.age >= 33 for hit in crowded.search("work", 20, min_age=33, kind="event"))
+    assert [hit.age >= 33 for hit in crowded.search("work", 20, min_age=33, kind="event")] == [
+        True
+    ] * 20
     assert len(crowded.search("work", 60)) == 60
 
 
@@ -64,6 +66,8 @@ def test_a_narrow_or_wide_filter_reaches_past_the_nearest(crowded):
         ("What happened when you were 19?", "event-2"),
         ("What did you do in 2015?", "event-3"),
         ("Any swimming lately?", "event-4"),
+        ("And when you were nineteen, Nora?", "event-2"),
+        ("What happened two years ago?", "episode-1"),
         ("bad \udcff byte in soda bread", "habit-1"),
     ],
 )
@@ -97,7 +101,9 @@ def test_results_mix_kinds_and_hold_no_near_duplicates():
     assert [hit.score for hit in found] == sorted((hit.score for hit in found), reverse=True)
 
 
-@pytest.mark.parametrize("query", ["quantum chromodynamics", "?!", "What is the weather today?"])
+@pytest.mark.parametrize(
+    "query", ["quantum chromodynamics", "?!", "Hi Nora!", "Nora", "What is the weather today?"]
+)
 def test_nothing_relevant_gives_nothing(recall, query):
     assert recall.search(query) == []
 
@@ -122,7 +128,8 @@ def test_a_life_without_memories_recalls_nothing():
     [
         ({"kind": "Habit"}, {"habit-1", "habit-2"}),
         ({"person": "my Mom"}, {"habit-1"}),
-        ({"person": "Zoë Adler", "kind": "event"}, {"event-3"}),
+        ({"person": "mullaghmore"}, {"event-1"}),
+        ({"person": "Zoe Adler", "kind": "event"}, {"event-3"}),
         ({"person": "wife"}, {"event-3", "episode-1"}),
         ({"min_age": 8, "max_age": 8}, {"period-1", "event-1"}),
         ({"max_age": 0}, {"period-1"}),
@@ -144,6 +151,7 @@ def test_a_filter_keeps_exactly_its_memories(recall, query, filters, expected):
         ({"end": "2005-13"}, "not a date"),
         ({"min_age": 30, "max_age": 20}, "no time"),
         ({"min_age": 1999}, "from 0 to 150"),
+        ({"until": 20}, "no filter 'until'"),
         ({"k": 0}, "at least 1"),
         ({"query": " "}, "empty"),
     ],
@@ -183,7 +191,11 @@ def test_until_stops_at_today_and_cannot_precede_the_birth(nora):
         ("as a little girl", (1986, 1999)),
         ("as a teenager", (1999, 2006)),
         ("at age 30", (2016, 2017)),
-        ("do you get up at 5 am, or at 6:30?", None),
+        ("at twenty-one", (2007, 2008)),
+        ("last year", (2025, 2025)),
+        ("what are you doing these days?", (2025, 2026)),
+        ("when you were one of them", None),
+        ("do you get up at 6, at seven, or at 18:30?", None),
         ("it cost $2000", None),
         ("the battle of 1066", None),
         ("do you have a kid?", None),
@@ -196,3 +208,21 @@ def test_the_time_that_a_question_names(query, years):
 
 def test_the_words_of_asking_are_no_topic():
     assert read_question("What's your memory of Cork?", BIRTH, TODAY).topics == (stems("Cork"),)
+
+
+def test_hidden_memories_do_not_crowd_out_one_that_matches_by_meaning_alone():
+    early = [
+        memory(f"event-{n}", f"I saw {'abcdefghij'[n % 10] * 3}.", "2000-01-01") for n in range(100)
+    ]
+    later = [memory(f"event-late-{n}", "Work.", "2020-01-01") for n in range(100)]
+    job = memory("event-job", "My first work was dull.", "2003-01-01")
+    recall = Recall(remembering([*early, *later, job]), embeddings=JobIsWork(), until=20)
+    assert ids(recall.search("job")) == ["event-job"]
+
+
+def test_a_name_that_is_also_a_word_needs_its_capital(nora):
+    will = nora.people[0].model_copy(update={"given_name": "Will"})
+    told = [memory("event-1", "Will and I rowed a leaky boat round seven islands.", "2000-01-01")]
+    recall = Recall(remembering([*told, *MEMORIES[2:]], people=[will]))
+    assert "event-1" in ids(recall.search("Who is Will?"))
+    assert recall.search("Will zebras, giraffes, lions, hippos, rhinos or emus migrate soon?") == []

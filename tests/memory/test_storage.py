@@ -10,7 +10,7 @@ from qdrant_client import QdrantClient, models
 from memoryforge_graph import MemoryForgeError, create_memory_tool
 from memoryforge_graph.memory.recall import Recall
 from tests.lives import MEMORIES, ids, memory, remembering
-from tests.support import ROOT, WordEmbeddings
+from tests.support import ROOT, JobIsWork, WordEmbeddings
 
 URL = os.environ.get("QDRANT_URL")
 OTHER = [memory("event-1", "I sold soda bread in Lagos.", "2000-01-01")]
@@ -118,6 +118,8 @@ def test_a_server_that_is_down_is_named_without_its_password(nora, server):
     server.server_close()
     with pytest.raises(MemoryForgeError, match=r"Qdrant at http://\*\*\*@127.0.0.1"):
         Recall(nora, qdrant=f"http://me:secret@127.0.0.1:{server.server_port}")
+    with pytest.raises(MemoryForgeError, match="not a valid Qdrant URL"):
+        Recall(nora, qdrant="http://127.0.0.1:63x3")
     with pytest.raises(MemoryForgeError, match="must begin with http"):
         Recall(nora, qdrant=f"127.0.0.1:{server.server_port}")
 
@@ -128,3 +130,13 @@ def test_a_damaged_vector_cache_is_named(nora, tmp_path, monkeypatch):
     (tmp_path / "vectors/vectors.sqlite").write_text("not a database, but long enough to be read")
     with pytest.raises(MemoryForgeError, match=r"vectors\.sqlite.*safe to delete"):
         Recall(nora)
+
+
+def test_nearer_points_of_another_life_do_not_crowd_out_a_match(shared):
+    settings = shared | {"embeddings": JobIsWork()}
+    Recall(
+        remembering([memory(f"event-{n}", "Work.", "2020-01-01") for n in range(40)], id="x"),
+        **settings,
+    )
+    ours = remembering([memory("event-1", "My first work was dull.", "2003-01-01")])
+    assert ids(Recall(ours, **settings).search("job")) == ["event-1"]

@@ -42,7 +42,7 @@ def test_a_brief_gives_a_sound_life_of_its_age(brief, ages):
 
 def test_given_fields_never_change():
     def meddle(request, reply):
-        wrong = {"given_names": ["Bob"] * 5, "occupation": "spy", "age": 9, "gender": "male"}
+        wrong = {"girls_names": ["Bob"] * 5, "occupation": "spy", "age": 9, "gender": "male"}
         return json.dumps(json.loads(reply) | wrong) if reply.startswith("{") else reply
 
     fields = {

@@ -208,10 +208,18 @@ def test_someone_who_is_elsewhere_is_kept_out_of_a_scene():
     assert not any(names(turn.text, absent) for turn in episode.turns)
 
 
-@pytest.mark.parametrize(("owner", "doubted"), [("my", False), ("our", True), ("her", True)])
-def test_a_memory_must_call_its_own_relatives_mine(nora, owner, doubted):
+@pytest.mark.parametrize(
+    ("text", "doubted"),
+    [
+        ("I baked with my mother Maeve.", False),
+        ("Maeve and I baked with Maeve's flour.", False),
+        ("I baked with our mother Maeve.", True),
+        ("Maeve and I would bake, then eat with mum Maeve.", True),
+        ("I baked for my children.", True),
+    ],
+)
+def test_a_memory_is_doubted_for_ties_that_are_not_the_lifes(nora, text, doubted):
     moment = moment_of(nora, nora.memories[2].start, nora.memories[2].end, ["mother"])
-    text = f"I baked with {owner} mother Maeve."
     assert any(check(text) for check in as_memory(moment)) == doubted
 
 

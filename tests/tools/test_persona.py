@@ -51,7 +51,7 @@ def test_an_old_memory_carries_its_date_apart_from_the_present(nora):
 
 def test_a_follow_up_recalls_what_was_being_talked_of(nora):
     first, second, third = prompts(
-        nora, "Ever nearly drowned?", "How old were you then?", "Do you bake soda bread?"
+        nora, "Ever nearly drowned?", "How old were you then?", "Do you bake?"
     )
     assert all("1994-07-02, age 8" in prompt[-1] for prompt in (first, second))
     assert "drowned" not in third[-1]
@@ -125,6 +125,10 @@ async def test_the_tool_is_offered_until_the_server_refuses_tools(nora, server):
     result = await agent.ainvoke({"messages": "soda bread"})
     assert [message.type for message in result["messages"]] == ["human", "ai", "tool", "ai"]
     assert server.requests[0]["messages"] == server.requests[1]["messages"][:2]
+
+    server.intercept = lambda _: (400, {"error": {"message": "Too long: 200 in the tools."}})
+    with pytest.raises(Exception, match="Too long"):
+        agent.invoke({"messages": "soda bread"})
 
     refusal = (400, {"error": {"message": "gemma does not support tools"}})
     server.intercept, server.requests = lambda body: "tools" in body and refusal, []

@@ -54,7 +54,7 @@ class TestRetriever(integration_tests.RetrieversIntegrationTests):
 async def test_the_tool_works_alone_from_a_path(nora_file):
     tool = create_memory_tool(nora_file)
     assert tool.invoke({"query": "soda bread"}) == await tool.ainvoke("soda bread") == BREAD
-    assert tool.invoke({"query": "soda bread", "person": "", "kind": None}) == BREAD
+    assert tool.invoke({"query": "soda bread", "person": "", "min_age": "", "kind": None}) == BREAD
     assert tool.invoke({"query": "quantum chromodynamics"}) == NOTHING
     assert "Nora Quinn" in tool.description
 
@@ -88,7 +88,12 @@ def test_an_episode_is_opened_in_full(nora):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [({"person": "Bob"}, "Maeve (mother)"), ({"memory_id": "x"}, "No memory"), ({}, "empty")],
+    [
+        ({"person": "Bob"}, "Maeve (mother)"),
+        ({"memory_id": "x"}, "No memory"),
+        ({"query": None}, "empty"),
+        ({"min_age": "ten"}, "min_age: Input should be a valid integer"),
+    ],
 )
 def test_a_model_is_told_what_is_wrong_with_its_arguments(nora, arguments, cause):
     assert cause in create_memory_tool(nora).invoke(arguments)
@@ -100,6 +105,8 @@ async def test_the_retriever_takes_filters_at_birth_and_by_call(nora_file):
     assert document.page_content.startswith("2018 to today, age 31-40: I check the bees")
     assert (document.id, document.metadata["importance"]) == ("habit-2", 5)
     assert [found.id for found in await retriever.ainvoke("bees", kind="period")] == ["period-2"]
+    with pytest.raises(ValueError, match="frozen"):
+        retriever.until = 20
 
 
 @pytest.mark.parametrize("opener", [create_memory_tool, MemoryRetriever, PersonaMiddleware])
@@ -107,6 +114,9 @@ async def test_the_retriever_takes_filters_at_birth_and_by_call(nora_file):
     ("damage", "message"),
     [
         (None, "No such file"),
+        (lambda text: text.replace("1994-07-02", "1894-07-02"), "event-1 runs from 1894"),
+        (lambda text: text.replace("1994-07-02", "2094-07-02", 1), "event-1 ends on 1994"),
+        (lambda text: text.replace('"event-2"', '"event-1"'), "event-1 is the id of 2"),
         (lambda text: text[:900], "not valid JSON.*line"),
         (lambda text: text.replace('"importance": 9', '"importance": 90'), "memories.1.importance"),
         (lambda text: text.replace('"format_version": 1', '"format_version": 7'), "Upgrade"),

@@ -17,6 +17,7 @@ from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.prompts.loader import render
 
 _MARITAL = ("widowed", "divorced", "married", "single")
+_FIRST_NAMES = {"female": "girls_names", "male": "boys_names", "nonbinary": "unisex_names"}
 
 
 class Read(Record):
@@ -40,7 +41,7 @@ def infer_profile(read: Read, kit: Kit) -> Update:
     if reading.name:
         given["name"] = reading.name
     settled = _implied(said, age) | given
-    fields = _open_fields(settled, said, age)
+    fields = _open_fields(settled, said, age, reading.gender)
     translate = facts and not _same_language(read.language, reading.brief_language)
     if translate:
         fields["translations"] = several(TEXT, len(facts))
@@ -94,7 +95,9 @@ def _implied(said: dict[str, str], age: int) -> dict[str, Any]:
     return implied
 
 
-def _open_fields(settled: dict[str, Any], said: dict[str, str], age: int) -> dict[str, Shape]:
+def _open_fields(
+    settled: dict[str, Any], said: dict[str, str], age: int, gender: Gender
+) -> dict[str, Shape]:
     levels = get_args(Education)
     if "dropout" in said:
         levels = tuple(level for level in levels if level.startswith("unfinished"))
@@ -103,7 +106,7 @@ def _open_fields(settled: dict[str, Any], said: dict[str, str], age: int) -> dic
         "hometowns": "hometown" not in settled and several(TEXT, 3),
         "home": ("lives in" in said or "comes from" not in said) and TEXT,
         "native_language": TEXT,
-        "given_names": "name" not in settled and several(TEXT, 5),
+        _FIRST_NAMES[gender]: "name" not in settled and several(TEXT, 5),
         "family_names": "name" not in settled and several(TEXT, 5),
         "occupation": TEXT,
         "speciality": TEXT,
@@ -149,7 +152,7 @@ def _profile(known: dict[str, Any], reading: Reading, said: dict[str, str], rng:
         name, (given, family) = known["name"], split_name(known["name"])
     else:
         given, family = (
-            rng.choice(known["given_names"]).split()[0],
+            rng.choice(known[_FIRST_NAMES[reading.gender]]).split()[0],
             rng.choice(known["family_names"]),
         )
         name = full_name(given, family)

@@ -47,7 +47,7 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
         if slot.period_id == period.id and not slot.seed
     )
     moments = {key: moment_of(draft, s.start, s.end, s.people) for key, s in slots.items()}
-    seeds = [slot.seed for slot in draft.slots if slot.seed and not slot.milestone_id]
+    seeds = [f"{s.seed} {s.setting or ''}" for s in draft.slots if s.seed and not s.milestone_id]
     topics = {(slot.topic, slot.fact_id) for slot in slots.values()}
     used = [s.seed for s in draft.slots if s.seed and (s.topic, s.fact_id) in topics]
 
@@ -81,7 +81,9 @@ def _topic(slot: Slot, draft: Draft) -> str:
 
 def _is_new(seeds: list[str]) -> Check:
     differs = differs_from(seeds, 0.5)
-    return lambda answer: differs(answer if isinstance(answer, str) else answer["activity"])
+    return lambda answer: differs(
+        answer if isinstance(answer, str) else f"{answer['activity']} {answer['where']}"
+    )
 
 
 def _filled(slot: Slot, answer: str | dict[str, str]) -> Slot:

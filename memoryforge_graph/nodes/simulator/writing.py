@@ -16,7 +16,6 @@ from memoryforge_graph.nodes.simulator.outline import Outlined
 from memoryforge_graph.prompts.loader import render
 
 _PERIOD_IMPORTANCE = 5
-_MOST_PEOPLE = 2
 _OCCASIONS = {"loss of parent": "farewell", "loss of spouse": "farewell", "birth of child": "birth"}
 
 
@@ -73,9 +72,9 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
     for period in draft.periods:
         slots = [slot for slot in draft.slots if slot.period_id == period.id]
         company = [id for slot in slots if slot.kind == "habit" for id in slot.people]
-        if period.start == draft.profile.birth_date:
-            company = [person.id for person in draft.people[:2]]
-        people = list(dict.fromkeys(company))[:_MOST_PEOPLE]
+        # Given a friend and a relative, a small model makes both of them friends.
+        at_first = period.start == draft.profile.birth_date
+        people = [parent.id for parent in draft.people[:2]] if at_first else company[:1]
         summary = SummaryTask(
             period=period,
             moment=moment_of(draft, period.start, period.end, people, seen_from=period.end),
