@@ -53,7 +53,7 @@ def test_an_example_runs_and_prints_something(name, monkeypatch, tmp_path, capsy
     shutil.copytree(ROOT / "examples", "examples")
     monkeypatch.setattr(
         "memoryforge_graph.models.embedded.engine.open_embedded",
-        lambda *_: Backend(ChatOpenAI(base_url=server.url, api_key="unused"), "stand-in"),
+        lambda *_: Backend(ChatOpenAI(model="m", base_url=server.url, api_key="unused"), "m"),
     )
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "unused")

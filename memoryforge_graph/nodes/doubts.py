@@ -44,7 +44,7 @@ def at_most(words: int) -> Check:
     def check(value: str | dict[str, str]) -> str | None:
         parts = value.values() if isinstance(value, dict) else [value]
         longest = max(len(part.split()) for part in parts)
-        return f"must be far shorter than {words} words" if longest > words else None
+        return "must be far shorter" if longest > words else None
 
     return check
 

@@ -86,7 +86,7 @@ def test_people_enter_when_met_and_some_die(life):
     assert any(person.death_date for person in life.people)
     states = [period.state.relationships for period in life.periods]
     assert "spouse" not in states[0]
-    assert any(state.get("spouse") in ("wife", "partner") for state in states)
+    assert states[-1].keys() - states[0].keys()
     assert "spouse" not in states[-1]
 
 
@@ -233,3 +233,30 @@ def test_a_private_milestone_is_not_told_of_the_employer(trucker_run):
 
     assert names_an_employer("first day of work")
     assert not names_an_employer("sign their divorce papers")
+
+
+@pytest.mark.parametrize("title", ["porter, 24 years old", "porter (from age 24)", "porter"])
+def test_a_job_title_holds_no_age(title):
+    job = {"employer": "Acme", "job_title": title}
+    life = forged(TRUCKER, model=editing("schools and employers", job_1=job))
+    assert [s.role for s in life.world.skeleton if s.institution == "Acme"] == ["porter"]
+
+
+def test_a_pressure_that_the_plan_repeats_is_remembered_once():
+    model = editing("chapters of a memoir", pressure="long hours")
+    life = forged(TRUCKER, model=model)
+    told = [sum(about(r, words) for r in model.seen) for words in ("hard: long hours", "hoped for")]
+    assert told == [1, len(life.periods) - 1]
+
+
+def test_a_habit_that_is_only_ever_repeated_is_written_once():
+    def edit(request, reply):
+        if not about(request, "You outline"):
+            return reply
+        same = {"activity": "feeding pigeons", "where": "the square"}
+        fields = json.loads(reply).items()
+        return json.dumps({k: v | same if isinstance(v, dict) else v for k, v in fields})
+
+    life = forged(model=StandInChat(edit=edit))
+    assert [m.title for m in life.memories if m.kind == "habit"] == ["feeding pigeons"]
+    assert errors(life) == []

@@ -1,5 +1,6 @@
 """Put names on the skeleton, and give each year its background."""
 
+import re
 from collections.abc import Iterator
 
 from memoryforge_graph.life.draft import Draft
@@ -64,12 +65,17 @@ def enrich_pathway(draft: Draft, kit: Kit) -> Update:
             "institution": names[key].get("employer") or names[key]["name"],
             "role": stretch.occupation
             if stretch in pinned
-            else names[key].get("job_title") or names[key].get("subject"),
+            else _without_age(names[key].get("job_title")) or names[key].get("subject"),
         }
         for key, stretch in stretches.items()
     }
     enriched = tuple(stretch.model_copy(update=named.get(stretch.start)) for stretch in skeleton)
     return {"world": draft.world.model_copy(update={"skeleton": enriched})}
+
+
+def _without_age(title: str | None) -> str | None:
+    """The prompt gives each job's starting age, and a small model may add it to the title."""
+    return title and re.sub(r"\s*[,(][^,(]*\d.*", "", title)
 
 
 def _descriptive(stretch: Stretch) -> Shape:

@@ -22,6 +22,7 @@ _HABIT = record(
     }
 )
 _MOST_USED_SHOWN = 3
+_SAME_SEED = 0.5
 
 
 class Outlined(Draft):
@@ -47,7 +48,7 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
         if slot.period_id == period.id and not slot.seed
     )
     moments = {key: moment_of(draft, s.start, s.end, s.people) for key, s in slots.items()}
-    seeds = [f"{s.seed} {s.setting or ''}" for s in draft.slots if s.seed and not s.milestone_id]
+    seeds = [_gist(slot) for slot in draft.slots if slot.seed and not slot.milestone_id]
     topics = {(slot.topic, slot.fact_id) for slot in slots.values()}
     used = [s.seed for s in draft.slots if s.seed and (s.topic, s.fact_id) in topics]
 
@@ -75,12 +76,27 @@ def all_outlined(draft: Outlined, _: Kit) -> bool:
     return all(period.state for period in draft.periods)
 
 
+def worth_writing(draft: Outlined) -> list[Slot]:
+    """The slots, less any habit that the model would only outline as an earlier one again."""
+    kept: list[Slot] = []
+    for slot in draft.slots:
+        earlier = (_gist(old) for old in kept if old.kind == "habit")
+        optional = slot.kind == "habit" and not slot.fact_id
+        if not (optional and differs_from(earlier, _SAME_SEED)(_gist(slot))):
+            kept.append(slot)
+    return kept
+
+
+def _gist(slot: Slot) -> str:
+    return f"{slot.seed} {slot.setting or ''}"
+
+
 def _topic(slot: Slot, draft: Draft) -> str:
     return next(map(keywords, draft.wordings([slot.fact_id])), slot.topic)
 
 
 def _is_new(seeds: list[str]) -> Check:
-    differs = differs_from(seeds, 0.5)
+    differs = differs_from(seeds, _SAME_SEED)
     return lambda answer: differs(
         answer if isinstance(answer, str) else f"{answer['activity']} {answer['where']}"
     )

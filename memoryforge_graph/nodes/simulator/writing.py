@@ -9,13 +9,14 @@ from memoryforge_graph.life.partition import within
 from memoryforge_graph.life.records import Memory, Milestone, Period, Record, Stretch
 from memoryforge_graph.life.words import names
 from memoryforge_graph.models.shapes import sentences
-from memoryforge_graph.nodes.doubts import as_memory, knows_only
+from memoryforge_graph.nodes.doubts import as_memory, differs_from, knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.openings import opening
-from memoryforge_graph.nodes.simulator.outline import Outlined
+from memoryforge_graph.nodes.simulator.outline import Outlined, worth_writing
 from memoryforge_graph.prompts.loader import render
 
 _PERIOD_IMPORTANCE = 5
+_SAME_CONCERN = 0.25
 _OCCASIONS = {"loss of parent": "farewell", "loss of spouse": "farewell", "birth of child": "birth"}
 
 
@@ -41,12 +42,14 @@ class SlotTask(Record):
 
 
 class SummaryTask(Record):
-    """A period, and what changed in it."""
+    """A period, what changed in it, and the `pressure` or else the `goal` that marked it."""
 
     period: Period
     moment: Moment
     stretches: tuple[Stretch, ...]
     turnings: tuple[Turning, ...]
+    pressure: str | None
+    goal: str | None
 
 
 class PeriodTask(Record):
@@ -69,8 +72,17 @@ def slot_task(slot: Slot, draft: Outlined) -> SlotTask:
 
 def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
     """One task a period."""
+    told: list[str] = []
+    wanted = worth_writing(draft)
     for period in draft.periods:
-        slots = [slot for slot in draft.slots if slot.period_id == period.id]
+        # A plan may give four periods of one job "long hours", and so four times the same memory.
+        is_told = differs_from(told, _SAME_CONCERN)
+        pressure = next((text for text in period.pressures if not is_told(text)), None)
+        goal = (
+            None if pressure else next((text for text in period.goals if not is_told(text)), None)
+        )
+        told += filter(None, [pressure, goal])
+        slots = [slot for slot in wanted if slot.period_id == period.id]
         company = [id for slot in slots if slot.kind == "habit" for id in slot.people]
         # Given a friend and a relative, a small model makes both of them friends.
         at_first = period.start == draft.profile.birth_date
@@ -80,6 +92,8 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
             moment=moment_of(draft, period.start, period.end, people, seen_from=period.end),
             stretches=tuple(within(draft.world.skeleton, period.start, period.end)),
             turnings=turnings(draft, period.start, period.end),
+            pressure=pressure,
+            goal=goal,
         )
         written_here = (slot for slot in slots if slot.kind != "episode")
         yield PeriodTask(summary=summary, slots=tuple(slot_task(s, draft) for s in written_here))
