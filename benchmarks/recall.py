@@ -1,7 +1,7 @@
 """How well and how fast recall works, beside plain vector search with the same embedder.
 
-uv run python benchmarks/recall.py            # every figure
-uv run python benchmarks/recall.py --tuning   # the tuning half alone, with its misses
+uv run python -m benchmarks.recall            # every figure
+uv run python -m benchmarks.recall --tuning   # the tuning half alone, with its misses
 """
 
 import argparse

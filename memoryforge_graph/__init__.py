@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from memoryforge_graph._version import VERSION as __version__  # noqa: F401, N811
 
 if TYPE_CHECKING:
-    from memoryforge_graph.errors import MemoryForgeError
+    from memoryforge_graph.errors import MemoryForgeError, PausedForReview
     from memoryforge_graph.graphs.synthesis import build_graph
     from memoryforge_graph.life.inputs import Brief, Options
     from memoryforge_graph.life.life import Life
     from memoryforge_graph.life.records import Memory
+    from memoryforge_graph.runs.correct import correct
     from memoryforge_graph.runs.forge import aforge, forge
     from memoryforge_graph.tools.agent import create_persona_agent
     from memoryforge_graph.tools.middleware import PersonaMiddleware
@@ -24,9 +25,11 @@ __all__ = [
     "MemoryForgeError",
     "MemoryRetriever",
     "Options",
+    "PausedForReview",
     "PersonaMiddleware",
     "aforge",
     "build_graph",
+    "correct",
     "create_memory_tool",
     "create_persona_agent",
     "forge",
@@ -40,9 +43,11 @@ _HOMES = {
     "MemoryForgeError": "errors",
     "MemoryRetriever": "tools.retriever",
     "Options": "life.inputs",
+    "PausedForReview": "errors",
     "PersonaMiddleware": "tools.middleware",
     "aforge": "runs.forge",
     "build_graph": "graphs.synthesis",
+    "correct": "runs.correct",
     "create_memory_tool": "tools.tool",
     "create_persona_agent": "tools.agent",
     "forge": "runs.forge",

@@ -1,5 +1,7 @@
 """The errors that callers may catch. Each message names the cause and the next step."""
 
+from pathlib import Path
+
 
 class MemoryForgeError(Exception):
     """Anything that MemoryForge can explain without a traceback."""
@@ -9,5 +11,24 @@ class InputError(MemoryForgeError, ValueError):
     """A brief, an option or a file is wrong, so trying again unchanged cannot help."""
 
 
+class ImpossibleError(InputError):
+    """An edit cannot be true of a life."""
+
+
 class ModelError(MemoryForgeError):
     """A model could not be reached, or gave no usable reply."""
+
+
+class BudgetError(MemoryForgeError):
+    """A run has spent what it was allowed."""
+
+
+class PausedForReview(MemoryForgeError):  # noqa: N818
+    """A run waits for its plan to be edited. `path` is the plan's file."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.path = path
+
+    def __str__(self) -> str:
+        return f"The plan is in {self.path}. Edit it as you like, then forge again to continue."

@@ -4,7 +4,7 @@ from hypothesis import settings
 from memoryforge_graph.memory import embedding
 from tests.lives import remembering
 from tests.standin import Server, StandInChat
-from tests.support import TRUCKER, WordEmbeddings, forged
+from tests.support import TRUCKER, WordEmbeddings, forged, served
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
@@ -17,6 +17,7 @@ def _offline(tmp_path_factory):
         patch.setenv("MEMORYFORGE_CACHE", str(tmp_path_factory.mktemp("cache")))
         for name in ("MEMORYFORGE_MODEL", "MEMORYFORGE_BASE_URL", "OPENAI_API_KEY"):
             patch.delenv(name, raising=False)
+        patch.setattr("memoryforge_graph.models.failures._FIRST_BACKOFF", 0.001)
         patch.setenv("LANGSMITH_TRACING", "false")
         patch.setenv("NO_PROXY", "127.0.0.1")
         yield
@@ -43,6 +44,18 @@ def nora():
 def nora_file(nora, tmp_path):
     nora.save(tmp_path / "nora.json")
     return tmp_path / "nora.json"
+
+
+@pytest.fixture(scope="session")
+def unbroken(_offline):
+    """The quick scientist, as an undisturbed run over HTTP gives her."""
+    with Server() as running:
+        return served(running)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "life.json"
 
 
 @pytest.fixture

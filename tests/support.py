@@ -9,6 +9,7 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph import Options, forge
+from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.words import stems
 from tests.standin import StandInChat
 
@@ -57,6 +58,16 @@ def forged(brief=SCIENTIST, *, model=None, out=None, force=False, **options):
     return forge(brief, model=model or StandInChat(), out=out, force=force, options=options)
 
 
+def served(server, brief=SCIENTIST, detail="quick", seed=1, **settings):
+    """A seeded life from the stand-in over HTTP, with any settings of `forge`."""
+    settings = {"model": "openai:stand-in", "base_url": server.url} | settings
+    return forge(brief, options=Options(detail=detail, seed=seed, as_of=TODAY), **settings)
+
+
+def calls_of(life):
+    return sum(usage.calls for usage in life.provenance.usage.values())
+
+
 def errors(life):
     return [finding for finding in life.warnings if finding.severity == "error"]
 
@@ -69,3 +80,7 @@ def story(life):
 def about(request, words):
     """Whether a request to the stand-in has `words` in either of its messages."""
     return any(words in message["content"] for message in request)
+
+
+def draft_of(life):
+    return Draft(**{name: getattr(life, name) for name in Draft.model_fields})

@@ -7,6 +7,7 @@ import typer
 
 from memoryforge_graph.cli.chat import chat
 from memoryforge_graph.cli.check import check
+from memoryforge_graph.cli.correct import correct
 from memoryforge_graph.cli.forge import forge
 from memoryforge_graph.cli.recall import recall
 from memoryforge_graph.cli.show import show
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (forge, show, check, recall, chat):
+for command in (forge, correct, show, check, recall, chat):
     app.command()(command)
 
 

@@ -33,6 +33,7 @@ def chat(
     model: options.Model = "local",
     base_url: options.BaseUrl = None,
     max_concurrency: options.MaxConcurrency = None,  # Any limit is met: calls come one at a time.
+    prompts: options.Prompts = None,
     qdrant: options.Qdrant = None,
     collection: options.Collection = "memoryforge",
 ) -> None:
@@ -48,6 +49,7 @@ def chat(
         on_recall=_show if show_recall else None,
         until=until,
         safety=safety,
+        prompts=prompts,
         qdrant=qdrant,
         collection=collection,
     )

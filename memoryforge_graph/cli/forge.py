@@ -1,28 +1,22 @@
 """`memoryforge forge`"""
 
 import hashlib
-import os
 import re
-import time
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from memoryforge_graph.biography.timeline import finding_view, memory_view, plain
-from memoryforge_graph.cli.options import BaseUrl, MaxConcurrency, Model
+from memoryforge_graph.biography.timeline import finding_view, plain
+from memoryforge_graph.cli import options as flags
+from memoryforge_graph.cli.costs import Prices, cost_table
+from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results, say
-from memoryforge_graph.errors import ModelError
+from memoryforge_graph.errors import PausedForReview
 from memoryforge_graph.life.inputs import Brief, Detail, Options
-from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.records import Usage
 
-if TYPE_CHECKING:
-    from memoryforge_graph.runs.progress import Progress
-
-_CONTINUE = "Run the same command to continue."
 _ISO_DATE = ["%Y-%m-%d"]
 
 
@@ -43,9 +37,25 @@ def forge(
     birth_date: Annotated[
         datetime | None, Option(formats=_ISO_DATE, help="Pin the birth date.")
     ] = None,
-    model: Model = "local",
-    base_url: BaseUrl = None,
-    max_concurrency: MaxConcurrency = None,
+    review: Annotated[
+        bool, Option("--review", help="Pause after the plan, so that you can edit it.")
+    ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Estimate calls and tokens, and call nothing.")
+    ] = False,
+    model: flags.Model = "local",
+    base_url: flags.BaseUrl = None,
+    max_concurrency: flags.MaxConcurrency = None,
+    requests_per_minute: flags.RequestsPerMinute = None,
+    timeout: flags.Timeout = None,
+    call_budget: flags.CallBudget = None,
+    token_budget: flags.TokenBudget = None,
+    input_price: flags.InputPrice = None,
+    output_price: flags.OutputPrice = None,
+    reused_price: flags.ReusedPrice = None,
+    cache: flags.Cache = None,
+    prompts: flags.Prompts = None,
+    verbose: flags.Verbose = False,
     force: Annotated[bool, Option("--force", help="Replace what is at the output.")] = False,
 ) -> None:
     """Forge a life from a brief. If it stops, the same command continues it."""
@@ -57,28 +67,45 @@ def forge(
         as_of=as_of.date() if as_of else None,
         episode_years=episode_years,
     )
-    out, began = out or default_file(brief), time.monotonic()
-    try:
-        from memoryforge_graph.runs.forge import forge
+    out, prices = out or default_file(brief), Prices(input_price, output_price, reused_price)
+    if dry_run:
+        from memoryforge_graph.runs.estimate import estimate
 
-        life = forge(
-            request,
-            model=model,
-            out=out,
-            options=options,
-            force=force,
-            base_url=base_url,
-            max_concurrency=max_concurrency,
-            on_progress=_Reporter(began),
-        )
-    except KeyboardInterrupt:
-        say(f"Stopped. {_CONTINUE}", "yellow")
-        # The checkpoints are closed. A normal exit would wait for the calls still in flight.
-        os._exit(130)
-    except ModelError as error:
-        error.add_note(_CONTINUE)
-        raise
-    _summarize(life, out, began)
+        results.print(cost_table(estimate(request, options), {}, prices))
+        say("This is an estimate for the whole life. A model's reasoning tokens come on top.")
+        return
+    try:
+        with reporting(prices, verbose) as reporter:
+            from memoryforge_graph.runs.forge import forge
+
+            life = forge(
+                request,
+                out=out,
+                options=options,
+                review=review,
+                model=model,
+                base_url=base_url,
+                max_concurrency=max_concurrency,
+                requests_per_minute=requests_per_minute,
+                timeout=timeout,
+                call_budget=call_budget,
+                token_budget=token_budget,
+                cache=cache,
+                prompts=prompts,
+                force=force,
+                on_progress=reporter,
+            )
+    except PausedForReview as pause:
+        say("Paused. Edit the plan in this file, then run the same command to continue.")
+        results.print(plain(pause.path), soft_wrap=True)
+        return
+    for finding in life.warnings:
+        progress.print(finding_view(finding), soft_wrap=True)
+    say(
+        f"Forged {life.profile.name}, {life.age}: {len(life.memories)} memories, "
+        f"seed {life.provenance.seed}. Read it with `memoryforge show`."
+    )
+    results.print(plain(out), soft_wrap=True)
     raise typer.Exit(1 if any(found.severity == "error" for found in life.warnings) else 0)
 
 
@@ -86,37 +113,3 @@ def default_file(brief: str) -> Path:
     """The brief's first words, and a hash so that briefs that begin alike get different files."""
     words = "-".join(re.findall(r"[^\W_]+", brief.lower())[:8])[:48].rstrip("-")
     return Path(f"{words}-{hashlib.sha256(brief.encode()).hexdigest()[:4]}.json")
-
-
-class _Reporter:
-    """Prints each kind of step when it first begins, and each memory as it is written."""
-
-    def __init__(self, began: float) -> None:
-        self._began, self._seen = began, set[str]()
-
-    def __call__(self, event: "Progress") -> None:
-        if event.memory:
-            progress.print(memory_view(event.memory, scene=True), width=min(progress.width, 100))
-        elif event.step not in self._seen or event.step in _REPEATED:
-            self._seen.add(event.step)
-            say(f"{_clock(self._began)} {event.stage}: {event.step.replace('_', ' ')}", "dim")
-
-
-# Steps that run many times and write no memory: without a line each, the run would look stuck.
-_REPEATED = ("describe_era", "write_milestone", "plan_period", "outline_period", "modulator")
-
-
-def _clock(began: float) -> str:
-    minutes, seconds = divmod(round(time.monotonic() - began), 60)
-    return f"{minutes:2}:{seconds:02}"
-
-
-def _summarize(life: Life, out: Path, began: float) -> None:
-    for finding in life.warnings:
-        progress.print(finding_view(finding), soft_wrap=True)
-    used = sum(life.provenance.usage.values(), Usage())
-    say(
-        f"{_clock(began)} Forged {life.profile.name}, {life.age}: {len(life.memories)} memories "
-        f"from {used.calls} calls, seed {life.provenance.seed}. Read it with `memoryforge show`."
-    )
-    results.print(plain(out), soft_wrap=True)

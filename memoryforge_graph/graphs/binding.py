@@ -4,15 +4,17 @@ import json
 import uuid
 from collections.abc import Callable, Iterable
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from random import Random
 from typing import Any, TypeVar, get_type_hints
 
 from langchain_core.embeddings import Embeddings
+from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Send
+from langgraph.types import Checkpointer, Send
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
@@ -24,17 +26,29 @@ from memoryforge_graph.memory.vectors import Vectors
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.prompts.loader import Prompts
 
 T = TypeVar("T")
 Step = Callable[[Any, Kit], T]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
+Unbuilt = StateGraph[Any, Any, Any, Any]
+# A graph inside a tool or a chain would otherwise inherit a limit of 25 steps.
+_MOST_STEPS = 500
+
+
+def chain(graph: Unbuilt, *names: str) -> None:
+    """Run these nodes one after another."""
+    for first, second in pairwise(names):
+        graph.add_edge(first, second)
 
 
 class Binding:
     """Runs steps: parses the state into the record that each one names, and hands it a kit."""
 
-    def __init__(self, service: Service, options: Options, embeddings: Embeddings | None) -> None:
-        self.service, self.options = service, options
+    def __init__(
+        self, service: Service, options: Options, prompts: Prompts, embeddings: Embeddings | None
+    ) -> None:
+        self.service, self.options, self._prompts = service, options, prompts
 
         @lru_cache(maxsize=16)
         def index(entries: tuple[Entry, ...], birth: date, day: date, language: str) -> MemoryIndex:
@@ -43,7 +57,7 @@ class Binding:
 
         self._index = index
 
-    def add(self, graph: StateGraph[Any, Any, Any, Any], stage: str, *steps: Step[Update]) -> None:
+    def add(self, graph: Unbuilt, stage: str, *steps: Step[Update]) -> None:
         """Add each step as a node of its own name."""
         for step in steps:
             graph.add_node(step.__name__, self._node(step, stage), input_schema=graph.state_schema)
@@ -70,31 +84,60 @@ class Binding:
         send.__name__ = tasks.__name__
         return send, [target, otherwise]
 
+    def spread(
+        self,
+        graph: Unbuilt,
+        source: str,
+        tasks: Step[Iterable[BaseModel]],
+        name: str,
+        branch: Graph,
+        then: str,
+    ) -> None:
+        """After `source`, run `branch` on each task side by side, and `then` go on."""
+        graph.add_node(name, branch)
+        graph.add_conditional_edges(source, *self.fan_out(tasks, name, then))
+        graph.add_edge(name, then)
+
+    def compiled(self, graph: Unbuilt, checkpointer: Checkpointer) -> Graph:
+        """A whole graph, with enough threads and steps."""
+        threads = self.service.max_concurrency or self.service.backend.concurrency
+        limits: RunnableConfig = {"recursion_limit": _MOST_STEPS, "max_concurrency": threads}
+        return graph.compile(checkpointer, name="memoryforge").with_config(limits)
+
     def _node(self, step: Step[Update], stage: str) -> Callable[..., Json]:
         def node(state: Any) -> Json:
             announce = get_stream_writer()
             announce({"stage": stage, "step": step.__name__})
-            update, kit = self._run(step, state)
+            update, kit = self._run(step, state, stage)
             if kit.model.usage.calls:
                 update["spent"] = [
                     {"id": uuid.uuid4().hex, "stage": stage, "usage": kit.model.usage}
                 ]
             data: Json = to_jsonable_python(update)
-            for memory in data.get("memories", ()):
+            written = data.get("memories")
+            for memory in written if isinstance(written, list) else ():
                 announce({"stage": stage, "step": step.__name__, "memory": memory})
             return data
 
         return node
 
-    def _run(self, step: Step[T], state: Json) -> tuple[T, Kit]:
-        view = next(iter(get_type_hints(step).values()))
+    def _run(self, step: Step[T], state: Json, stage: str = "") -> tuple[T, Kit]:
+        view = _view(step)
         data = state | state.get("task", {})
         wanted = {name: data[name] for name in view.model_fields if data.get(name, {}) != {}}
         kit = Kit(
-            model=Model(self.service, state["seed"]),
+            model=Model(self.service, state["seed"], stage),
             model_name=self.service.backend.name,
             options=self.options,
+            prompts=self._prompts,
             rng=Random(f"{state['seed']} {step.__name__} {json.dumps(state.get('task'))}"),
             index=self._index,
         )
         return step(view.model_validate(wanted), kit), kit
+
+
+@cache
+def _view(step: Step[Any]) -> type[BaseModel]:
+    """The record that a step takes."""
+    view: type[BaseModel] = next(iter(get_type_hints(step).values()))
+    return view

@@ -14,10 +14,10 @@ from memoryforge_graph.nodes.simulator.episode import (
 )
 
 
-def episode(bind: Binding) -> Graph:
+def episode(bind: Binding, stage: str = "simulator") -> Graph:
     """The subgraph that plays one scene."""
     graph = StateGraph(Episode, output_schema=Results)
-    bind.add(graph, "simulator", screenwriter, modulator, recall, protagonist, remember_scene)
+    bind.add(graph, stage, screenwriter, modulator, recall, protagonist, remember_scene)
 
     graph.add_edge(START, "screenwriter")
     graph.add_edge("screenwriter", "modulator")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, NotRequired
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 # Raise this whenever a node is renamed or the state changes shape.
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 Json = dict[str, Any]
 
 
@@ -45,7 +45,9 @@ class Results(TypedDict, total=False):
     milestones: Records
     periods: Records
     memories: Records
+    slots: Records
     aftermaths: Records
+    doubts: Records
     spent: Records
 
 
@@ -81,5 +83,19 @@ class Synthesis(Results, total=False):
     people: Records
     faults: list[Json]
     rounds: int
-    slots: Records
     life: Json
+
+
+class Correction(Synthesis, total=False):
+    """A finished `life`, taken apart again, and what the author says of it."""
+
+    correction: str
+    edit: Json
+    stale: list[str]
+
+
+def cleared() -> Json:
+    """An update that empties the state, in which a thread may still hold an earlier life."""
+    lists = Results.__annotations__.keys() - {"world"} | {"facts", "people"}
+    emptied: Json = {name: {"__overwrite__": []} for name in sorted(lists)}
+    return emptied | {"world": {"__overwrite__": {}}, "faults": [], "rounds": 0}

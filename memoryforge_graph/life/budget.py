@@ -72,6 +72,12 @@ def apportion(total: int, weights: Sequence[float], most: int) -> list[int]:
     return shares
 
 
+def habit_count(periods: int, size: Size) -> int:
+    """Habits for a life of so many periods. A long life gets fewer in each."""
+    share = periods / size.periods
+    return round(size.habits * (share if share < 1 else (1 + share) / 2))
+
+
 def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot]:
     """Every habit, event and episode of the life. Busier and harder periods get more."""
     first = add_years(draft.profile.birth_date, FIRST_MEMORY_AGE)
@@ -82,10 +88,13 @@ def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot
         * (period.end >= first)
         for period in periods
     ]
-    share = len(periods) / size.periods
-    habits = round(size.habits * (share if share < 1 else (1 + share) / 2))
+    habits = habit_count(len(periods), size)
     stageable = [m for m in draft.milestones if m.date >= window and speakers(m, draft.people)]
     staged = sorted(stageable, key=lambda m: (m.importance, m.date))[::-1][: size.episodes]
+
+    # The longest periods without a milestone get a small event, since each costs a call.
+    quiet = [p for p in periods if not p.milestone_ids and p.end >= first + YEAR * 4]
+    quiet = sorted(quiet, key=lambda p: p.start - p.end)[: round(len(periods) / 4)]
 
     filler = _Filler(draft, first, rng)
     slots = []
@@ -94,8 +103,7 @@ def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot
         remembered = [milestone for milestone in milestones if milestone.date >= first]
         slots += [_of_milestone(m, period, m in staged) for m in remembered]
         if period.end >= first:
-            quiet = not remembered and period.end >= first + YEAR * 4
-            slots += [filler.event(period) for _ in range(size.extra_events + quiet)]
+            slots += [filler.event(period) for _ in range(size.extra_events + (period in quiet))]
             slots += filler.habits(period, count)
 
     numbers: Counter[str] = Counter()

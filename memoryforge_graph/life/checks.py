@@ -10,7 +10,7 @@ from memoryforge_graph.life.clues import read_clues
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.moment import strangers
 from memoryforge_graph.life.partition import gaps
-from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Finding, Memory
+from memoryforge_graph.life.records import CORRECTION, NARRATOR, PROTAGONIST, Finding, Memory
 
 Faults = Iterator[tuple[str, str]]
 _PARENT_AGES = {"mother": range(13, 56), "father": range(13, 86)}
@@ -139,7 +139,8 @@ def shared_ids(life: Life) -> Faults:
 
 
 def _unreflected(life: Life) -> Faults:
-    for fact in life.facts:
+    # A correction may say what never happened, which no memory should reflect.
+    for fact in (fact for fact in life.facts if not fact.kind.startswith(CORRECTION)):
         if fact.withheld:
             yield fact.id, "was withheld from the model, as sexual content that may concern a minor"
         elif not any(prose.reflects(memory.text, fact.wording) for memory in life.memories):

@@ -22,7 +22,7 @@ def clues_of(brief: Brief) -> Clues:
             raise InputError(f"The age {brief.age} contradicts the brief's text. Drop one of them.")
         clues = replace(clues, ages=(brief.age, brief.age))
     if born := brief.birth_date:
-        if not _fits(born, clues):
+        if not fits(born, clues):
             raise InputError(f"The birth date {born} contradicts the brief's text. Drop one.")
         clues = replace(clues, birth_year=born.year, birth_month=born.month, birth_day=born.day)
     return clues
@@ -50,7 +50,7 @@ def draw_dates(
     _require_age(youngest)
     first, last = birth_range(oldest, as_of)[0], birth_range(youngest, as_of)[1]
     every_day = (first + DAY * offset for offset in range((last - first).days + 1))
-    births = [day for day in every_day if _fits(day, clues)]
+    births = [day for day in every_day if fits(day, clues)]
     if not births:
         raise InputError(_contradiction(clues, as_of))
     if not clues.ages:
@@ -75,7 +75,8 @@ def _day_in_era(clues: Clues, rng: Random) -> date | None:
     return draw_day(date(max(first, 1), 1, 1), date(max(last, 1), 12, 31), rng)
 
 
-def _fits(day: date, clues: Clues) -> bool:
+def fits(day: date, clues: Clues) -> bool:
+    """Whether `day` can be the birth date that the clues give."""
     return (
         clues.birth_year in (None, day.year)
         and clues.birth_month in (None, day.month)

@@ -26,6 +26,10 @@ class Draft(Record):
     milestones: tuple[Milestone, ...] = ()
     periods: tuple[Period, ...] = ()
 
+    def draft(self) -> "Draft":
+        """The plan alone, without what a subclass adds."""
+        return Draft.model_construct(**{name: getattr(self, name) for name in Draft.model_fields})
+
     def wordings(self, fact_ids: Iterable[str | None]) -> tuple[str, ...]:
         """The facts with these ids, in the life's language."""
         wanted = set(fact_ids)

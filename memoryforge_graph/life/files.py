@@ -1,10 +1,22 @@
-"""Write a file whole or not at all."""
+"""Read a JSON file, and write a file whole or not at all."""
 
+import json
 import os
 import secrets
 from pathlib import Path
+from typing import Any
 
 from memoryforge_graph.errors import InputError
+
+
+def read_json(path: str | os.PathLike[str]) -> Any:
+    """The data in `path`, or an error with the place and cause of the fault."""
+    try:
+        return json.loads(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from None
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:

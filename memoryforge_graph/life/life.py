@@ -1,16 +1,14 @@
 """A whole life, and its file."""
 
-import json
 import os
 from datetime import date
-from pathlib import Path
 from typing import Final, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.files import write_text
+from memoryforge_graph.life.files import read_json, write_text
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.records import (
     Fact,
@@ -70,12 +68,7 @@ class Life(Record):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a life file, or raise `MemoryForgeError` with the place and cause of the fault."""
-        try:
-            data = json.loads(Path(path).expanduser().read_bytes())
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not valid JSON: {error}.") from None
+        data = read_json(path)
         version = data.get("format_version") if isinstance(data, dict) else None
         if version is None:
             raise InputError(f"{path} is not a life file: it has no format_version.")

@@ -5,13 +5,20 @@ from datetime import date
 
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.records import Gender, Milestone, Person, Record, State, Stretch, Year
+from memoryforge_graph.life.occasions import OCCASIONS
+from memoryforge_graph.life.records import (
+    CORRECTION,
+    Gender,
+    Milestone,
+    Person,
+    Record,
+    State,
+    Stretch,
+    Year,
+)
 from memoryforge_graph.life.skeleton import stretch_on
 
-_HEADLINES = (
-    *("wedding", "birth of child", "divorce", "loss of spouse", "loss of parent"),
-    *("move", "new pastime"),
-)
+_HEADLINES = (*OCCASIONS, "move", "new pastime")
 
 
 class Presence(Record):
@@ -44,6 +51,7 @@ class Moment(Record):
     stretch: Stretch
     background: Year | None
     identity: tuple[str, ...]
+    truths: tuple[str, ...]
     marital: str | None
     children: int
     people: tuple[Presence, ...]
@@ -106,6 +114,7 @@ def moment_of(
             for fact in draft.facts
             if fact.kind == "identity" and fact.since and fact.since <= day
         ),
+        truths=tuple(fact.text for fact in draft.facts if fact.kind == CORRECTION),
         marital=_marital(by_id.get("spouse"), day),
         children=sum(person.id.startswith("child") for person in known),
         people=tuple(_presence(by_id[id], day) for id in people),

@@ -34,6 +34,8 @@ Stage = Literal[
 ]
 PROTAGONIST = "self"
 NARRATOR = "narrator"
+# How the kind of a fact begins if its author added it to a finished life.
+CORRECTION = "correction"
 
 
 class Record(BaseModel):
@@ -43,7 +45,7 @@ class Record(BaseModel):
 
 
 class Fact(Record):
-    """Something the brief states, in the brief's words."""
+    """Something the brief or a correction states, in its words."""
 
     id: str
     text: str
@@ -281,6 +283,11 @@ class Usage(Record):
     prompt_tokens: int = 0
     reused_tokens: int = 0
     generated_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        """Prompt and generated tokens together."""
+        return self.prompt_tokens + self.generated_tokens
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + getattr(other, name) for name, count in self})

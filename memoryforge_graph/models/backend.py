@@ -1,18 +1,24 @@
 """Send one request to a LangChain chat model, whatever its provider."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from typing import Any, cast
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.runnables import RunnableConfig, RunnableParallel, RunnableSequence
 from openai import LengthFinishReasonError
+from pydantic import SecretStr
 
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.failures import rejects_schema
+from memoryforge_graph.models.gate import USUAL_CONCURRENCY
 from memoryforge_graph.models.shapes import Shape
 
-_CUT_OFF = {"length", "max_tokens", "max_output_tokens"}
+TIMEOUT = 180
+_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
+_BYTES_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,16 @@ class Request:
     token_limit: int
     creative: bool
     seed: int
+
+    def key(self, *context: object) -> str:
+        """A digest of what is asked, and of `context`."""
+        asked = [self.step, self.system, self.user, self.shape, *context]
+        return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
+
+    @property
+    def config(self) -> RunnableConfig:
+        """Callbacks see the call under its step's name. A graph's stream of messages skips it."""
+        return {"run_name": self.step, "tags": ["nostream"]}
 
     @property
     def schema(self) -> Shape | None:
@@ -45,12 +61,13 @@ class Reply:
 class Backend:
     """A hosted model or a user's own. It keeps its own sampling settings."""
 
-    concurrency = 8
+    concurrency = USUAL_CONCURRENCY
     reasoning_room = 2000
 
-    def __init__(self, chat: BaseChatModel, name: str) -> None:
-        self.chat, self.name = chat, name
+    def __init__(self, chat: BaseChatModel, name: str, timeout: float | None = TIMEOUT) -> None:
+        self.chat, self.name, self.timeout = chat, name, timeout
         self.enforces_schemas = True
+        self.secrets = [v.get_secret_value() for _, v in chat if isinstance(v, SecretStr)]
 
     def send(self, request: Request) -> Reply:
         """Make the call. Provider errors pass through."""
@@ -61,7 +78,7 @@ class Backend:
             prompt, generated = (used.prompt_tokens, used.completion_tokens) if used else (0, 0)
             usage = Usage(calls=1, prompt_tokens=prompt, generated_tokens=generated)
             return Reply(error.completion.choices[0].message.content or "", True, usage)
-        return _reply(message)
+        return _reply(message, request)
 
     def _invoke(self, request: Request) -> AIMessage:
         known = type(self.chat).model_fields
@@ -70,15 +87,15 @@ class Backend:
         )
         limit = request.token_limit + self.reasoning_room
         # A limit passed to `bind` or `invoke` is dropped on the way through structured output.
-        chat = self.chat.model_copy(update=dict.fromkeys(limits, limit))
+        # Under a streaming caller, a model would stream too, and might then not count its tokens.
+        changes = dict.fromkeys(limits, limit) | {"disable_streaming": True}
+        chat = self.chat.model_copy(update=changes)
         if request.schema and self.enforces_schemas:
             if message := self._with_schema(chat, request, request.schema):
                 return message
             self.enforces_schemas = False
         wish = f"\n\nReply with JSON that follows this schema:\n{json.dumps(request.schema)}"
-        return chat.invoke(
-            messages(request, wish if request.schema else ""), {"run_name": request.step}
-        )
+        return chat.invoke(messages(request, wish if request.schema else ""), request.config)
 
     @staticmethod
     def _with_schema(chat: BaseChatModel, request: Request, schema: Shape) -> AIMessage | None:
@@ -92,30 +109,46 @@ class Backend:
             )
         except (NotImplementedError, TypeError, ValueError):
             return None
+        # We parse the reply ourselves, and without the parser the model's own run gets the name.
+        if isinstance(structured, RunnableSequence) and isinstance(
+            structured.first, RunnableParallel
+        ):
+            structured = structured.first.steps__.get("raw", structured)
         try:
-            result = structured.invoke(messages(request), {"run_name": request.step})
+            result = structured.invoke(messages(request), request.config)
         except Exception as error:
             if rejects_schema(error):
                 return None
             raise
-        return cast("dict[str, AIMessage]", result)["raw"]
+        return cast("AIMessage", result["raw"] if isinstance(result, dict) else result)
 
 
 def messages(request: Request, postscript: str = "") -> list[BaseMessage]:
     """A request as chat messages."""
-    return [SystemMessage(request.system), HumanMessage(request.user + postscript)]
+    system = [SystemMessage(request.system)] if request.system else []
+    return [*system, HumanMessage(request.user + postscript)]
 
 
-def _reply(message: AIMessage) -> Reply:
+def _reply(message: AIMessage, request: Request) -> Reply:
+    endings = (f"{why}_reason" for why in ("finish", "stop", "done"))
+    reasons = {str(message.response_metadata.get(ending)).lower() for ending in endings}
+    if reasons & {"content_filter", "refusal"}:
+        raise RuntimeError("the reply was withheld by a content filter")
+    text = json.dumps(message.tool_calls[0]["args"]) if message.tool_calls else str(message.text)
+    text = text or str(message.additional_kwargs.get("refusal") or "")
     used: dict[str, Any] = dict(message.usage_metadata or {})
-    reasons = (message.response_metadata.get(f"{why}_reason") for why in ("finish", "stop", "done"))
     return Reply(
-        text=json.dumps(message.tool_calls[0]["args"]) if message.tool_calls else str(message.text),
-        cut_off=any(str(reason).lower() in _CUT_OFF for reason in reasons),
+        text=text,
+        cut_off=bool(reasons & _CUT_OFF),
         usage=Usage(
             calls=1,
-            prompt_tokens=used.get("input_tokens", 0),
+            prompt_tokens=used.get("input_tokens") or _guessed(request.system + request.user),
             reused_tokens=used.get("input_token_details", {}).get("cache_read") or 0,
-            generated_tokens=used.get("output_tokens", 0),
+            generated_tokens=used.get("output_tokens") or _guessed(text),
         ),
     )
+
+
+def _guessed(text: str) -> int:
+    """Tokens, where a server reports none. Otherwise a token budget would never be spent."""
+    return len(text.encode(errors="replace")) // _BYTES_A_TOKEN

@@ -1,7 +1,11 @@
 """Tell a service's passing faults from lasting ones, and describe them without secrets."""
 
+import json
 import os
+import random
 import re
+import socket
+from collections.abc import Iterable
 from contextlib import suppress
 
 _ADVICE = {
@@ -9,7 +13,8 @@ _ADVICE = {
     403: "refused access (403). Check the key's permissions",
     404: "was not found (404). Check the model's name and the base URL",
 }
-_LONGEST_WAIT = 120.0
+_LONGEST_WAIT, _FIRST_BACKOFF, _LONGEST_BACKOFF = 120.0, 0.5, 30.0
+_LONGEST_PLACEHOLDER = 7
 _UNSUPPORTED = re.compile(r"(?i)support|requires --|not (?:enabled|allowed|permitted)|unrecognized")
 
 
@@ -19,7 +24,8 @@ def _status(error: BaseException) -> int | None:
 
 
 def _out_of_quota(error: BaseException) -> bool:
-    return "insufficient_quota" in f"{getattr(error, 'code', '')} {error}"
+    said = f"{getattr(error, 'code', '')} {error}"
+    return "insufficient_quota" in said or "credit balance is too low" in said
 
 
 def _filtered(error: BaseException) -> bool:
@@ -44,7 +50,17 @@ def is_passing(error: BaseException) -> bool:
         return False
     if status := _status(error):
         return status in (408, 409, 429) or status >= 500
-    return bool(getattr(error, "is_retryable", isinstance(error, ConnectionError | TimeoutError)))
+    # Providers' clients use different HTTP libraries, which agree on this name.
+    in_transit = any(kind.__name__ == "TransportError" for kind in type(error).__mro__)
+    broken = isinstance(error, ConnectionError | TimeoutError | json.JSONDecodeError)
+    return bool(getattr(error, "is_retryable", in_transit or broken))
+
+
+def is_unreachable(error: BaseException | None) -> bool:
+    """Whether nothing listens at the address, or its host is unknown."""
+    while error and not isinstance(error, ConnectionRefusedError | socket.gaierror):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def wait_after(error: BaseException, attempt: int) -> float:
@@ -52,24 +68,34 @@ def wait_after(error: BaseException, attempt: int) -> float:
     headers = getattr(getattr(error, "response", None), "headers", {})
     with suppress(ValueError):
         return min(max(0.0, float(headers.get("retry-after", ""))), _LONGEST_WAIT)
-    return float(2**attempt) / 2
+    # The jitter keeps calls that failed together from coming back together.
+    return min(_FIRST_BACKOFF * 2.0**attempt, _LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
 
 
-def describe(error: BaseException, model: str, step: str) -> str:
+def describe(error: BaseException, model: str, step: str, keys: Iterable[str] = ()) -> str:
     """One message with the cause, safe to print and to store in a checkpoint."""
     cause = _ADVICE.get(_status(error) or 0, "failed")
     if _out_of_quota(error):
         cause = "is out of quota. Add credit to the account"
     elif _filtered(error):
         cause = "was stopped by the provider's content filter. Try another model"
-    return redact(f"At the step {step}, {model} {cause}. ({type(error).__name__}: {error})")[:700]
+    elif is_unreachable(error):
+        cause = "cannot be reached. Check the network and the base URL"
+    whole = f"At the step {step}, {model} {cause}. ({type(error).__name__}: {error})"
+    return redact(whole, keys)[:700]
 
 
-def redact(text: str) -> str:
-    """`text` without keys from the environment, key-like strings or a URL's password."""
-    for name, value in os.environ.items():
-        if re.search(r"KEY|TOKEN|SECRET", name) and len(value) >= 8:
-            text = text.replace(value, "***")
+def redact(text: str, keys: Iterable[str] = ()) -> str:
+    """`text` without `keys`, those of the environment, key-like strings or a URL's password."""
+    exported = (value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET", name))
+    text = without(text, (*keys, *exported))
     secrets = r"(?<=://)[^/@\s]+(?=@)|[^/@\s]+:[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=))[^&\s]+|"
     secrets += r"\bsk-[\w*-]{8,}|(?<=Bearer )\S+"
     return re.sub(secrets, "***", text)
+
+
+def without(text: str, keys: Iterable[str]) -> str:
+    """`text` without these keys. A short one is a placeholder, and may be an ordinary word."""
+    for key in keys:
+        text = text.replace(key, "***") if len(key) > _LONGEST_PLACEHOLDER else text
+    return text

@@ -1,12 +1,12 @@
 """The one way to call a model: ask, validate, and ask again with the reason."""
 
 import json
+import re
 import secrets
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
-from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Reply, Request
 from memoryforge_graph.models.replies import fault_in, object_in, prose_in
@@ -15,8 +15,8 @@ from memoryforge_graph.models.shapes import Shape, record, sentences
 
 # A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
 Check = Callable[[Any], str | None]
-_ATTEMPTS = 4
-_ATTEMPTS_FOR_DOUBTS = 3
+_ATTEMPTS, _SEEDED_ATTEMPTS, _ATTEMPTS_FOR_DOUBTS = 8, 3, 3
+_MOST_ROOM = 8
 _TOKENS_A_STRING = 60
 _PROSE = "The reply"
 
@@ -39,8 +39,8 @@ class Model:
     still doubts after some tries is returned, and the life's own checks then warn of it.
     """
 
-    def __init__(self, service: Service, seed: int) -> None:
-        self._service, self._seed = service, seed
+    def __init__(self, service: Service, seed: int, stage: str = "") -> None:
+        self._service, self._seed, self._stage = service, seed, stage
         self.usage = Usage()
 
     def write(self, prompt: Prompt, checks: Sequence[Check] = (), *, most: int = 3) -> str:
@@ -56,21 +56,41 @@ class Model:
         creative: bool = True,
     ) -> dict[str, Any]:
         """A value for each field. Only faulty fields are asked for again."""
+        cache, model = self._service.cache, self._service.backend.name
+        if not cache:
+            return self._validated(prompt, fields, checks or {}, creative)
+        key = _request(prompt, "", fields, 1, self._seed, creative).key(self._seed)
+        values = cache.lookup(key, model)
+        if any(fault_in(values.get(name), shape) for name, shape in fields.items()):
+            values = self._validated(prompt, fields, checks or {}, creative)
+            cache.update(key, model, values)
+        return values
+
+    def _validated(
+        self,
+        prompt: Prompt,
+        fields: Mapping[str, Shape],
+        checks: Mapping[str, Sequence[Check]],
+        creative: bool,
+    ) -> dict[str, Any]:
         values: dict[str, Any] = {}
+        sent: list[Request] = []
         wanted, note, room = dict(fields), "", 1
         for attempt in range(1, _ATTEMPTS + 1):
-            # The last try is left to chance: a seeded one would fail alike on every resume.
-            seed = self._seed if attempt < _ATTEMPTS else secrets.randbits(31)
-            reply = self._send(prompt, note, wanted, room, seed, creative or attempt > 1)
+            # Later tries are left to chance: seeded ones would fail alike on every resume.
+            seed = self._seed if attempt <= _SEEDED_ATTEMPTS else secrets.randbits(31)
+            sent.append(_request(prompt, note, wanted, room, seed, creative or attempt > 1))
+            reply = self._service.send(sent[-1], self._stage)
+            self.usage += reply.usage
             found = _values_in(reply, wanted)
-            room *= 2 if reply.cut_off else 1
+            room = min(2 * room, _MOST_ROOM) if reply.cut_off else room
             faults = {}
             for name, shape in wanted.items():
                 absent = "was too long, and was cut off" if reply.cut_off else "is missing"
                 fault = fault_in(found[name], shape) if name in found else absent
                 if not fault:
                     values[name] = found[name]
-                    doubts = (check(found[name]) for check in (checks or {}).get(name, ()))
+                    doubts = (check(found[name]) for check in checks.get(name, ()))
                     fault = next(filter(None, doubts), None) or _copied(found[name], prompt)
                 if fault and (name not in values or attempt < _ATTEMPTS_FOR_DOUBTS):
                     faults[name] = fault
@@ -79,35 +99,27 @@ class Model:
             wanted = {name: fields[name] for name in faults}
             note = _repair_note(faults, values, attempt, None if found else wanted)
         reasons = "; ".join(f"{name} {fault}" for name, fault in faults.items())
-        raise ModelError(
+        reasons, last = (self._service.redact(text)[:300] for text in (reasons, reply.text))
+        raise self._service.give_up(
             f"At the step {prompt.name}, {self._service.backend.name} gave no usable reply in "
-            f"{_ATTEMPTS} tries: {reasons[:300]}. Its last reply: {reply.text[:300]!r}"
+            f"{_ATTEMPTS} tries: {reasons}. Its last reply: {last!r}",
+            useless=sent,
         )
 
-    def _send(
-        self,
-        prompt: Prompt,
-        note: str,
-        wanted: Mapping[str, Shape],
-        room: int,
-        seed: int,
-        creative: bool,
-    ) -> Reply:
-        shape = wanted.get(_PROSE) or record(wanted)
-        user = prompt.user + note
-        reply = self._service.send(
-            Request(
-                step=prompt.name,
-                system=prompt.system,
-                user=user,
-                shape=shape,
-                token_limit=room * min(1600, 240 + _TOKENS_A_STRING * _size(shape)),
-                creative=creative,
-                seed=zlib.crc32(f"{seed} {user}".encode()) >> 1,
-            )
-        )
-        self.usage += reply.usage
-        return reply
+
+def _request(
+    prompt: Prompt, note: str, wanted: Mapping[str, Shape], room: int, seed: int, creative: bool
+) -> Request:
+    shape, user = wanted.get(_PROSE) or record(wanted), prompt.user + note
+    return Request(
+        step=prompt.name,
+        system=prompt.system,
+        user=user,
+        shape=shape,
+        token_limit=room * min(1600, 240 + _TOKENS_A_STRING * _size(shape)),
+        creative=creative,
+        seed=zlib.crc32(f"{seed} {user}".encode()) >> 1,
+    )
 
 
 def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
@@ -117,10 +129,12 @@ def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
 
 
 def _copied(value: Any, prompt: Prompt) -> str | None:
-    """A small model sometimes hands back the prompt's example as its answer."""
+    """A small model sometimes hands back the prompt's example in its answer."""
     parts = value.values() if isinstance(value, dict) else [value]
-    phrases = (part for part in parts if isinstance(part, str) and part.count(" ") > 1)
-    copied = any(f'"{phrase}"' in prompt.system for phrase in phrases)
+    phrases = [
+        quoted for quoted in re.findall(r': "([^"]+)"', prompt.system) if quoted.count(" ") > 1
+    ]
+    copied = any(phrase in part for part in parts if isinstance(part, str) for phrase in phrases)
     return "copies the example" if copied else None
 
 

@@ -1,63 +1,128 @@
-"""A backend under one run's control: limited in concurrency, retried, and quick to stop."""
+"""A backend under one run's control: limited, retried, accounted for, and quick to stop."""
 
+import logging
+import time
+from collections.abc import Iterable
 from concurrent.futures import Future, wait
+from contextlib import nullcontext
 from contextvars import copy_context
-from threading import BoundedSemaphore, Event, Thread
+from dataclasses import dataclass, field, replace
+from threading import Event, Thread
 
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models import failures
+from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.backend import Backend, Reply, Request
+from memoryforge_graph.models.gate import GATE
+from memoryforge_graph.models.ledger import Ledger
 
-_RETRIES = 5
+# With one call in five failing, nine tries lose one call in two million.
+_RETRIES = 8
+# An address that has never answered is more likely wrong than down.
+_RETRIES_IF_NEVER_REACHED = 2
+_GLANCE = 0.1
+_LOG = logging.getLogger("memoryforge_graph")
 
 
 class Stopped(ModelError):  # noqa: N818
-    """The run was interrupted, or another of its calls failed."""
+    """The run was interrupted."""
 
 
+@dataclass
 class Service:
-    """Shared by all the nodes of a graph."""
+    """Shared by all the nodes of a graph. One that serves many runs has no ledger."""
 
-    def __init__(
-        self, backend: Backend, concurrency: int | None = None, stop: Event | None = None
-    ) -> None:
-        self.backend = backend
-        self.concurrency = concurrency or backend.concurrency
-        self.stop = stop or Event()
-        self._slots = BoundedSemaphore(self.concurrency)
+    backend: Backend
+    max_concurrency: int | None = None
+    requests_per_minute: float | None = None
+    cache: AnswerCache | None = None
+    ledger: Ledger | None = None
+    stop: Event = field(default_factory=Event)
+    _reached: bool = False
 
-    def send(self, request: Request) -> Reply:
+    def send(self, request: Request, stage: str) -> Reply:
         """The reply to `request`, or `ModelError` once retries cannot help."""
+        if self.ledger and (paid_for := self.ledger.replay(self._key(request))):
+            return paid_for
         attempt = 0
-        while True:
-            call = self._finished_call(request)
-            error = call.exception()
-            if error is None:
-                return call.result()
-            if attempt == _RETRIES or not failures.is_passing(error):
-                raise ModelError(failures.describe(error, self.backend.name, request.step))
-            self.stop.wait(failures.wait_after(error, attempt))
+        while isinstance(outcome := self._try(request, stage), BaseException):
+            cause = failures.describe(
+                outcome, self.backend.name, request.step, self.backend.secrets
+            )
+            self._reached |= not failures.is_unreachable(outcome)
+            most = _RETRIES if self._reached else _RETRIES_IF_NEVER_REACHED
+            if attempt >= most or not failures.is_passing(outcome):
+                raise self.give_up(cause)
+            delay = failures.wait_after(outcome, attempt)
+            _LOG.warning("%s Trying again in %.0f s.", cause, delay)
+            self._pause(delay)
             attempt += 1
+        self._reached = True
+        if _LOG.isEnabledFor(logging.DEBUG):
+            exchange = f"{request.system}\n--- user\n{request.user}\n--- reply\n{outcome.text}"
+            _LOG.debug("=== %s\n%s", request.step, self.redact(exchange))
+        return outcome
 
-    def _finished_call(self, request: Request) -> Future[Reply]:
-        """Call from a daemon thread, so that a stop need not wait for the reply."""
+    def give_up(self, cause: str, useless: Iterable[Request] = ()) -> ModelError:
+        """The error to raise. The run's calls in flight may end, but no other will begin."""
+        error = ModelError(cause)
+        if self.ledger:
+            self.ledger.halt(error, map(self._key, useless))
+        return error
+
+    def redact(self, text: str) -> str:
+        """`text` without any key."""
+        return failures.redact(text, self.backend.secrets)
+
+    def _key(self, request: Request) -> str:
+        return request.key(self.backend.name)
+
+    def _try(self, request: Request, stage: str) -> Reply | BaseException:
+        with (
+            GATE.admitted(self.max_concurrency, self.requests_per_minute, self._heed),
+            self.ledger.spending(self._key(request), stage)
+            if self.ledger
+            else nullcontext(list[Reply]()) as paid,
+        ):
+            outcome = self._call(request)
+            if isinstance(outcome, Reply):
+                paid.append(outcome)
+            return outcome
+
+    def _call(self, request: Request) -> Reply | BaseException:
+        """Call from a daemon thread, so that neither a stop nor a deadline waits for the reply."""
         call: Future[Reply] = Future()
 
         def run() -> None:
             try:
-                with self._slots:
-                    self._obey_stop()
-                    call.set_result(self.backend.send(request))
-            except Exception as error:
+                call.set_result(self.backend.send(request))
+            except BaseException as error:
                 call.set_exception(error)
 
+        self._heed_stop()
+        began, timeout = time.monotonic(), self.backend.timeout
         Thread(target=copy_context().run, args=(run,), daemon=True).start()
-        while not wait([call], timeout=0.1).done:
-            self._obey_stop()
-        if call.exception():
-            self._obey_stop()
-        return call
+        while not wait([call], timeout=_GLANCE).done:
+            self._heed_stop()
+            if timeout and time.monotonic() - began > timeout:
+                return TimeoutError(f"no reply within {timeout:g} s; --timeout allows longer")
+        return call.exception() or self._without_keys(call.result())
 
-    def _obey_stop(self) -> None:
+    def _without_keys(self, reply: Reply) -> Reply:
+        """A proxy may send its complaint about a key as if it were the model's reply."""
+        return replace(reply, text=failures.without(reply.text, self.backend.secrets))
+
+    def _pause(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            self._heed()
+            time.sleep(min(left, _GLANCE))
+
+    def _heed(self) -> None:
+        self._heed_stop()
+        if self.ledger:
+            self.ledger.heed()
+
+    def _heed_stop(self) -> None:
         if self.stop.is_set():
             raise Stopped("The run was stopped.")

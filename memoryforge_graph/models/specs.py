@@ -6,11 +6,10 @@ import re
 from langchain_core.language_models import BaseChatModel
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.models.backend import Backend
+from memoryforge_graph.models.backend import TIMEOUT, Backend
 from memoryforge_graph.models.failures import redact
 
 ModelSpec = str | BaseChatModel
-_TIMEOUT = 180
 _MOST_SLOTS = 8
 # Every synthesis prompt fits in one window; only the reading of a long brief needs more.
 _WINDOW = 4096
@@ -18,15 +17,23 @@ _BRIEF_BYTES_A_WINDOW = 5000
 
 
 def open_model(
-    spec: ModelSpec, base_url: str | None = None, concurrency: int | None = None, brief: str = ""
+    spec: ModelSpec,
+    base_url: str | None = None,
+    concurrency: int | None = None,
+    brief: str = "",
+    timeout: float | None = None,
 ) -> Backend:
     """The backend for a chat model, `provider:name`, `local` or `local:<file or hub name>`.
 
-    The embedded engine sizes its memory by `concurrency` and by the length of `brief`.
+    The embedded engine sizes its memory by `concurrency` and by the length of `brief`. It is
+    given as long as it needs, whatever `timeout` says.
     """
+    timeout = timeout or TIMEOUT
     if isinstance(spec, BaseChatModel):
         name = getattr(spec, "model_name", None) or getattr(spec, "model", None)
-        return Backend(spec, redact(name) if isinstance(name, str) else type(spec).__name__)
+        return Backend(
+            spec, redact(name) if isinstance(name, str) else type(spec).__name__, timeout
+        )
     if not isinstance(spec, str):
         raise InputError(
             f"A model is a LangChain chat model or a string, not {type(spec).__name__}."
@@ -38,7 +45,7 @@ def open_model(
 
         slots = min(concurrency or 1, _MOST_SLOTS)
         return open_embedded(spec.partition(":")[2], slots, window_for(brief))
-    return Backend(_hosted(spec, base_url, retries=0), spec)
+    return Backend(_hosted(spec, base_url, brief, timeout, retries=0), redact(spec), timeout)
 
 
 def open_chat(
@@ -49,7 +56,7 @@ def open_chat(
     A local model's window has 4,096 tokens, and more if the prompts will hold a long `brief`.
     """
     if isinstance(model, str) and not is_embedded(model):
-        return _hosted(model, base_url, retries=2)
+        return _hosted(model, base_url, brief, TIMEOUT, retries=2)
     return open_model(model, base_url, brief=brief).chat
 
 
@@ -63,7 +70,9 @@ def window_for(brief: str) -> int:
     return _WINDOW * (1 + len(brief.encode()) // _BRIEF_BYTES_A_WINDOW)
 
 
-def _hosted(spec: str, base_url: str | None, retries: int) -> BaseChatModel:
+def _hosted(
+    spec: str, base_url: str | None, brief: str, timeout: float, retries: int
+) -> BaseChatModel:
     from langchain.chat_models import init_chat_model
 
     if base_url and not re.match(r"https?://\S", base_url):
@@ -71,7 +80,9 @@ def _hosted(spec: str, base_url: str | None, retries: int) -> BaseChatModel:
     if base_url and ":" not in spec:
         spec = f"openai:{spec}"
     provider = spec.partition(":")[0]
-    settings: dict[str, object] = {"timeout": _TIMEOUT, "max_retries": retries}
+    settings: dict[str, object] = {"timeout": timeout, "max_retries": retries}
+    if provider == "ollama":  # Its own window may be smaller, and it drops what does not fit.
+        settings = {"num_ctx": 2 * window_for(brief), "client_kwargs": {"timeout": timeout}}
     if base_url:
         settings["azure_endpoint" if provider == "azure_openai" else "base_url"] = base_url
         if provider == "openai" and not os.environ.get("OPENAI_API_KEY"):

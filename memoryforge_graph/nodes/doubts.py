@@ -43,6 +43,8 @@ def at_most(words: int) -> Check:
 
     def check(value: str | dict[str, str]) -> str | None:
         parts = value.values() if isinstance(value, dict) else [value]
+        if any(re.search(r"\b\d+ words\b", part) for part in parts):
+            return "must not count its words"
         longest = max(len(part.split()) for part in parts)
         return "must be far shorter" if longest > words else None
 

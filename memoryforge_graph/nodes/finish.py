@@ -15,7 +15,6 @@ from memoryforge_graph.nodes.doubts import as_memory, differs_from
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.episode import Aftermath
 from memoryforge_graph.nodes.simulator.outline import Outlined
-from memoryforge_graph.prompts.loader import render
 
 STAGES = ("context", "organizer", "simulator", "finish")
 
@@ -65,7 +64,7 @@ def write_back(state: Written, _: Kit) -> Update:
 
 def each_doubtful_memory(state: Written, kit: Kit) -> Iterator[RewriteTask]:
     """The memories that the checks warn of, and the cause of each fact that none reflects."""
-    findings = check(_life(state, kit))
+    findings = check(life_of(state, kit))
     unreflected = {finding.record for finding in findings if finding.code == "unreflected-fact"}
     causes = {m.id: unreflected.intersection(m.fact_ids) for m in state.milestones}
     for memory in state.memories:
@@ -84,17 +83,18 @@ def each_doubtful_memory(state: Written, kit: Kit) -> Iterator[RewriteTask]:
 def rewrite(task: RewriteTask, kit: Kit) -> Update:
     """Tell a memory again, without its fault."""
     checks = [*as_memory(task.moment, task.facts), differs_from(task.others)]
-    text = kit.model.write(render("rewrite", **dict(task)), checks)
+    text = kit.model.write(kit.render("rewrite", **dict(task)), checks)
     return {"memories": [task.memory.model_copy(update={"text": text})]}
 
 
 def finish(state: Written, kit: Kit) -> Update:
     """The life, carrying whatever the judge and the checks still doubt."""
-    life = _life(state, kit)
+    life = life_of(state, kit)
     return {"life": life.model_copy(update={"warnings": (*check(life), *state.faults)})}
 
 
-def _life(state: Written, kit: Kit) -> Life:
+def life_of(state: Written, kit: Kit) -> Life:
+    """The state as a life, with a new id and no warnings."""
     usage = {
         stage: sum((spent.usage for spent in state.spent if spent.stage == stage), Usage())
         for stage in STAGES

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.moment import moment_of
-from memoryforge_graph.life.records import Person
+from memoryforge_graph.life.records import CORRECTION, Person
 
 Safety = Literal["polite", "frank", "blunt"]
 _MOST_PEOPLE = 10
@@ -32,6 +32,11 @@ def identity(life: Life, today: date) -> dict[str, object]:
         "moment": moment_of(draft, today, today),
         "today": today,
         "brief": life.brief if usable else "",
+        "corrections": [
+            f"{fact.text.rstrip('.')}."
+            for fact in life.facts
+            if fact.kind.startswith(CORRECTION) and (fact.since or life.brief_date) <= today
+        ],
         "hometown": life.profile.hometown,
         "outlook": outlooks[-1] if outlooks else "",
         "people": [_close(person, today) for person in _closest(life, today)],

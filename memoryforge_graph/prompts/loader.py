@@ -1,20 +1,17 @@
 """Render a prompt's template. Values are inserted as text, never read as template code."""
 
+import os
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError
+from jinja2.sandbox import SandboxedEnvironment
 
+from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.words import is_english, keywords
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("memoryforge_graph", "prompts"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_TEMPLATES.filters["keywords"] = keywords
-_TEMPLATES.tests["english"] = is_english
+_OURS = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -26,11 +23,71 @@ class Prompt:
     user: str
 
 
-def render(name: str, /, **values: object) -> Prompt:
-    """The prompt in `<name>.jinja`: its `system` variable, and its body as the user's message."""
-    module = _TEMPLATES.get_template(f"{name}.jinja").make_module(values)
-    return Prompt(name, _without_blank_ends(vars(module)["system"]), _without_blank_ends(module))
+class Prompts:
+    """Our templates, less any that a file of the same name in `folder` replaces."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self._folder = None if folder is None else Path(folder).expanduser()
+        self._templates = _replaced_from(self._folder) if self._folder else _our_templates()
+
+    def render(self, name: str, /, **values: object) -> Prompt:
+        """The prompt in `<name>.jinja`: its `system` variable, and its body as the user's."""
+        try:
+            module = self._templates.get_template(f"{name}.jinja").make_module(values)
+        except Exception as error:
+            if not self._folder:
+                raise
+            raise InputError(
+                f"The prompt {name} fails with the templates in {self._folder}: {error}. "
+                f"It is given: {', '.join(sorted(values))}."
+            ) from None
+        return Prompt(name, _trimmed(vars(module).get("system", "")), _trimmed(module))
 
 
-def _without_blank_ends(text: object) -> str:
+def _environment(kind: type[Environment], *folders: Path) -> Environment:
+    templates = kind(
+        loader=FileSystemLoader(folders, encoding="utf-8-sig"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters["keywords"] = keywords
+    templates.tests["english"] = is_english
+    return templates
+
+
+@cache
+def _our_templates() -> Environment:
+    return _environment(Environment, _OURS)
+
+
+def _replaced_from(folder: Path) -> Environment:
+    """Every file is compiled now, so that a slip is found before a call is paid for."""
+    known = sorted(path.name for path in _OURS.glob("*.jinja"))
+    files = [
+        path
+        for path in sorted(folder.glob("[!.]*"))
+        if path.suffix == ".jinja" or (f"{path.name.split('.')[0].lower()}.jinja" in known)
+        if path.suffix not in (".jinja~", ".bak", ".orig")
+    ]
+    advice = f"Copy any of these from {_OURS}, and edit it: {', '.join(known)}."
+    if not files:
+        raise InputError(f"{folder} is not a folder with prompts in it. {advice}")
+    templates = _environment(SandboxedEnvironment, folder, _OURS)
+    for path in files:
+        if path.name not in known:
+            raise InputError(f"{path} is not the name of a prompt. {advice}")
+        try:
+            templates.get_template(path.name)
+        except TemplateSyntaxError as error:
+            raise InputError(f"{path}, line {error.lineno}: {error.message}") from None
+        except UnicodeError:
+            raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    return templates
+
+
+def _trimmed(text: object) -> str:
     return "\n".join(line.rstrip() for line in str(text).strip().splitlines())

@@ -2,44 +2,27 @@
 
 import asyncio
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import Context
 from datetime import date
 from pathlib import Path
-from queue import SimpleQueue
 from threading import Event
-from typing import TypedDict, Unpack, cast
+from typing import Unpack
 
-from langchain_core.embeddings import Embeddings
-from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command
 
-from memoryforge_graph.errors import InputError
-from memoryforge_graph.graphs.binding import Binding, Graph
-from memoryforge_graph.graphs.state import Json
+from memoryforge_graph.graphs.settings import refuse_wrong
 from memoryforge_graph.graphs.synthesis import synthesis
 from memoryforge_graph.life.dating import refuse_impossible
 from memoryforge_graph.life.inputs import Brief, Options, as_brief
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.records import Memory
-from memoryforge_graph.memory import embedding
-from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.specs import ModelSpec, open_model
-from memoryforge_graph.runs.progress import Progress
+from memoryforge_graph.runs.driver import THREAD, Driver, RunSettings
+from memoryforge_graph.runs.review import Review, Reviewer
 from memoryforge_graph.runs.unfinished import open_run
 
-_THREAD: RunnableConfig = {"configurable": {"thread_id": "life"}}
 
-
-class _Settings(TypedDict, total=False):
-    model: ModelSpec
+class _Settings(RunSettings, total=False):
     out: str | os.PathLike[str] | None
     options: Options | None
-    force: bool
-    base_url: str | None
-    max_concurrency: int | None
-    embeddings: Embeddings | None
-    on_progress: Callable[[Progress], object] | None
+    review: Review
 
 
 def forge(brief: str | Brief, **settings: Unpack[_Settings]) -> Life:
@@ -51,83 +34,55 @@ def forge(brief: str | Brief, **settings: Unpack[_Settings]) -> Life:
         out: The life file to write. With it, a stopped run continues when called again.
         options: Detail, language, seed and dates.
         force: Replace a finished life, or an unfinished run of another brief, at `out`.
+        review: A function that edits the plan, a dict, before any memory is written. `True`
+            writes the plan beside `out` and raises `PausedForReview`; call again to continue.
         base_url: The address of an OpenAI-compatible server.
-        max_concurrency: The most model calls at once.
+        max_concurrency: The most model calls at once, in the whole process.
+        requests_per_minute: The most requests a minute, in the whole process.
+        timeout: Seconds to wait for one reply before trying again.
+        call_budget, token_budget: Stop once the run has spent this much, over all its starts.
+        cache: A SQLite file of validated answers, reused for the same model, seed and prompt.
+        prompts: A folder of templates, each replacing the prompt of its name.
         embeddings: Replaces the local embedder that scenes recall with.
-        on_progress: Called with an object that has `stage`, `step` and `memory` (or None).
+        callbacks: LangChain callbacks. By default, those of a calling chain or graph.
+        on_progress: Called with an object that has `stage`, `step`, `memory` (or None), and
+            `usage` and `seconds` by stage.
 
     Raises:
         MemoryForgeError: The input is wrong, or the model failed. The message says what to do.
     """
-    return _forge(as_brief(brief), Event(), **settings)
+    return _forge(as_brief(brief), settings, Event())
 
 
 async def aforge(brief: str | Brief, **settings: Unpack[_Settings]) -> Life:
     """`forge` for async code. Cancelling it stops the run, which can be continued."""
     stop = Event()
     try:
-        return await asyncio.to_thread(_forge, as_brief(brief), stop, **settings)
+        return await asyncio.to_thread(_forge, as_brief(brief), settings, stop)
     finally:
         stop.set()
 
 
-def _forge(
-    brief: Brief,
-    stop: Event,
-    *,
-    model: ModelSpec = "local",
-    out: str | os.PathLike[str] | None = None,
-    options: Options | None = None,
-    force: bool = False,
-    base_url: str | None = None,
-    max_concurrency: int | None = None,
-    embeddings: Embeddings | None = None,
-    on_progress: Callable[[Progress], object] | None = None,
-) -> Life:
-    if max_concurrency is not None and max_concurrency < 1:
-        raise InputError("max_concurrency must be at least 1.")
+def _forge(brief: Brief, settings: _Settings, stop: Event) -> Life:
+    refuse_wrong(settings, _Settings)
+    out, force = settings.get("out"), settings.get("force", False)
     path = None if out is None else Path(out).expanduser()
-    with open_run(path, brief, options or Options(), force) as run:
-        # Whatever can be refused is refused before a download or a paid call.
+    reviewer = Reviewer(review := settings.get("review", False), path)
+    request = {"brief": brief.model_dump(mode="json")}
+    with open_run(path, request, settings.get("options") or Options(), force, new=True) as run:
         refuse_impossible(brief, run.options.as_of, date.fromisoformat(run.start["today"]))
-        backend = open_model(model, base_url, max_concurrency, brief.text)
-        service = Service(backend, max_concurrency, stop)
-        if not embeddings:  # Scenes need at least this one, so fetch it before any call is paid.
-            embedding.default_embeddings()
-        bind = Binding(service, run.options, embeddings)
-        graph = synthesis(bind, run.saver)
-        start = None if run.saver.get_tuple(_THREAD) else run.start
-        life = Life.model_validate(_drive(graph, start, stop, on_progress))
+        driver = Driver(run, settings, stop, brief.text)
+        graph = synthesis(driver.bind, run.saver, bool(review))
+        begun = run.saver.get_tuple(THREAD)
+        state = driver.drive(graph, None if begun else run.start)
+        while state.interrupts:
+            plan = reviewer.edited(state.interrupts[0].value)
+            state = driver.drive(graph, Command(resume={"plan": plan}))
+        life = Life.model_validate(state.values["life"])
+        # The ledger also knows what the steps that failed had cost.
+        usage = life.provenance.usage | driver.ledger.by_stage()[0]
+        provenance = life.provenance.model_copy(update={"usage": usage})
+        life = life.model_copy(update={"provenance": provenance})
         if path:
             life.save(path)
     return life
-
-
-def _drive(
-    graph: Graph, start: Json | None, stop: Event, on_progress: Callable[[Progress], object] | None
-) -> object:
-    """Run the graph in a worker, so that Ctrl-C reaches this thread and stops it at once."""
-    events: SimpleQueue[Json | None] = SimpleQueue()
-
-    def work() -> object:
-        try:
-            stream = graph.stream(
-                start, _THREAD, stream_mode="custom", subgraphs=True, durability="sync"
-            )
-            for _, event in stream:
-                events.put(cast("Json", event))
-            return graph.get_state(_THREAD).values["life"]
-        finally:
-            events.put(None)
-
-    with ThreadPoolExecutor(1) as pool:
-        # A fresh context keeps the run out of a calling graph's checkpoints and stream.
-        result = pool.submit(Context().run, work)
-        try:
-            while event := events.get():
-                if on_progress:
-                    memory = Memory.model_validate(event["memory"]) if "memory" in event else None
-                    on_progress(Progress(event["stage"], event["step"], memory))
-        finally:
-            stop.set()
-    return result.result()

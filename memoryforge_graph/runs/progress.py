@@ -1,14 +1,21 @@
 """What a run tells its caller as it goes."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from memoryforge_graph.life.records import Memory
+from memoryforge_graph.life.records import Memory, Usage
 
 
 @dataclass(frozen=True)
 class Progress:
-    """A step has begun, or, if `memory` is set, has written that memory."""
+    """A step has begun, or, if `memory` is set, has written that memory.
+
+    `usage` and `seconds` are by stage, over all the run's stops and starts. When the graph ends,
+    pauses or fails, one last event has the step "end".
+    """
 
     stage: str
     step: str
     memory: Memory | None = None
+    usage: Mapping[str, Usage] = field(default_factory=dict)
+    seconds: Mapping[str, float] = field(default_factory=dict)

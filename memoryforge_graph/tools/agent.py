@@ -1,5 +1,6 @@
 """A ready agent that speaks as the person of a life."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, Unpack
 
@@ -24,6 +25,7 @@ class _Persona(Settings, total=False):
     disclose: bool
     memory_tool: bool
     on_recall: Callable[[Records], object] | None
+    prompts: str | os.PathLike[str] | None
 
 
 def create_persona_agent(

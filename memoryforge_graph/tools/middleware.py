@@ -1,5 +1,6 @@
 """Make an agent speak as the person of a life."""
 
+import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar, Unpack, get_args
 
@@ -13,7 +14,7 @@ from memoryforge_graph.life.words import is_english
 from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
 from memoryforge_graph.models.failures import rejects_tools
 from memoryforge_graph.prompts.identity import Safety, identity
-from memoryforge_graph.prompts.loader import Prompt, render
+from memoryforge_graph.prompts.loader import Prompt, Prompts
 from memoryforge_graph.tools.notes import note
 from memoryforge_graph.tools.tool import NAME, tool_for
 
@@ -37,6 +38,7 @@ class PersonaMiddleware(AgentMiddleware):
         disclose: Whether they admit to being synthetic when sincerely asked.
         memory_tool: Also offer the recall tool, unless the model turns out to take no tools.
         on_recall: Called with the records of the memories recalled for each message.
+        prompts: A folder whose `persona.jinja` replaces ours.
         until, embeddings, qdrant, collection: As for `create_memory_tool`.
     """
 
@@ -50,6 +52,7 @@ class PersonaMiddleware(AgentMiddleware):
         disclose: bool = True,
         memory_tool: bool = False,
         on_recall: Callable[[Records], object] | None = None,
+        prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
         refuse_no_results(k)
@@ -58,7 +61,7 @@ class PersonaMiddleware(AgentMiddleware):
         self._recall, self._k, self._on_recall = Recall(life, **settings), k, on_recall
         self._values = identity(self._recall.life, self._recall.today)
         self._values |= {"safety": safety, "disclose": disclose}
-        self._offers_tool = memory_tool
+        self._offers_tool, self._prompts = memory_tool, Prompts(prompts)
         self.tools = [tool_for(self._recall)] if memory_tool else []
         needed = _tokens(self._prompt([], memory_tool))
         self._budget = needed + _RECALL_TOKENS if token_budget is None else token_budget
@@ -138,7 +141,9 @@ class PersonaMiddleware(AgentMiddleware):
 
     def _prompt(self, found: Sequence[Recalled], with_tool: bool) -> Prompt:
         tool = NAME if with_tool else None
-        return render("persona", **self._values, tool=tool, notes=list(map(note, found)))
+        return self._prompts.render(
+            "persona", **self._values, tool=tool, notes=list(map(note, found))
+        )
 
 
 def _last_human(messages: Sequence[AnyMessage]) -> int | None:

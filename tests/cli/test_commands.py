@@ -1,3 +1,5 @@
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,6 +9,7 @@ import pytest
 
 from memoryforge_graph import Life
 from memoryforge_graph.cli.forge import default_file
+from memoryforge_graph.life.records import Usage
 from tests.support import ROOT, SCIENTIST
 
 
@@ -113,3 +116,47 @@ def test_the_same_command_continues_after_a_signal(run, server, tmp_path, signal
 def heed_ctrl_c():
     """A test run started in the background passes on an ignored SIGINT."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@pytest.fixture
+def forging(run, server):
+    served = ["--model", "openai:stand-in", "--base-url", server.url]
+    return lambda *more: run("forge", "a child of 6", "-o", "l.json", "--seed", 1, *served, *more)
+
+
+def test_a_dry_run_needs_no_model_and_writes_nothing(run, tmp_path):
+    prices = ["--input-price", 1000, "--output-price", 0]
+    code, table, _ = run("forge", SCIENTIST, "--dry-run", "--model", "local:none.gguf", *prices)
+    *_, prompt_tokens, _, cost = table.replace(",", "").split()
+    assert (code, list(tmp_path.iterdir())) == (0, [])
+    assert float(cost) == int(prompt_tokens) / 1000
+    assert run("forge", SCIENTIST, "--dry-run", *prices[:2])[0] == 2
+
+
+def test_a_budget_stop_and_the_end_both_show_the_cost_by_stage(forging):
+    code, _, told = forging("--call-budget", 3)
+    assert code == 1
+    assert re.search(r"context 3 [\d,]+ 0 [\d,]+ 0:\d\d total 3 .*budget of 3 is spent", told)
+    code, _, told = forging("--input-price", 2, "--output-price", 8)
+    spent = sum(Life.load("l.json").provenance.usage.values(), Usage())
+    cost = (2 * spent.prompt_tokens + 8 * spent.generated_tokens) / 1e6
+    assert re.search(rf"total {spent.calls} {spent.prompt_tokens:,} .* {cost:.4f} Forged", told)
+    assert re.search(r"simulator: modulator \d+ calls, [\d,]+ tokens, cost 0\.\d+", told)
+
+
+def test_review_pauses_and_verbose_shows_each_exchange(forging, server):
+    code, file, told = forging("--review", "--verbose")
+    assert (code, file) == (0, "l.json.plan.json")
+    assert told.count("--- reply") == len(server.requests)
+    assert "=== read_brief" in told
+    code, file, told = forging("--review")
+    assert (code, file, "--- reply" in told) == (0, "l.json", False)
+
+
+def test_correct_lists_what_it_touched(run, server):
+    shutil.copy(ROOT / "tests/samples/truck-driver.json", "l.json")
+    served = ["--model", "openai:stand-in", "--base-url", server.url]
+    code, listed, _ = run("correct", "l.json", "His mother is called Opal", *served)
+    assert code == 0
+    assert "People touched: 1 mother, changed name was: Martha Jones name: Opal Jones" in listed
+    assert "text was: Martha and I used to fish" in listed

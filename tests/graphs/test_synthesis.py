@@ -2,14 +2,20 @@ import asyncio
 import subprocess
 import sys
 
+import pytest
 from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import Command
+from typing_extensions import TypedDict
 
 import memoryforge_graph
-from memoryforge_graph import Life, Options, aforge, build_graph
+from memoryforge_graph import Life, MemoryForgeError, Options, aforge, build_graph
 from tests.standin import StandInChat
-from tests.support import SCIENTIST, TODAY, forged, story
+from tests.support import SCIENTIST, TODAY, about, calls_of, forged, story
 
 OPTIONS = Options(detail="quick", seed=1, as_of=TODAY)
+THREAD = {"configurable": {"thread_id": "1"}}
 
 
 def test_every_way_of_running_gives_the_same_life():
@@ -47,3 +53,50 @@ def test_reading_a_life_loads_no_heavy_library():
     code = "import sys, memoryforge_graph.cli.app\n"
     code += "print({'langchain_core', 'qdrant_client'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+class Users(TypedDict, total=False):
+    brief: str
+    life: dict
+    greeting: str
+
+
+def users_graph(model, **settings):
+    graph = StateGraph(Users)
+    graph.add_node("forge", build_graph(model=model, options=OPTIONS, **settings))
+    graph.add_node("greet", lambda state: {"greeting": f"Hi, {state['life']['profile']['name']}"})
+    graph.add_edge(START, "forge").add_edge("forge", "greet")
+    return graph.compile(InMemorySaver())
+
+
+def test_as_a_subgraph_it_resumes_from_the_users_checkpointer():
+    def fail_once(request, reply):
+        if about(request, "Direction:") and not failed:
+            failed.append(request)
+            raise RuntimeError("The line went dead")
+        return reply
+
+    failed, model = [], StandInChat(edit=fail_once)
+    graph = users_graph(model)
+    with pytest.raises(MemoryForgeError, match="went dead"):
+        graph.invoke({"brief": SCIENTIST}, THREAD)
+    life = Life.model_validate(graph.invoke(None, THREAD)["life"])
+    assert story(life) == story(forged())
+    assert len(model.seen) == calls_of(life) + 1
+
+
+def test_as_a_subgraph_it_interrupts_for_review_until_the_edits_hold():
+    graph = users_graph(StandInChat(), review=True)
+    [pause] = graph.invoke({"brief": SCIENTIST}, THREAD)["__interrupt__"]
+    plan = pause.value["plan"]
+    [pause] = graph.invoke(Command(resume=plan | {"periods": []}), THREAD)["__interrupt__"]
+    assert "periods" in pause.value["faults"][0]
+    plan["profile"]["name"] = "Ada Okafor"
+    assert graph.invoke(Command(resume=plan), THREAD)["greeting"] == "Hi, Ada Okafor"
+
+
+def test_a_second_life_on_one_thread_has_nothing_of_the_first():
+    graph = build_graph(model=StandInChat(), options=OPTIONS, checkpointer=InMemorySaver())
+    graph.invoke({"brief": SCIENTIST}, THREAD)
+    second = Life.model_validate(graph.invoke({"brief": "a child of 6"}, THREAD)["life"])
+    assert story(second) == story(forged("a child of 6"))

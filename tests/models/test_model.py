@@ -75,7 +75,7 @@ def test_a_useless_reply_stops_the_run_and_is_shown(scripted, server, reply):
     with pytest.raises(ModelError, match=r"test_step.*no usable reply") as stop:
         scripted(reply).ask(PROMPT, FIELDS)
     assert repr(reply) in str(stop.value)
-    assert len(server.requests) == 4
+    assert len(server.requests) == 8
 
 
 def test_a_refusal_is_never_stored_as_prose(scripted, server):
@@ -96,6 +96,12 @@ def test_a_cut_off_reply_is_asked_for_again_with_more_room(scripted, server, who
 def test_doubtful_prose_is_asked_for_again_and_then_kept(scripted, server):
     assert scripted("One.", "Two.", "Three.").write(PROMPT, [lambda _: "is dull"]) == "Three."
     assert "is dull" in asked(server)
+
+
+def test_an_answer_that_holds_the_prompts_example_is_asked_for_again(scripted):
+    prompt = Prompt("test_step", 'Like {"town": "Vila do Conde"}', "user")
+    model = scripted('{"town": "Vila do Conde, Ireland", "floor": 2}', GOOD)
+    assert model.ask(prompt, FIELDS)["town"] == "Cork"
 
 
 def test_a_server_that_rejects_schemas_gets_them_in_the_prompt(scripted, server):
@@ -126,4 +132,4 @@ def test_passing_faults_are_retried_a_bounded_number_of_times(scripted, server):
     server.requests.clear()
     with pytest.raises(ModelError, match="Busy"):
         scripted(*busy).write(PROMPT)
-    assert len(server.requests) == 6
+    assert len(server.requests) == 9

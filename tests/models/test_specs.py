@@ -6,13 +6,12 @@ import pytest
 from memoryforge_graph.errors import InputError, ModelError
 from memoryforge_graph.models.embedded import weights
 from memoryforge_graph.models.specs import open_model
-from tests.support import errors, forged
 
 
 @pytest.mark.parametrize(
     ("spec", "base_url", "message"),
     [
-        ("anthropic:claude", None, "pip install langchain-anthropic"),
+        ("mistralai:small", None, "pip install langchain-mistralai"),
         ("google_genai:gemini", None, "pip install langchain-google-genai"),
         ("openai:gpt", None, "OPENAI_API_KEY"),
         ("nonsense", None, "provider:name"),
@@ -30,15 +29,6 @@ def test_a_file_that_is_no_model_is_named(tmp_path):
     (tmp_path / "notes.gguf").write_text("not a model")
     with pytest.raises(InputError, match=r"could not load .*notes\.gguf"):
         open_model(f"local:{tmp_path / 'notes.gguf'}")
-
-
-def test_azure_forges_a_life(server, monkeypatch):
-    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-secret")
-    monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
-    life = forged(model=open_model("azure_openai:stand-in", server.url).chat)
-    assert errors(life) == []
-    assert sum(usage.calls for usage in life.provenance.usage.values()) == len(server.requests)
-    assert "azure-secret" not in life.model_dump_json()
 
 
 def test_too_little_disk_is_found_before_the_download(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.words import names
 from memoryforge_graph.nodes.doubts import as_memory
 from tests.standin import StandInChat
-from tests.support import SCIENTIST, TRUCKER, about, errors, forged, story
+from tests.support import SCIENTIST, TRUCKER, about, calls_of, errors, forged, story
 
 
 def editing(step_words, **fields):
@@ -260,3 +260,16 @@ def test_a_habit_that_is_only_ever_repeated_is_written_once():
     life = forged(model=StandInChat(edit=edit))
     assert [m.title for m in life.memories if m.kind == "habit"] == ["feeding pigeons"]
     assert errors(life) == []
+
+
+def test_an_outlook_that_counts_its_words_is_asked_for_again():
+    def edit(request, reply):
+        first_try = about(request, "You outline") and not about(request, "turned down")
+        return json.dumps(json.loads(reply) | {"outlook": "calm (8 words)"}) if first_try else reply
+
+    assert "8 words" not in forged(model=StandInChat(edit=edit)).model_dump_json()
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_the_scientist_takes_at_most_a_hundred_calls(seed):
+    assert calls_of(forged(detail="standard", seed=seed)) <= 100

@@ -1,9 +1,11 @@
 """A changed prompt shows as a diff. Accept it with `uv run pytest --snapshot-update`."""
 
+import re
+
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from memoryforge_graph import create_persona_agent
+from memoryforge_graph import correct, create_persona_agent
 from memoryforge_graph.models.backend import Backend
 from tests.lives import remembering
 from tests.standin import StandInChat
@@ -18,7 +20,7 @@ class TextFile(SingleFileSnapshotExtension):
 
 
 @pytest.fixture(scope="module")
-def prompts():
+def prompts(tmp_path_factory):
     seen, send = [], Backend.send
 
     def record(backend, request):
@@ -28,14 +30,21 @@ def prompts():
     def provoke_a_rewrite(request, reply):
         return f"{reply} In 2099." if about(request, "Tell this habit") else reply
 
+    def doubt_habits(request, reply):
+        return '{"contradicts": true}' if re.search(r"Memory \(\d+ to", str(request)) else reply
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Backend, "send", record)
-        forged(TRUCKER, model=StandInChat(edit=provoke_a_rewrite))
+        file = tmp_path_factory.mktemp("prompts") / "life.json"
+        forged(TRUCKER, model=StandInChat(edit=provoke_a_rewrite), out=file)
+        of_synthesis = dict(sorted(seen, reverse=True))
+        correct(file, "His cousin never liked him", model=StandInChat(edit=doubt_habits))
     # Branches finish in any order, so each step is represented by the text that sorts first.
     agent = create_persona_agent(remembering(), model := StandInChat())
     agent.invoke({"messages": "Do you still keep bees?"})
     system, user = (message["content"] for message in model.seen[-1])
-    return dict(sorted(seen, reverse=True)) | {"persona": f"{system}\n\n--- user ---\n{user}\n"}
+    persona = {"persona": f"{system}\n\n--- user ---\n{user}\n"}
+    return dict(sorted(seen, reverse=True)) | of_synthesis | persona
 
 
 @pytest.mark.parametrize("name", NAMES)

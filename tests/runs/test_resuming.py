@@ -23,11 +23,6 @@ def failing_after(calls):
 
 
 @pytest.fixture
-def out(tmp_path):
-    return tmp_path / "life.json"
-
-
-@pytest.fixture
 def unfinished(out):
     with pytest.raises(ModelError, match="went dead"):
         forged(model=failing_after(3), out=out)

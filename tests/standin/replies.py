@@ -21,6 +21,16 @@ _KIND_CUES = {
     "volunteering or cause": r"(?:volunteering|advocating)[\w -]*",
     "job": r"(?:truck )?driver|\b\w+(?:ist|eer|cher|iter|pher|cian)\b|nurse|doctor|chef|farmer",
 }
+_CHANGE_CUES = {
+    "still alive": "alive",
+    "death": "died",
+    "birth": "born",
+    "wedding": "married",
+    "divorce": "divorced",
+    "name": "called",
+    "job": "works as",
+    "event": r"\d{4}",
+}
 
 
 def reply_to(messages, schema=None):
@@ -55,7 +65,7 @@ class _Writer:
             case "integer":
                 return self.rng.randint(schema["minimum"], schema["maximum"])
             case "boolean":
-                return name == "plausible"
+                return name in ("plausible", "one_real_person", "relative")
         if name == "memory":
             return self.memory()
         return self.words(1).title() if "name" in name else self.words(self.rng.randint(3, 8))
@@ -78,7 +88,7 @@ class _Writer:
     # Fields whose values decide the shape of a life get answers that suit the brief.
 
     def field_facts(self, schema):
-        brief = self.prompt.removeprefix("Description: ")
+        brief = self.prompt.removeprefix("Description: ").split("\n\nTry ")[0]
         facts = [
             {"words": match[0], "kind": kind}
             for kind, cue in _KIND_CUES.items()
@@ -105,6 +115,35 @@ class _Writer:
 
     def field_home(self, _):
         return self.place("in")
+
+    def field_about(self, schema):
+        """Whoever a correction mentions, else a stranger for "her ...", else the protagonist."""
+        own, *mentioned, stranger = schema["enum"]
+        other = re.match(r"Sentence: (?:Her|His) (?!name|wedding)", self.prompt)
+        return mentioned[0] if mentioned else stranger if other else own
+
+    def field_gives(self, _):
+        cues = (change for change, cue in _CHANGE_CUES.items() if re.search(cue, self.sentence()))
+        return next(cues, "other")
+
+    def field_new(self, _):
+        return self.words_after("called|works as an?")
+
+    def field_old(self, _):
+        return self.words_after(", not")
+
+    def field_relation(self, _):
+        return self.sentence().split()[1]
+
+    def field_years_older(self, _):
+        return 3
+
+    def sentence(self):
+        return re.search(r"Sentence: (.*)", self.prompt)[1]
+
+    def words_after(self, cue):
+        found = re.search(rf"(?:{cue}) ([\w ]+)", self.sentence())
+        return found[1] if found else "none"
 
     def field_turns(self, schema):
         return schema["maximum"]

@@ -4,19 +4,26 @@ import json
 import re
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 
+from tests.standin import dialects
 from tests.standin.replies import reply_to, text_of
+
+DROP, HANG, DRIP = "drop the connection", "never answer", "send spaces for ever"
 
 
 class Server(ThreadingHTTPServer):
-    """`intercept(body)` may return `(status, json)` to send in place of the usual reply."""
+    """`intercept(body)` may return `(status, json)` to send in place of the usual reply.
+
+    A third item adds headers. It may also return DROP, HANG or DRIP. Anthropic's and Ollama's
+    paths are answered in their own protocols.
+    """
 
     request_queue_size = 128
 
     def __init__(self, port=0, intercept=None):
         super().__init__(("127.0.0.1", port), _Handler)
-        self.intercept, self.requests = intercept, []
+        self.intercept, self.requests, self.closing = intercept, [], Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def __enter__(self):
@@ -24,6 +31,7 @@ class Server(ThreadingHTTPServer):
         return self
 
     def __exit__(self, *_):
+        self.closing.set()
         self.shutdown()
         self.server_close()
 
@@ -81,17 +89,33 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
-        intercepted = self.server.intercept and self.server.intercept(body)
-        status, reply = intercepted or (200, completion(body))
-        streams = status == 200 and body.get("stream")
-        data = (_as_events(reply) if streams else json.dumps(reply)).encode()
+        read, write = dialects.for_path(self.path)
+        body = read(body)
+        answer = (self.server.intercept and self.server.intercept(body)) or (200, completion(body))
         with suppress(ConnectionError):
-            self.send_response(status)
-            self.send_header("Content-Type", "text/event-stream" if streams else "application/json")
-            self.send_header("Content-Length", str(len(data)))
-            self.send_header("Retry-After", "0")
-            self.end_headers()
+            if isinstance(answer, str):
+                return self._fail(answer)
+            status, reply, headers = (*answer, {"Retry-After": "0"})[:3]
+            streams = status == 200 and body.get("stream")
+            data = (_as_events(reply) if streams else json.dumps(write(reply))).encode()
+            kind = "text/event-stream" if streams else "application/json"
+            self._begin(status, {"Content-Type": kind, "Content-Length": len(data)} | headers)
             self.wfile.write(data)
+        return None
+
+    def _begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _fail(self, how):
+        if how == HANG:
+            self.server.closing.wait()
+        elif how == DRIP:
+            self._begin(200, {"Content-Type": "application/json"})
+            while not self.server.closing.wait(0.02):
+                self.wfile.write(b" ")
 
     def log_message(self, *_):
         pass

@@ -47,13 +47,13 @@ class _Embedded(Backend):
             http_client=DefaultHttpxClient(trust_env=False, timeout=None),  # Never through a proxy.
             http_async_client=DefaultAsyncHttpxClient(trust_env=False, timeout=None),
         )
-        super().__init__(chat, name)
+        super().__init__(chat, name, timeout=None)
 
     def _invoke(self, request: Request) -> AIMessage:
         body: dict[str, Any] = _CREATIVE if request.creative else {"temperature": 0}
         body = {**body, "seed": request.seed, "max_tokens": request.token_limit}
         body["grammar"] = grammar(request.shape)
-        return self.chat.invoke(messages(request), {"run_name": request.step}, extra_body=body)
+        return self.chat.invoke(messages(request), request.config, extra_body=body, stream=False)
 
 
 @lru_cache(maxsize=1)

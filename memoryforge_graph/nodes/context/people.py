@@ -13,7 +13,6 @@ from memoryforge_graph.nodes.context.world import Described
 from memoryforge_graph.nodes.doubts import at_most
 from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 _SAME_SURNAME = ("father", "grandfather", "uncle", "grandmother-2", "sibling", "child")
 _WITH_JOBS = ("mother", "father", "spouse")
@@ -45,7 +44,7 @@ def create_later_people(draft: Casting, kit: Kit) -> Update:
 def _named(planned: Sequence[Person], draft: Casting, kit: Kit) -> list[Person]:
     people = keyed((person.relation, person) for person in planned)
     places = {key: stretch_on(draft.world.skeleton, p.met).place for key, p in people.items()}
-    prompt = render(
+    prompt = kit.render(
         "people", draft=draft, description=draft.reading.description, people=people, places=places
     )
     owners = {fold(person.given_name): person.id for person in draft.people}

@@ -14,7 +14,6 @@ from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, Shape, number, one_
 from memoryforge_graph.nodes.context.reading import Reading
 from memoryforge_graph.nodes.doubts import at_most
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 _MARITAL = ("widowed", "divorced", "married", "single")
 _FIRST_NAMES = {"female": "girls_names", "male": "boys_names", "nonbinary": "unisex_names"}
@@ -46,7 +45,7 @@ def infer_profile(read: Read, kit: Kit) -> Update:
     if translate:
         fields["translations"] = several(TEXT, len(facts))
 
-    prompt = render(
+    prompt = kit.render(
         "profile",
         **reading.model_dump(include={"description", "gender", "invented"}),
         age=age,

@@ -13,7 +13,6 @@ from memoryforge_graph.life.records import Fact, Gender, Record
 from memoryforge_graph.life.words import is_english
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, record, several
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 _LONGEST_DESCRIPTION = 700
 _FIELDS = {
@@ -49,7 +48,7 @@ def read_brief(request: Request, kit: Kit) -> Update:
     """Ask the model what the brief says, and believe only what its words bear out."""
     brief, text = request.brief, request.brief.text
     refuse_impossible(brief, kit.options.as_of, request.today)
-    prompt = render("read_brief", brief=text, kinds=facts.KINDS)
+    prompt = kit.render("read_brief", brief=text, kinds=facts.KINDS)
     reply = kit.model.ask(prompt, _FIELDS, creative=False)
 
     language = "English" if facts.plainly_english(text) else reply["written_in"][:40]

@@ -16,7 +16,6 @@ from memoryforge_graph.models.shapes import TEXT, number, one_of
 from memoryforge_graph.nodes.context.reading import Reading
 from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 _MONTHS = list(month_name)[1:]
 _RULES = {
@@ -75,7 +74,7 @@ class Question(NamedTuple):
 
 def infer_rules(state: Profiled, kit: Kit) -> Update:
     """The hard rules and soft norms of the country and era."""
-    prompt = render(
+    prompt = kit.render(
         "rules", profile=state.profile, invented=state.reading.invented, language=state.language
     )
     rules = kit.model.ask(prompt, _RULES, creative=False)
@@ -94,7 +93,7 @@ def date_facts(state: Profiled, kit: Kit) -> Update:
     birth, spans = state.profile.birth_date, {}
     questions = keyed((question.fact.kind, question) for question in _questions(state))
     if questions:
-        prompt = render("onsets", description=state.reading.description, questions=questions)
+        prompt = kit.render("onsets", description=state.reading.description, questions=questions)
         fields = {key: one_of(question.options) for key, question in questions.items()}
         answers = kit.model.ask(prompt, fields, creative=False)
         spans = {asked.fact.id: asked.options[answers[key]] for key, asked in questions.items()}

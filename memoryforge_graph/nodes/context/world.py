@@ -12,7 +12,6 @@ from memoryforge_graph.nodes.context.reading import Reading
 from memoryforge_graph.nodes.doubts import at_most
 from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 _NO_INSTITUTION = ("early childhood", "childhood", "out of work", "retirement")
 
@@ -55,7 +54,7 @@ def enrich_pathway(draft: Draft, kit: Kit) -> Update:
     if not stretches:
         return {}
     fields = {key: _descriptive(stretch) for key, stretch in stretches.items()}
-    prompt = render("pathway", draft=draft, stretches=stretches)
+    prompt = kit.render("pathway", draft=draft, stretches=stretches)
     names = kit.model.ask(prompt, fields, {key: [at_most(8)] for key in fields})
 
     # The last job in each occupation bears that occupation's name, so the brief stays true.
@@ -86,7 +85,9 @@ def _descriptive(stretch: Stretch) -> Shape:
 
 
 def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
-    """The life's years, in runs that share a place."""
+    """The life's years, in runs that share a place, unless they have their background."""
+    if draft.world.years:
+        return
     skeleton, birth = draft.world.skeleton, draft.profile.birth_date
     changes = {stretch.start.year for stretch in skeleton}
     for run in eras(skeleton, kit.size.era_years):
@@ -118,7 +119,7 @@ def describe_era(era: Era, kit: Kit) -> Update:
     """Culture and work hold for the whole era. A year's history is the latest news before it."""
     news = [year.year for year in era.years[:: kit.size.era_years // 3]]
     fields = {"culture": TEXT, "work": TEXT} | {f"news_{year}": TEXT for year in news}
-    reply = kit.model.ask(render("era", task=era), fields, creative=era.invented)
+    reply = kit.model.ask(kit.render("era", task=era), fields, creative=era.invented)
 
     def latest_news(year: int) -> str:
         return str(reply[f"news_{max(dated for dated in news if dated <= year)}"])

@@ -7,11 +7,11 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.milestones import episode_window, plan_milestones
 from memoryforge_graph.life.moment import Moment, moment_of
 from memoryforge_graph.life.records import Milestone, Record, Stretch
+from memoryforge_graph.life.revision import STORY
 from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.models.shapes import TEXT, sentences, several
 from memoryforge_graph.nodes.doubts import knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 # The prompt's short keys, and the fields that they fill.
 _FIELDS = {
@@ -58,8 +58,8 @@ def place_milestones(draft: Draft, kit: Kit) -> Update:
 
 
 def each_milestone(draft: Draft, _: Kit) -> Iterator[MilestoneTask]:
-    """One task a milestone."""
-    for milestone in draft.milestones:
+    """One task for each milestone whose story is not whole."""
+    for milestone in (m for m in draft.milestones if not all(getattr(m, f) for f in STORY)):
         yield MilestoneTask(
             milestone=milestone,
             moment=moment_of(draft, milestone.date, milestone.date, milestone.people),
@@ -69,12 +69,18 @@ def each_milestone(draft: Draft, _: Kit) -> Iterator[MilestoneTask]:
 
 
 def write_milestone(task: MilestoneTask, kit: Kit) -> Update:
-    """Fill in the milestone's skeleton."""
+    """Fill in the milestone's skeleton, around whatever its author has written."""
+    given = {field: value for field, value in task.milestone if field in STORY and value}
+    settled = {
+        key: given[field]
+        for key, (field, _) in _FIELDS.items()
+        if field in given and key in ("place", "named_thing", "turn", "outcome")
+    }
     reply = kit.model.ask(
-        render("milestone", **dict(task)),
+        kit.render("milestone", **dict(task), settled=settled),
         {key: shape for key, (_, shape) in _FIELDS.items()},
         {key: [knows_only(task.moment)] for key in _FIELDS},
     )
     written = {field: reply[key] for key, (field, _) in _FIELDS.items()}
-    written["beats"] = (written["beats"], written["turning_point"])
-    return {"milestones": [Milestone(**dict(task.milestone) | written)]}
+    written["beats"] = (written["beats"], settled.get("turn", written["turning_point"]))
+    return {"milestones": [Milestone(**dict(task.milestone) | written | given)]}

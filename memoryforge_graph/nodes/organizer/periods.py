@@ -13,7 +13,6 @@ from memoryforge_graph.life.records import Finding, Period, Stretch
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, Shape, number, one_of, record, several
 from memoryforge_graph.nodes.doubts import differs_from
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 MOST_ROUNDS = 2
 
@@ -65,7 +64,7 @@ def _career_doubts(plan: Plan, kit: Kit) -> list[Finding]:
         return []
     fault = record({"period": one_of(working), "reason": TEXT})
     verdict = kit.model.ask(
-        render(
+        kit.render(
             "judge",
             periods=periods,
             career_path=plan.world.soft_rules.career_path,
@@ -132,7 +131,7 @@ def _open_job(skeleton: Sequence[Stretch], start: date, end: date) -> Stretch | 
 def _ask(
     plan: Plan, kit: Kit, starts: list[date], end: date, fields: dict[str, Shape], fault: str = ""
 ) -> dict[str, Any]:
-    prompt = render(
+    prompt = kit.render(
         "period",
         draft=plan,
         stretches=within(plan.world.skeleton, starts[0], end),

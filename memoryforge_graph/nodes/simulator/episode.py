@@ -9,11 +9,16 @@ from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Memory, Record
 from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, sentences, several
-from memoryforge_graph.nodes.doubts import as_memory, differs_from, keeps_to_company, knows_only
+from memoryforge_graph.nodes.doubts import (
+    as_memory,
+    at_most,
+    differs_from,
+    keeps_to_company,
+    knows_only,
+)
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.outline import Outlined
 from memoryforge_graph.nodes.simulator.writing import SlotTask, slot_task
-from memoryforge_graph.prompts.loader import render
 
 _RECALLED = 2
 _FEWEST_BEATS = 5
@@ -89,7 +94,9 @@ def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
     checks = {field: [knows_only(task.moment)] for field in ("opening", "beats")}
     return {
         "script": Script(
-            **kit.model.ask(render("screenwriter", **dict(task), most_turns=turns), fields, checks)
+            **kit.model.ask(
+                kit.render("screenwriter", **dict(task), most_turns=turns), fields, checks
+            )
         )
     }
 
@@ -100,7 +107,7 @@ def modulator(scene: Scene, kit: Kit) -> Update:
     may_end = len(scene.turns) >= scene.script.turns * 0.6
     fields = {"actor": one_of([*actors, NARRATOR]), "says": sentences(2), "reply_should": TEXT}
     reply = kit.model.ask(
-        render("modulator", **dict(scene), beat=_beat(scene), may_end=may_end),
+        kit.render("modulator", **dict(scene), beat=_beat(scene), may_end=may_end),
         fields | ({"end_scene": YES_OR_NO} if may_end else {}),
         {"says": _as_line(scene)},
     )
@@ -128,7 +135,7 @@ def protagonist(scene: Scene, kit: Kit) -> Update:
     values = dict(scene) | {"recalled": [texts[id] for id in scene.recalled], "beat": _beat(scene)}
     fields = {"says": sentences(2), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
     reply = kit.model.ask(
-        render("protagonist", **values),
+        kit.render("protagonist", **values),
         fields | {"cues": several(TEXT, 2)},
         {"says": _as_line(scene), "action": [keeps_to_company(scene.moment)]},
     )
@@ -151,9 +158,10 @@ def remember_scene(scene: Scene, kit: Kit) -> Update:
     """The memory of the scene, and what it changed."""
     other, first_words = _speakers(scene)[0], scene.opening(kit.rng)
     reply = kit.model.ask(
-        render("episode_memory", **dict(scene), other=other.name, opening=first_words),
+        kit.render("episode_memory", **dict(scene), other=other.name, opening=first_words),
         {"memory": sentences(3), "outlook": TEXT, "standing": TEXT},
-        {"memory": [*as_memory(scene.moment, scene.facts), keeps_to_company(scene.moment)]},
+        {"memory": [*as_memory(scene.moment, scene.facts), keeps_to_company(scene.moment)]}
+        | {field: [at_most(24)] for field in ("outlook", "standing")},
     )
     setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
     return {

@@ -7,11 +7,10 @@ from memoryforge_graph.life.moment import moment_of, state_on
 from memoryforge_graph.life.records import Memory, Period
 from memoryforge_graph.life.words import keywords
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, one_of, record
+from memoryforge_graph.models.shapes import TEXT, Shape, one_of, record
 from memoryforge_graph.nodes.doubts import at_most, differs_from, knows_only
 from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.prompts.loader import render
 
 _HABIT = record(
     {
@@ -53,7 +52,7 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
     used = [s.seed for s in draft.slots if s.seed and (s.topic, s.fact_id) in topics]
 
     habits = [moments[key] for key, slot in slots.items() if slot.kind == "habit"]
-    prompt = render(
+    prompt = kit.render(
         "outline",
         period=period,
         speciality=draft.profile.speciality,
@@ -62,11 +61,11 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
         used=used[-_MOST_USED_SHOWN:],
         wanted={key: (_topic(slot, draft), moments[key].people) for key, slot in slots.items()},
     )
-    fields = {key: _HABIT if slot.kind == "habit" else TEXT for key, slot in slots.items()}
+    fields = {key: shape_of(slot) for key, slot in slots.items()}
     checks = {key: [knows_only(moments[key]), _is_new(seeds)] for key in slots}
     reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
     return {
-        "slots": [_filled(slot, reply[key]) for key, slot in slots.items()],
+        "slots": [filled(slot, reply[key]) for key, slot in slots.items()],
         "periods": [_advanced(period, draft, reply["outlook"])],
     }
 
@@ -102,7 +101,13 @@ def _is_new(seeds: list[str]) -> Check:
     )
 
 
-def _filled(slot: Slot, answer: str | dict[str, str]) -> Slot:
+def shape_of(slot: Slot) -> Shape:
+    """What the model is asked for, to outline `slot`."""
+    return _HABIT if slot.kind == "habit" else TEXT
+
+
+def filled(slot: Slot, answer: str | dict[str, str]) -> Slot:
+    """The slot with the model's outline."""
     if isinstance(answer, str):
         return slot.model_copy(update={"seed": answer})
     return slot.model_copy(

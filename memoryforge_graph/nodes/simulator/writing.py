@@ -5,6 +5,7 @@ from random import Random
 
 from memoryforge_graph.life.budget import Slot
 from memoryforge_graph.life.moment import Moment, Turning, moment_of, turnings
+from memoryforge_graph.life.occasions import LOSSES
 from memoryforge_graph.life.partition import within
 from memoryforge_graph.life.records import Memory, Milestone, Period, Record, Stretch
 from memoryforge_graph.life.words import names
@@ -13,11 +14,10 @@ from memoryforge_graph.nodes.doubts import as_memory, differs_from, knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.openings import opening
 from memoryforge_graph.nodes.simulator.outline import Outlined, worth_writing
-from memoryforge_graph.prompts.loader import render
 
 _PERIOD_IMPORTANCE = 5
 _SAME_CONCERN = 0.25
-_OCCASIONS = {"loss of parent": "farewell", "loss of spouse": "farewell", "birth of child": "birth"}
+_OCCASIONS = dict.fromkeys(LOSSES, "farewell") | {"birth of child": "birth"}
 
 
 class SlotTask(Record):
@@ -55,7 +55,7 @@ class SummaryTask(Record):
 class PeriodTask(Record):
     """Everything there is to write about one period, episodes apart."""
 
-    summary: SummaryTask
+    summary: SummaryTask | None
     slots: tuple[SlotTask, ...]
 
 
@@ -74,6 +74,7 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
     """One task a period."""
     told: list[str] = []
     wanted = worth_writing(draft)
+    parents = [person.id for person in draft.people if person.id in ("mother", "father")]
     for period in draft.periods:
         # A plan may give four periods of one job "long hours", and so four times the same memory.
         is_told = differs_from(told, _SAME_CONCERN)
@@ -86,7 +87,7 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
         company = [id for slot in slots if slot.kind == "habit" for id in slot.people]
         # Given a friend and a relative, a small model makes both of them friends.
         at_first = period.start == draft.profile.birth_date
-        people = [parent.id for parent in draft.people[:2]] if at_first else company[:1]
+        people = parents if at_first else company[:1]
         summary = SummaryTask(
             period=period,
             moment=moment_of(draft, period.start, period.end, people, seen_from=period.end),
@@ -100,8 +101,8 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
 
 
 def each_summary(task: PeriodTask, _: Kit) -> list[SummaryTask]:
-    """The period's one summary."""
-    return [task.summary]
+    """The period's one summary, unless it has it."""
+    return [task.summary] if task.summary else []
 
 
 def each_slot(task: PeriodTask, _: Kit) -> tuple[SlotTask, ...]:
@@ -112,7 +113,7 @@ def each_slot(task: PeriodTask, _: Kit) -> tuple[SlotTask, ...]:
 def write_slot(task: SlotTask, kit: Kit) -> Update:
     """Turn a habit or an event into a first-person memory."""
     text = kit.model.write(
-        render(task.slot.kind, **dict(task), opening=task.opening(kit.rng)),
+        kit.render(task.slot.kind, **dict(task), opening=task.opening(kit.rng)),
         checks=as_memory(task.moment, task.facts),
         most=2 if task.slot.kind == "habit" else 3,
     )
@@ -123,7 +124,7 @@ def write_summary(task: SummaryTask, kit: Kit) -> Update:
     """The period in the third person, and as the protagonist remembers it."""
     period, moment = task.period, task.moment
     reply = kit.model.ask(
-        render("period_memory", **dict(task), opening=opening("period", moment, kit.rng)),
+        kit.render("period_memory", **dict(task), opening=opening("period", moment, kit.rng)),
         {"memory": sentences(3), "summary": sentences(1)},
         {"summary": [knows_only(moment)], "memory": as_memory(moment)},
     )

@@ -1,0 +1,75 @@
+"""Show a run in the terminal: its steps, memories, retries and costs, and how to continue it."""
+
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memoryforge_graph.biography.timeline import memory_view
+from memoryforge_graph.cli.costs import Prices, clock, cost_line, cost_table
+from memoryforge_graph.cli.terminal import progress, say
+from memoryforge_graph.errors import ModelError
+from memoryforge_graph.life.records import Usage
+from memoryforge_graph.runs.progress import Progress
+
+_CONTINUE = "Run the same command to continue."
+# Steps that run many times and write no memory: without a line each, the run would look stuck.
+_REPEATED = (
+    *("describe_era", "write_milestone", "plan_period", "outline_period", "modulator"),
+    "weigh_memory",
+)
+
+
+class Reporter:
+    """Prints each kind of step as it first begins, each memory as it is written, and the costs."""
+
+    def __init__(self, prices: Prices, show_memories: bool) -> None:
+        self._prices, self._show_memories = prices, show_memories
+        self._began, self._seen = time.monotonic(), set[str]()
+        self.last = Progress("", "")
+
+    def __call__(self, event: Progress) -> None:
+        self.last = event
+        if event.memory and self._show_memories:
+            progress.print(memory_view(event.memory, scene=True), width=min(progress.width, 100))
+        elif event.step != "end" and (event.step not in self._seen or event.step in _REPEATED):
+            self._seen.add(event.step)
+            spent = cost_line(event.usage.get(event.stage, Usage()), self._prices)
+            step = f"{event.stage}: {event.step.replace('_', ' ')}"
+            say(f"{clock(time.monotonic() - self._began):>5} {step:<32} {spent}", "dim")
+
+    def summarize(self) -> None:
+        """Print what the run has cost, if anything."""
+        if self.last.usage:
+            progress.print()
+            progress.print(cost_table(self.last.usage, self.last.seconds, self._prices))
+
+
+class _ToTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in record.getMessage().split("\n"):
+            say(line, "yellow" if record.levelno > logging.DEBUG else "")
+
+
+@contextmanager
+def reporting(prices: Prices, verbose: bool, show_memories: bool = True) -> Iterator[Reporter]:
+    """A reporter for `on_progress`. However the run ends, its costs are shown."""
+    reporter, handler = Reporter(prices, show_memories), _ToTerminal()
+    log = logging.getLogger("memoryforge_graph")
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG if verbose else logging.WARNING)
+    try:
+        try:
+            yield reporter
+        finally:
+            log.removeHandler(handler)
+            log.setLevel(logging.NOTSET)
+            reporter.summarize()
+    except KeyboardInterrupt:
+        say(f"Stopped. {_CONTINUE}", "yellow")
+        # The checkpoints are closed. A normal exit would wait for the calls still in flight.
+        os._exit(130)
+    except ModelError as error:
+        error.add_note(_CONTINUE)
+        raise

@@ -1,0 +1,48 @@
+"""The graph that corrects a finished life. `⇉` is a fan-out.
+
+read correction → introduce a new person → apply it (code) → weigh each suspect memory ⇉ → reopen
+→ eras ⇉ → milestones ⇉ → outlines ⇉ → period writer ⇉ → episode ⇉ → weigh the retold ⇉ → life
+"""
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Checkpointer
+
+from memoryforge_graph.graphs.binding import Binding, Graph, chain
+from memoryforge_graph.graphs.episode import episode
+from memoryforge_graph.graphs.period_writer import period_writer
+from memoryforge_graph.graphs.state import Correction, Output
+from memoryforge_graph.nodes import finish
+from memoryforge_graph.nodes.context import world
+from memoryforge_graph.nodes.correction import marking, reading, reopening
+from memoryforge_graph.nodes.organizer import milestones
+from memoryforge_graph.nodes.simulator.episode import each_episode
+
+STAGE = "correction"
+
+
+def correction(bind: Binding, checkpointer: Checkpointer) -> Graph:
+    """Wire the steps together."""
+    graph = StateGraph(Correction, output_schema=Output)
+    bind.add(graph, STAGE, reading.read_correction, reading.introduce, marking.apply_correction)
+    bind.add(graph, STAGE, reopening.reopen, reopening.seed_slots, finish.write_back)
+    bind.add(graph, STAGE, reopening.hand_back)
+    for pause in ("placed", "planned", "written"):
+        graph.add_node(pause, lambda _: {})
+
+    chain(graph, START, "read_correction", "introduce", "apply_correction")
+    weigh = bind.branch(STAGE, marking.weigh_memory)
+    bind.spread(graph, "apply_correction", marking.each_suspect, "suspect", weigh, then="reopen")
+
+    era = bind.branch(STAGE, world.describe_era)
+    milestone = bind.branch(STAGE, milestones.write_milestone)
+    outline = bind.branch(STAGE, reopening.outline_again)
+    bind.spread(graph, "reopen", world.each_era, "era", era, then="placed")
+    bind.spread(graph, "placed", milestones.each_milestone, "milestone", milestone, then="planned")
+    bind.spread(graph, "planned", reopening.each_unplanned_slot, "outline", outline, "seed_slots")
+
+    writer = period_writer(bind, STAGE)
+    bind.spread(graph, "seed_slots", reopening.each_open_period, "period", writer, then="written")
+    bind.spread(graph, "written", each_episode, "episode", episode(bind, STAGE), then="write_back")
+    bind.spread(graph, "write_back", marking.each_retold, "retold", weigh, then="hand_back")
+    chain(graph, "hand_back", END)
+    return bind.compiled(graph, checkpointer)

@@ -1,0 +1,70 @@
+"""What every graph lets its caller set: the model, its limits, the cache and the prompts."""
+
+import math
+import os
+from collections.abc import Callable
+from threading import Event
+from typing import TypedDict
+
+from langchain_core.embeddings import Embeddings
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.graphs.binding import Binding
+from memoryforge_graph.life.inputs import Options
+from memoryforge_graph.models.answers import AnswerCache
+from memoryforge_graph.models.ledger import Ledger
+from memoryforge_graph.models.service import Service
+from memoryforge_graph.models.specs import ModelSpec, open_model
+from memoryforge_graph.prompts.loader import Prompts
+
+
+class Settings(TypedDict, total=False):
+    """`forge` explains each."""
+
+    model: ModelSpec
+    base_url: str | None
+    max_concurrency: int | None
+    requests_per_minute: float | None
+    timeout: float | None
+    cache: str | os.PathLike[str] | None
+    prompts: str | os.PathLike[str] | None
+    embeddings: Embeddings | None
+
+
+def refuse_wrong(settings: object, known: type) -> None:
+    """Raise for a keyword that the TypedDict `known` lacks, or a limit that is not positive."""
+    assert isinstance(settings, dict)
+    if unknown := settings.keys() - known.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
+    for name in (
+        "max_concurrency",
+        "requests_per_minute",
+        "timeout",
+        "call_budget",
+        "token_budget",
+    ):
+        if settings.get(name) is not None and not 0 < settings[name] < math.inf:
+            raise InputError(f"{name} must be a number above 0, not {settings[name]}.")
+
+
+def bound(
+    settings: Settings,
+    options: Options,
+    brief: str = "",
+    open_ledger: Callable[[], Ledger] | None = None,
+    stop: Event | None = None,
+) -> Binding:
+    """Open all that the settings name. The model comes late, since it may mean a download."""
+    prompts = Prompts(settings.get("prompts"))
+    cache = AnswerCache(file) if (file := settings.get("cache")) else None
+    concurrency = settings.get("max_concurrency")
+    spec, base_url = settings.get("model", "local"), settings.get("base_url")
+    service = Service(
+        open_model(spec, base_url, concurrency, brief, settings.get("timeout")),
+        max_concurrency=concurrency,
+        requests_per_minute=settings.get("requests_per_minute"),
+        cache=cache,
+        ledger=open_ledger() if open_ledger else None,
+        stop=stop or Event(),
+    )
+    return Binding(service, options, prompts, settings.get("embeddings"))

@@ -1,0 +1,101 @@
+"""Find what a correction touches: by dates in code, and by meaning with the model."""
+
+from collections.abc import Iterable, Iterator
+
+from memoryforge_graph.errors import ImpossibleError
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.corrections import corrected, fitted
+from memoryforge_graph.life.records import Memory, Record
+from memoryforge_graph.life.renaming import renamed, texts_in
+from memoryforge_graph.life.revision import renames
+from memoryforge_graph.life.words import names
+from memoryforge_graph.memory.index import Entry
+from memoryforge_graph.models.shapes import YES_OR_NO
+from memoryforge_graph.nodes.correction.reading import Corrected, Doubt
+from memoryforge_graph.nodes.kit import Kit, Update, replacing
+from memoryforge_graph.nodes.organizer.review import faults_of
+
+_NEAREST = 6
+
+
+class Suspect(Record):
+    """A memory that may go against the correction, whose teller was then `age`."""
+
+    memory: Memory
+    age: int
+    given_name: str
+    company: tuple[str, ...]
+    correction: str
+
+
+def apply_correction(state: Corrected, kit: Kit) -> Update:
+    """Change the plan, carry new names into the memories, and mark those that no longer fit."""
+    assert state.edit
+    old, edit = state.draft(), state.edit
+    new = corrected(old, edit, kit.rng)
+    if faults := faults_of(new, state, kit):
+        raise ImpossibleError(f"That cannot be true of this life. {' '.join(faults)}")
+    swaps = {edit.replaces: edit.words} if edit.replaces else renames(old, new)
+    written = {milestone.id for milestone in new.milestones if milestone.outcome}
+    memories, stale = [], []
+    for memory in (renamed(memory, swaps) for memory in state.memories):
+        kept = fitted(memory, old, new) if memory.milestone_id in (None, *written) else None
+        memories.append(kept or memory)
+        stale += [] if kept else [memory.id]
+    return replacing(new, memories) | {"stale": stale}
+
+
+def each_suspect(state: Corrected, kit: Kit) -> Iterator[Suspect]:
+    """The memories that speak of the person concerned, and for a free fact the nearest too."""
+    assert state.edit
+    edit, birth = state.edit, state.profile.birth_date
+    if edit.change == "name":
+        return
+    memories = [memory for memory in state.memories if memory.id not in state.stale]
+    dated = edit.change not in ("job", "event", "other")
+    suspects = {
+        memory.id
+        for person in state.people
+        for memory in memories
+        if person.id == edit.subject
+        if any(names(text, person.given_name) for text in texts_in(memory))
+        # Code has already settled who can be present at one day or in one habit.
+        if not (dated and memory.kind != "period" and person.id in memory.people)
+        if not (
+            edit.change == "death"
+            and edit.day
+            and memory.end < edit.day
+            and memory.kind != "period"
+        )
+    }
+    if not dated and memories:
+        entries = tuple(Entry(**m.model_dump(include=set(Entry.model_fields))) for m in memories)
+        index = kit.index(entries, birth, state.as_of, state.language)
+        hits = index.search(edit.text, _NEAREST, relevant_only=False)
+        suspects |= {memories[hit.position].id for hit in hits}
+    yield from _suspects(state, (memory for memory in memories if memory.id in suspects))
+
+
+def each_retold(state: Corrected, _: Kit) -> Iterator[Suspect]:
+    """The memories that went against the correction, as they are told now."""
+    doubted = {doubt.id for doubt in state.doubts if doubt.contradicts}
+    return _suspects(state, (memory for memory in state.memories if memory.id in doubted))
+
+
+def weigh_memory(task: Suspect, kit: Kit) -> Update:
+    """Whether the memory and the correction can both be true."""
+    prompt = kit.render("contradiction", **dict(task))
+    reply = kit.model.ask(prompt, {"contradicts": YES_OR_NO}, creative=False)
+    return {"doubts": [Doubt(id=task.memory.id, **reply)]}
+
+
+def _suspects(state: Corrected, memories: Iterable[Memory]) -> Iterator[Suspect]:
+    for memory in memories:
+        named = (person for person in state.people if names(memory.text, person.given_name))
+        yield Suspect(
+            memory=memory,
+            age=age_on(state.profile.birth_date, memory.start),
+            given_name=state.profile.given_name,
+            company=tuple(f"{p.given_name} is the {p.relation_on(memory.start)}" for p in named),
+            correction=state.correction,
+        )

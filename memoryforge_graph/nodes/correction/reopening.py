@@ -1,0 +1,151 @@
+"""Turn the memories that a correction touches back into slots, for the simulator's writers."""
+
+from collections.abc import Iterator
+from random import Random
+
+from memoryforge_graph.life.budget import Slot
+from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, add_years
+from memoryforge_graph.life.checks import check
+from memoryforge_graph.life.corrections import company_on, free_id
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.milestones import speakers
+from memoryforge_graph.life.moment import state_on
+from memoryforge_graph.life.records import Finding, Memory, Milestone
+from memoryforge_graph.life.renaming import renamed
+from memoryforge_graph.life.revision import STORY, blanked
+from memoryforge_graph.nodes.correction.reading import Corrected
+from memoryforge_graph.nodes.doubts import keeps_to_company, knows_only
+from memoryforge_graph.nodes.finish import life_of
+from memoryforge_graph.nodes.kit import Kit, Update, replacing
+from memoryforge_graph.nodes.simulator import writing
+from memoryforge_graph.nodes.simulator.outline import filled, shape_of
+
+
+def reopen(state: Corrected, kit: Kit) -> Update:
+    """Take out each stale or contradicted memory, and leave a slot with its id."""
+    gone = {*state.stale, *(doubt.id for doubt in state.doubts if doubt.contradicts)}
+    old = [memory for memory in state.memories if memory.id in gone]
+    told = {memory.milestone_id: memory for memory in old}
+    milestones = tuple(
+        blanked(milestone, *STORY) if milestone.id in told else milestone
+        for milestone in state.milestones
+    )
+    known = {milestone.id for milestone in state.life.milestones}
+    first = add_years(state.profile.birth_date, FIRST_MEMORY_AGE)
+    slots = [
+        _of_milestone(milestone, told.get(milestone.id), state)
+        for milestone in milestones
+        if (milestone.id in told or milestone.id not in known) and milestone.date >= first
+    ]
+    slots += [
+        _of_memory(m, state, kit.rng) for m in old if m.kind != "period" and not m.milestone_id
+    ]
+    periods = tuple(
+        period.model_copy(update={"state": state_on(state, period.end, period.state.outlook)})
+        if period.state
+        else period
+        for period in state.periods
+    )
+    draft = state.draft().model_copy(update={"milestones": milestones, "periods": periods})
+    kept = [memory for memory in state.memories if memory.id not in gone]
+    return replacing(draft, kept) | {"slots": slots, "stale": sorted(gone)}
+
+
+def each_unplanned_slot(state: Corrected, _: Kit) -> Iterator[writing.SlotTask]:
+    """The habits and small events, whose outline must change before they are told again."""
+    return (writing.slot_task(slot, state) for slot in state.slots if not slot.milestone_id)
+
+
+def outline_again(task: writing.SlotTask, kit: Kit) -> Update:
+    """An outline that fits the slot's company and the corrections."""
+    slot, moment = task.slot, task.moment
+    present = keeps_to_company(moment)
+    checks = [knows_only(moment), lambda answer: present(str(answer))]
+    prompt = kit.render("outline_again", **dict(task))
+    reply = kit.model.ask(prompt, {slot.kind: shape_of(slot)}, {slot.kind: checks})
+    return {"slots": [filled(slot, reply[slot.kind])]}
+
+
+def seed_slots(state: Corrected, _: Kit) -> Update:
+    """A milestone's slot is outlined by the milestone's summary."""
+    summaries = {milestone.id: milestone.summary for milestone in state.milestones}
+    slots = (slot for slot in state.slots if slot.milestone_id)
+    return {
+        "slots": [s.model_copy(update={"seed": summaries[s.milestone_id or ""]}) for s in slots]
+    }
+
+
+def each_open_period(state: Corrected, kit: Kit) -> Iterator[writing.PeriodTask]:
+    """What there is to write in each period. One that still has its memory keeps it."""
+    for task in writing.each_period(state, kit):
+        period = task.summary.period if task.summary else None
+        lost = period and f"memory-of-{period.id}" in state.stale
+        slots = (
+            s for s in state.slots if period and s.period_id == period.id and s.kind != "episode"
+        )
+        tasks = tuple(writing.slot_task(slot, state) for slot in slots)
+        if lost or tasks:
+            yield writing.PeriodTask(summary=task.summary if lost else None, slots=tasks)
+
+
+def hand_back(state: Corrected, kit: Kit) -> Update:
+    """The life as corrected, with a warning for each memory that still goes against the fact."""
+    made, ids = life_of(state, kit), {memory.id for memory in state.memories}
+    changed = {name: getattr(made, name) for name in Draft.model_fields}
+    memories = tuple(_recalling_only(ids, memory) for memory in made.memories)
+    life = state.life.model_copy(update=changed | {"memories": memories})
+    untouched = {memory.id for memory in memories if memory in state.life.memories}
+    still = [
+        Finding(
+            severity="warning",
+            code="contradiction",
+            record=doubt.id,
+            message=f'may still go against "{state.correction}"',
+        )
+        for doubt in state.doubts
+        if doubt.contradicts and doubt.id in ids
+    ]
+    earlier = [
+        finding
+        for finding in state.life.warnings
+        if finding.code == "career"
+        or (finding.code == "contradiction" and finding.record in untouched)
+    ]
+    return {"life": life.model_copy(update={"warnings": (*check(life), *earlier, *still)})}
+
+
+def _of_milestone(milestone: Milestone, memory: Memory | None, state: Corrected) -> Slot:
+    staged = memory and memory.kind == "episode" and speakers(milestone, state.people)
+    return Slot(
+        id=memory.id if memory else free_id("event", state.life.memories),
+        kind="episode" if staged else "event",
+        period_id=next(period.id for period in state.periods if milestone.date <= period.end),
+        start=milestone.date,
+        end=milestone.date,
+        people=milestone.people,
+        importance=milestone.importance,
+        milestone_id=milestone.id,
+    )
+
+
+def _of_memory(memory: Memory, state: Corrected, rng: Random) -> Slot:
+    old = state.draft().model_copy(update={"people": state.life.people})
+    people = company_on(state, old, memory.people, memory.start, memory.end, rng)
+    given = {person.id: person.given_name for person in state.people}
+    left = (given[id] for id in memory.people if id not in people)
+    came = (given[id] for id in people if id not in memory.people)
+    slot = Slot(
+        **memory.model_dump(include=set(Slot.model_fields) - {"kind", "people"}),
+        kind="habit" if memory.kind == "habit" else "event",
+        people=people,
+        seed=memory.title or memory.text,
+    )
+    return renamed(slot, dict(zip(left, came, strict=False)))
+
+
+def _recalling_only(ids: set[str], memory: Memory) -> Memory:
+    turns = (
+        turn.model_copy(update={"recalled": tuple(id for id in turn.recalled if id in ids)})
+        for turn in memory.turns
+    )
+    return memory.model_copy(update={"turns": tuple(turns)})

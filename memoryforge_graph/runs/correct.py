@@ -1,0 +1,124 @@
+"""Correct a finished life with a fact from its author."""
+
+import hashlib
+import os
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import Unpack
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.graphs.correction import STAGE, correction
+from memoryforge_graph.graphs.settings import refuse_wrong
+from memoryforge_graph.graphs.state import Json
+from memoryforge_graph.life.checks import check
+from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.inputs import Options
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.records import Memory, Milestone, Person, Usage
+from memoryforge_graph.life.words import encodable
+from memoryforge_graph.nodes.context.reading import Reading
+from memoryforge_graph.runs.driver import THREAD, Driver, RunSettings
+from memoryforge_graph.runs.unfinished import open_run
+
+_LONGEST = 300
+
+
+class _Settings(RunSettings, total=False):
+    out: str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """The life `before` and now, and the ids of the records that were changed, added or removed."""
+
+    life: Life
+    before: Life
+    people: tuple[str, ...]
+    milestones: tuple[str, ...]
+    memories: tuple[str, ...]
+
+
+def correct(file: str | os.PathLike[str], fact: str, **settings: Unpack[_Settings]) -> Corrected:
+    """Pin `fact` in the life at `file`, and rewrite only what it touches.
+
+    With `out`, the corrected life goes there under a new id, and `file` stays as it is. The other
+    settings are those of `forge`, and a stopped correction continues in the same way.
+
+    Raises:
+        MemoryForgeError: The fact cannot be true of the life, or the model failed.
+    """
+    refuse_wrong(settings, _Settings)
+    fact, source = _checked(fact), Path(file).expanduser()
+    target = Path(settings.get("out") or source).expanduser()
+    before, copied = _sound(source), target.resolve() != source.resolve()
+    request = {"correction": fact, "digest": _digest(before)}
+    options = Options.model_validate(before.provenance.options | {"seed": before.provenance.seed})
+    with open_run(target, request, options, settings.get("force", False), new=copied) as run:
+        driver = Driver(run, settings, Event())
+        start = None if run.saver.get_tuple(THREAD) else _taken_apart(before, fact)
+        life = Life.model_validate(
+            driver.drive(correction(driver.bind, run.saver), start).values["life"]
+        )
+        usage = before.provenance.usage
+        spent = sum(driver.ledger.by_stage()[0].values(), usage.get(STAGE, Usage()))
+        provenance = life.provenance.model_copy(update={"usage": usage | {STAGE: spent}})
+        id = str(uuid.uuid4()) if copied else life.id
+        life = life.model_copy(update={"provenance": provenance, "id": id})
+        if not copied and Life.load(source) != before:
+            raise InputError(f"{source} was edited meanwhile, and is kept. Run again with --force.")
+        life.save(target)
+    parts = ("people", "milestones", "memories")
+    return Corrected(life, before, *(_touched(getattr(before, p), getattr(life, p)) for p in parts))
+
+
+def _checked(fact: str) -> str:
+    fact = " ".join(encodable(fact).split())
+    if not any(map(str.isalnum, fact)):
+        raise InputError('The correction is empty. Try "Her brother died in 1998".')
+    if len(fact) > _LONGEST:
+        raise InputError(f"A correction is one fact, in at most {_LONGEST} characters.")
+    if is_sexual(fact):
+        raise InputError("A correction reaches memories of childhood too, so it cannot be sexual.")
+    return fact
+
+
+def _sound(source: Path) -> Life:
+    life = Life.load(source)
+    for error in (finding for finding in check(life) if finding.severity == "error"):
+        raise InputError(
+            f"In {source}, {error.record} {error.message}. Mend that first; "
+            "`memoryforge check` lists every fault."
+        )
+    return life
+
+
+def _digest(life: Life) -> str:
+    return hashlib.sha256(life.model_dump_json().encode()).hexdigest()
+
+
+def _taken_apart(life: Life, fact: str) -> Json:
+    """The state in which synthesis would have ended."""
+    data = life.model_dump(mode="json")
+    reading = Reading(
+        description="; ".join(known.text for known in life.facts if not known.withheld),
+        brief_language=life.language,
+        invented=life.world.invented,
+        **life.profile.model_dump(include={"name", "gender", "birth_date"}),
+    )
+    return {name: data[name] for name in (*Draft.model_fields, "memories")} | {
+        "brief": {"text": life.brief},
+        "reading": reading.model_dump(mode="json"),
+        "seed": life.provenance.seed,
+        "life": data,
+        "correction": fact,
+    }
+
+
+def _touched(
+    old: tuple[Person | Milestone | Memory, ...], new: tuple[Person | Milestone | Memory, ...]
+) -> tuple[str, ...]:
+    differing = set(old) ^ set(new)
+    return tuple(dict.fromkeys(record.id for record in (*new, *old) if record in differing))

@@ -1,0 +1,82 @@
+"""Drive a graph to its end, or to an interrupt, reporting progress and quick to stop."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from queue import SimpleQueue
+from threading import Event
+from typing import Any, cast
+
+from langchain_core.callbacks import Callbacks
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.types import StateSnapshot
+
+from memoryforge_graph.graphs.binding import Binding, Graph
+from memoryforge_graph.graphs.settings import Settings, bound
+from memoryforge_graph.graphs.state import Json
+from memoryforge_graph.life.records import Memory
+from memoryforge_graph.memory import embedding
+from memoryforge_graph.models.ledger import Budget, Ledger
+from memoryforge_graph.runs.progress import Progress
+from memoryforge_graph.runs.unfinished import Run
+
+THREAD: RunnableConfig = {"configurable": {"thread_id": "life"}}
+
+
+class RunSettings(Settings, total=False):
+    """What `forge` and `correct` both take. `forge` explains each."""
+
+    force: bool
+    call_budget: int | None
+    token_budget: int | None
+    callbacks: Callbacks
+    on_progress: Callable[[Progress], object] | None
+
+
+class Driver:
+    """Opens the model for a run. Whatever can be refused should have been by now."""
+
+    def __init__(self, run: Run, settings: RunSettings, stop: Event, brief: str = "") -> None:
+        budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
+        self.bind: Binding = bound(
+            settings, run.options, brief, lambda: Ledger(run.saver.cursor, budget), stop
+        )
+        if not settings.get("embeddings"):  # Scenes need it, so fetch it before any call is paid.
+            embedding.default_embeddings()
+        self.ledger = cast("Ledger", self.bind.service.ledger)
+        self._stop, self._on_progress = stop, settings.get("on_progress")
+        self._callbacks = settings.get("callbacks") or ensure_config().get("callbacks")
+
+    def drive(self, graph: Graph, start: Any) -> StateSnapshot:
+        """Run in a worker, so that Ctrl-C reaches this thread and stops the graph at once."""
+        events: SimpleQueue[Json | None] = SimpleQueue()
+
+        def work() -> StateSnapshot:
+            # A calling graph passes on its callbacks, but not its checkpoints or its limits.
+            var_child_runnable_config.set(None)
+            config: RunnableConfig = {**THREAD, "callbacks": self._callbacks}
+            try:
+                for _, event in graph.stream(
+                    start, config, stream_mode="custom", subgraphs=True, durability="sync"
+                ):
+                    events.put(cast("Json", event))
+                return graph.get_state(THREAD)
+            finally:
+                events.put(None)
+
+        with ThreadPoolExecutor(1) as pool:
+            result, stage = pool.submit(copy_context().run, work), ""
+            try:
+                while event := events.get():
+                    self._report(stage := event["stage"], event["step"], event.get("memory"))
+            except BaseException:
+                self._stop.set()
+                raise
+        self._report(stage, "end", None)
+        return result.result()
+
+    def _report(self, stage: str, step: str, memory: Json | None) -> None:
+        if self._on_progress:
+            written = Memory.model_validate(memory) if memory else None
+            self._on_progress(Progress(stage, step, written, *self.ledger.by_stage()))

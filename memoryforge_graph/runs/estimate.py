@@ -1,0 +1,68 @@
+"""What a life is likely to cost, worked out without a model."""
+
+from datetime import date
+from random import Random
+
+from memoryforge_graph.life.budget import habit_count
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.dating import clues_of, draw_dates, refuse_impossible
+from memoryforge_graph.life.facts import MAX_FACTS
+from memoryforge_graph.life.inputs import Brief, Options, size_of
+from memoryforge_graph.life.partition import period_count
+from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.words import stems
+
+_LIKELY_AGE = 40
+_WORDS_A_FACT = 1.5
+# Calls, prompt tokens and generated tokens for one of each, repairs included, as the default
+# model spent them on the example lives.
+_COSTS = {
+    "setting": (7.5, 2100, 900),
+    "era": (1, 130, 90),
+    "milestone": (1, 345, 125),
+    "period plan": (1.2, 290, 75),
+    "judge": (1, 380, 15),
+    "period outline": (1.5, 560, 60),
+    "period memory": (1.1, 240, 90),
+    "habit": (1.1, 220, 95),
+    "event": (1.1, 250, 70),
+    "scene": (2.1, 850, 240),
+    "turn": (1.1, 500, 65),
+}
+
+
+def estimate(brief: Brief, options: Options) -> dict[str, Usage]:
+    """Calls and tokens by stage. No token is counted as reused."""
+    today, size = date.today(), size_of(options)
+    refuse_impossible(brief, options.as_of, today)
+    clues = clues_of(brief)
+    if clues.birth_year and not (clues.era or options.as_of):
+        age = min(today.year - clues.birth_year, 120)
+    else:
+        age = age_on(*draw_dates(clues, options.as_of, today, _LIKELY_AGE, Random(0)))
+    periods = period_count(age, size.periods)
+    facts = min(MAX_FACTS, len(stems(brief.text)) / _WORDS_A_FACT)
+    milestones = facts + size.side_milestones + size.episodes
+    amounts: dict[str, dict[str, float]] = {
+        "context": {"setting": 1, "era": max(1, round(age / size.era_years))},
+        "organizer": {"milestone": milestones, "period plan": periods, "judge": 1},
+        "simulator": {
+            "period outline": periods,
+            "period memory": periods,
+            "habit": habit_count(periods, size),
+            "event": milestones - size.episodes + periods * (size.extra_events + 0.25),
+            "scene": size.episodes,
+            "turn": size.episodes * size.turns,
+        },
+    }
+    usage = {stage: _usage(parts) for stage, parts in amounts.items()}
+    usage["context"] += Usage(prompt_tokens=len(brief.text.encode()) // 4)
+    return usage
+
+
+def _usage(amounts: dict[str, float]) -> Usage:
+    calls, prompt, generated = (
+        round(sum(count * _COSTS[name][column] for name, count in amounts.items()))
+        for column in range(3)
+    )
+    return Usage(calls=calls, prompt_tokens=prompt, generated_tokens=generated)
