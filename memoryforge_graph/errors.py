@@ -12,7 +12,7 @@ class InputError(MemoryForgeError, ValueError):
 
 
 class ImpossibleError(InputError):
-    """An edit cannot be true of a life."""
+    """A brief or a correction cannot be true, so what its run has done is of no use."""
 
 
 class ModelError(MemoryForgeError):

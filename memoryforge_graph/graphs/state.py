@@ -83,6 +83,7 @@ class Synthesis(Results, total=False):
     people: Records
     faults: list[Json]
     rounds: int
+    reviewed: bool
     life: Json
 
 

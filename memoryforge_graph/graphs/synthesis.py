@@ -70,9 +70,9 @@ def synthesis(bind: Binding, checkpointer: Checkpointer, review: bool) -> Graph:
 
     # The review is always wired, so that a paused run can be continued without asking for one.
     graph.add_conditional_edges("planner", lambda _: review, {True: "review_plan", False: "budget"})
-    graph.add_node("reviewed", lambda _: {})
-    bind.spread(graph, "review_plan", world.each_era, "edited_era", era, then="reviewed")
-    bind.spread(graph, "reviewed", unwritten, "edited_milestone", milestone, then="budget")
+    graph.add_node("accepted", lambda _: {"reviewed": True})
+    bind.spread(graph, "review_plan", world.each_era, "edited_era", era, then="accepted")
+    bind.spread(graph, "accepted", unwritten, "edited_milestone", milestone, then="budget")
 
     bind.add(graph, "simulator", outline.budget, outline.outline_period)
     graph.add_node("outlined", lambda _: {}).add_node("written", lambda _: {})

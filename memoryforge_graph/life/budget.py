@@ -37,8 +37,8 @@ _HOME_TOPICS = (
     "radio or reading",
     "animals or plants",
 )
-# Asked for a habit of each of three like jobs, a small model gives one habit three times.
-_WORK_TOPICS = ("work", "breaks at work", "the hardest task at work", "the end of a day at work")
+# Asked for a habit of each of three jobs or schools, a small model gives one habit three times.
+_DAILY_TOPICS = ("{}", "breaks at {}", "the hardest task at {}", "the end of a day at {}")
 _MISHAPS = ("a mishap", "a quarrel", "a gift", "a trip", "a lost thing", "bad weather", "a prank")
 _MOST_HABITS = 4
 
@@ -135,7 +135,7 @@ class _Filler:
         self._draft, self._first, self._rng = draft, first, rng
         self._company = Company(draft.people, draft.world.skeleton, rng)
         self._home_topics = _deck(_HOME_TOPICS, rng)
-        self._work_topics = cycle(_WORK_TOPICS)
+        self._daily_topics = {place: cycle(_DAILY_TOPICS) for place in ("work", "school")}
         self._mishaps = _deck(_MISHAPS, rng)
         self._used: set[str] = set()
 
@@ -170,7 +170,8 @@ class _Filler:
             ]
             if busy and job not in self._used and not (present and count == len(pastimes)):
                 self._used.add(job)
-                topic = next(self._work_topics) if main.stage == "work" else "school"
+                place = "work" if main.stage == "work" else "school"
+                topic = next(self._daily_topics[place]).format(place)
                 yield self._habit(period, main, someone_new("daily"), day, topic, 5)
             elif pastimes:
                 fact = pastimes[0]

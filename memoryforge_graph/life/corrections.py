@@ -7,7 +7,7 @@ from datetime import date
 from random import Random
 from typing import Literal
 
-from memoryforge_graph.errors import ImpossibleError
+from memoryforge_graph.errors import ImpossibleError, InputError
 from memoryforge_graph.life.calendar import DAY, add_years, draw_day
 from memoryforge_graph.life.clues import years_in
 from memoryforge_graph.life.company import Company
@@ -23,7 +23,7 @@ from memoryforge_graph.life.records import (
     Record,
 )
 from memoryforge_graph.life.renaming import renamed
-from memoryforge_graph.life.revision import STORY, blanked, revised
+from memoryforge_graph.life.revision import STORY, blanked, renames, revised
 from memoryforge_graph.life.standpoint import day_range
 from memoryforge_graph.life.words import full_name, split_name
 
@@ -68,7 +68,11 @@ def stated_days(text: str, birth: date) -> tuple[date, date] | None:
 
 def day_for(text: str, birth: date, as_of: date, known: date | None, rng: Random) -> date | None:
     """A day in the time that `text` names: the `known` one, if that already is."""
-    if not (span := stated_days(text, birth)):
+    try:
+        span = stated_days(_affirmed(text), birth)
+    except InputError as error:
+        raise ImpossibleError(str(error)) from None
+    if not span:
         return None
     if span[0] > as_of:
         raise ImpossibleError(f"That lies in the future: today, for this life, is {as_of}.")
@@ -77,6 +81,20 @@ def day_for(text: str, birth: date, as_of: date, known: date | None, rng: Random
         if known and span[0] <= known <= span[1]
         else draw_day(span[0], min(span[1], as_of), rng)
     )
+
+
+def _affirmed(text: str) -> str:
+    """`text` without a year that it denies, as in "in 1998, not 2005"."""
+
+    def years(words: str) -> int:
+        return len(set(re.findall(r"(?<!\d)\d{4}(?!\d)", words)))
+
+    if years(text) > 1:
+        clauses = re.split(r"\bbut\b|;| (?=not\b|instead\b|rather\b)", text)
+        text = " ".join(c for c in clauses if not re.search(r"\bnot\b|n't|instead|rather", c))
+        if years(text) != 1:
+            raise InputError("That names more than one year. Give one fact at a time.")
+    return text
 
 
 def occasion_of(change: str) -> str | None:
@@ -104,8 +122,20 @@ def corrected(draft: Draft, edit: Edit, rng: Random) -> Draft:
         }
     )
     new = revised(draft, new)
+    swaps = swaps_of(edit, draft, new)
+    facts = (
+        renamed(fact, swaps)
+        if fact.kind.startswith(CORRECTION) and fact.text != edit.text
+        else fact
+        for fact in new.facts
+    )
     recast = tuple(_recast(milestone, draft, new, rng) for milestone in new.milestones)
-    return new.model_copy(update={"milestones": recast})
+    return new.model_copy(update={"milestones": recast, "facts": tuple(facts)})
+
+
+def swaps_of(edit: Edit, old: Draft, new: Draft) -> dict[str, str]:
+    """The new name for each that the edit has changed."""
+    return {edit.replaces: edit.words} if edit.replaces else renames(old, new)
 
 
 def company_on(
@@ -184,13 +214,17 @@ def _new_milestone(draft: Draft, edit: Edit, rng: Random) -> Iterator[Milestone]
     person = next((person for person in draft.people if person.id == edit.subject), None)
     if not day or day < draft.profile.birth_date:
         return
-    if edit.change == "death" and person and person.around_on(day):
+    if edit.change == "death" and person and person.met <= day:
         if not any(m.type in LOSSES and m.people[:1] == (person.id,) for m in draft.milestones):
             others = [p for p in draft.people if p != person]
             mourners = Company(others, draft.world.skeleton, rng).pick(day, "any family")
             people = (person.id, *(mourner.id for mourner in mourners))
             yield Milestone(id=id, type="loss", date=day, people=people, importance=9)
-    elif edit.change == "event" and all(fact.text != edit.text for fact in draft.facts):
+    elif edit.change in ("event", "birth") and all(fact.text != edit.text for fact in draft.facts):
+        if edit.change == "birth" and any(edit.subject in m.people for m in draft.milestones):
+            return
+        if edit.change == "birth" and person and person.met != day:
+            return
         people = (person.id,) if person and person.around_on(day) else ()
         yield Milestone(
             id=id, type=OWN_MILESTONE, date=day, people=people, importance=7, summary=edit.text

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 from random import Random
 
-from memoryforge_graph.errors import InputError
+from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.calendar import DAY, FIRST_MEMORY_AGE, age_on, birth_range, draw_day
 from memoryforge_graph.life.clues import Clues, read_clues
 from memoryforge_graph.life.inputs import Brief
@@ -19,17 +19,19 @@ def clues_of(brief: Brief) -> Clues:
     clues = read_clues(brief.text)
     if brief.age is not None:
         if clues.ages and not clues.ages[0] <= brief.age <= clues.ages[1]:
-            raise InputError(f"The age {brief.age} contradicts the brief's text. Drop one of them.")
+            raise ImpossibleError(
+                f"The age {brief.age} contradicts the brief's text. Drop one of them."
+            )
         clues = replace(clues, ages=(brief.age, brief.age))
     if born := brief.birth_date:
         if not fits(born, clues):
-            raise InputError(f"The birth date {born} contradicts the brief's text. Drop one.")
+            raise ImpossibleError(f"The birth date {born} contradicts the brief's text. Drop one.")
         clues = replace(clues, birth_year=born.year, birth_month=born.month, birth_day=born.day)
     return clues
 
 
 def refuse_impossible(brief: Brief, as_of: date | None, today: date) -> None:
-    """Raise `InputError` now for dates that no reading of the brief could reconcile."""
+    """Raise `ImpossibleError` now for dates that no reading of the brief could reconcile."""
     clues = clues_of(brief)
     if clues.ages:
         _require_age(clues.ages[0])
@@ -45,14 +47,14 @@ def draw_dates(
     """A birth date and an `as_of` that satisfy every clue; `rng` settles what they leave open."""
     as_of = as_of or _day_in_era(clues, rng) or today
     if as_of.year not in YEARS:
-        raise InputError(f"A life cannot be set in the year {as_of.year}: use 300 to 9799.")
+        raise ImpossibleError(f"A life cannot be set in the year {as_of.year}: use 300 to 9799.")
     youngest, oldest = clues.ages or (FIRST_MEMORY_AGE, MAX_AGE)
     _require_age(youngest)
     first, last = birth_range(oldest, as_of)[0], birth_range(youngest, as_of)[1]
     every_day = (first + DAY * offset for offset in range((last - first).days + 1))
     births = [day for day in every_day if fits(day, clues)]
     if not births:
-        raise InputError(_contradiction(clues, as_of))
+        raise ImpossibleError(_contradiction(clues, as_of))
     if not clues.ages:
         spread = likely_age // 10
         target = likely_age + rng.randint(-spread, spread)
@@ -86,7 +88,7 @@ def fits(day: date, clues: Clues) -> bool:
 
 def _require_age(age: int) -> None:
     if not FIRST_MEMORY_AGE <= age <= MAX_AGE:
-        raise InputError(f"The age {age} is out of range. Give one from 3 to {MAX_AGE}.")
+        raise ImpossibleError(f"The age {age} is out of range. Give one from 3 to {MAX_AGE}.")
 
 
 def _contradiction(clues: Clues, as_of: date) -> str:

@@ -52,7 +52,7 @@ def _completed(data: dict[str, Any], draft: Draft) -> dict[str, Any]:
         return {
             "id": f"own-person-{number}",
             "given_name": given_names.get(str(fields.get("id")), ""),
-            "met": max(birth, str(fields.get("birth_date"))),
+            "met": max(birth, str(fields.get("birth_date", birth))),
         }
 
     def milestone(number: int, _: dict[str, Any]) -> dict[str, Any]:

@@ -1,19 +1,29 @@
 """Faults that only an edit can bring into a plan. `checks` finds those of any life."""
 
+import operator
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from memoryforge_graph.life import prose
-from memoryforge_graph.life.calendar import DAY, YEAR
+from memoryforge_graph.life.calendar import DAY, YEAR, age_on
 from memoryforge_graph.life.checks import Faults
 from memoryforge_graph.life.dating import clues_of, fits
 from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.facts import is_sexual
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.occasions import OCCASIONS, day_of
-from memoryforge_graph.life.records import Milestone
+from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Milestone, Person
+from memoryforge_graph.life.renaming import texts_in
+from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, stretch_on
 from memoryforge_graph.life.words import names
 
 _STATED_IN = {"hometown": "comes from", "home": "lives in", "occupation": "job"}
+_OLDEST = 115
+_STAGES = {
+    **dict.fromkeys(("first job", "career change"), ("work",)),
+    "higher education": HIGHER_EDUCATION,
+    "retirement": ("work", "retirement"),
+}
 _LAST_STAGE = {"working": "work", "retired": "retirement", "not working": "out of work"}
 _LAST_SCHOOL = {
     **dict.fromkeys(("master", "doctorate"), "graduate school"),
@@ -26,11 +36,15 @@ _LAST_SCHOOL = {
 def plan_faults(old: Draft, new: Draft, brief: Brief) -> Faults:
     """Each record of `new` that the life cannot be built on, with the reason."""
     yield from (("profile", fault) for fault in _against_the_brief(old, new, brief))
-    yield from (("profile", fault) for fault in _against_the_skeleton(old, new))
-    yield from _skeleton(new)
-    yield from _people(old, new)
-    for milestone in new.milestones:
-        yield from ((milestone.id, fault) for fault in _milestone(milestone, new))
+    # The rule engine bends some rules to fit a brief, and those are not the editor's fault.
+    before = set(_inner_faults(old))
+    yield from (fault for fault in _inner_faults(new) if fault not in before)
+    later_starts = [[stretch.start for stretch in d.world.skeleton[1:]] for d in (old, new)]
+    if abs(new.profile.birth_date - old.profile.birth_date) > YEAR and operator.eq(*later_starts):
+        yield "profile", "moves the birth by over a year, so the skeleton's dates must move too"
+    for text in sorted(set(texts_in(new)) - set(texts_in(old))):
+        if is_sexual(text):
+            yield f'"{text[:60]}"', "is sexual, and a plan also reaches memories of childhood"
     explained = {id for milestone in new.milestones for id in milestone.fact_ids}
     for id in sorted({id for milestone in old.milestones for id in milestone.fact_ids} - explained):
         yield id, f'is the brief\'s "{new.wordings([id])[0]}", and must keep its milestone'
@@ -55,23 +69,29 @@ def _against_the_brief(old: Draft, new: Draft, brief: Brief) -> Iterator[str]:
                 yield f'changes {field}, but the brief says "{fact}"'
 
 
-def _against_the_skeleton(old: Draft, new: Draft) -> Iterator[str]:
-    was, now, skeleton = old.profile, new.profile, new.world.skeleton
-    stages = [stretch.stage for stretch in skeleton]
-    schools = [stage for stage in stages if stage in _LAST_SCHOOL.values()]
-    later_starts = [[stretch.start for stretch in d.world.skeleton[1:]] for d in (old, new)]
+def _inner_faults(draft: Draft) -> Faults:
+    yield from (("profile", fault) for fault in _against_the_skeleton(draft))
+    yield from _skeleton(draft)
+    for person in draft.people:
+        yield from ((person.id, fault) for fault in _person(person, draft))
+    for milestone in draft.milestones:
+        yield from ((milestone.id, fault) for fault in _milestone(milestone, draft))
+
+
+def _against_the_skeleton(draft: Draft) -> Iterator[str]:
+    profile, skeleton = draft.profile, draft.world.skeleton
+    schools = [stretch.stage for stretch in skeleton if stretch.stage in _LAST_SCHOOL.values()]
+    jobs = [stretch.occupation for stretch in skeleton if stretch.occupation]
+    last_stages = [_LAST_STAGE[profile.status]] if profile.status in _LAST_STAGE else schools
     agreed = {
-        "hometown": now.hometown == skeleton[0].place,
-        "home": now.home == skeleton[-1].place,
-        "status": stages[-1]
-        in ([_LAST_STAGE[now.status]] if now.status in _LAST_STAGE else schools),
-        "education": _LAST_SCHOOL.get(now.education) == next(reversed(schools), None),
-        "birth_date": abs(now.birth_date - was.birth_date) <= YEAR
-        or later_starts[0] != later_starts[1],
+        "hometown": profile.hometown == skeleton[0].place,
+        "home": profile.home == skeleton[-1].place,
+        "status": skeleton[-1].stage in last_stages,
+        "education": _LAST_SCHOOL.get(profile.education) == next(reversed(schools), None),
+        "occupation": jobs[-1:] in ([], [profile.occupation]),
     }
-    for field, agrees in agreed.items():
-        if not agrees and getattr(was, field) != getattr(now, field):
-            yield f"has a {field} that the skeleton's schools, jobs and places do not bear out"
+    for field in (field for field, agrees in agreed.items() if not agrees):
+        yield f"its {field} does not agree with the skeleton's schools, jobs and places"
 
 
 def _skeleton(draft: Draft) -> Faults:
@@ -83,28 +103,39 @@ def _skeleton(draft: Draft) -> Faults:
             yield "skeleton", f"has a gap or an overlap at {now.start}"
 
 
-def _people(old: Draft, new: Draft) -> Faults:
-    for person in (person for person in new.people if person not in old.people):
-        wedding = day_of(person, "wedding")
-        if not person.given_name:
-            yield person.id, "has no name"
-        if not person.birth_date <= person.met <= new.as_of:
-            yield person.id, f"is met on {person.met}, before being born or after {new.as_of}"
-        if person.death_date and not person.birth_date <= person.death_date <= new.as_of:
-            yield person.id, f"dies on {person.death_date}, before being born or after {new.as_of}"
-        if wedding and wedding > person.last_day():
-            yield person.id, f"marries on {wedding}, after dying or parting"
-        if wedding and (wedding - max(person.birth_date, new.profile.birth_date)) < YEAR * 18:
-            yield person.id, f"marries on {wedding}, when one of the two is under 18"
-    for first, second in combinations(new.people, 2):
-        if first.given_name == second.given_name and not {first, second} <= set(old.people):
-            yield second.id, f"has the given name of {first.id}, and memories go by given names"
+def _person(person: Person, draft: Draft) -> Iterator[str]:
+    own, today, wedding = draft.profile, draft.as_of, day_of(person, "wedding")
+    if person.id in (PROTAGONIST, NARRATOR):
+        yield "is an id that scenes use; choose another"
+    if not person.given_name:
+        yield "has no name"
+    others = {p.given_name: p.id for p in draft.people if p is not person}
+    if namesake := (others | {own.given_name: own.name}).get(person.given_name):
+        yield f"has the given name of {namesake}, and memories go by given names"
+    if not person.birth_date <= person.met <= min(today, person.parted or today):
+        yield f"is met on {person.met}, before being born, or after parting or {today}"
+    if person.death_date and not person.birth_date <= person.death_date <= today:
+        yield f"dies on {person.death_date}, before being born or after {today}"
+    if (age := person.age_on(person.death_date or today)) > _OLDEST:
+        yield f"would live to {age}"
+    if person.relation.startswith("younger" if person.birth_date < own.birth_date else "older"):
+        yield f"is born on {person.birth_date}, and so cannot be the {person.relation}"
+    if wedding and wedding > person.last_day():
+        yield f"marries on {wedding}, after dying or parting"
+    if wedding and (wedding - max(person.birth_date, own.birth_date)) < YEAR * 18:
+        yield f"marries on {wedding}, when one of the two is under 18"
 
 
 def _milestone(milestone: Milestone, draft: Draft) -> Iterator[str]:
     people = {person.id: person for person in draft.people}
     if not draft.profile.birth_date <= milestone.date <= draft.as_of:
         yield f"falls on {milestone.date}, outside the life"
+    stage = stretch_on(draft.world.skeleton, milestone.date).stage
+    if stage not in _STAGES.get(milestone.type, [stage]):
+        yield f"is a {milestone.type}, but on {milestone.date} the skeleton has {stage}"
+    minor = age_on(draft.profile.birth_date, milestone.date) < 18
+    if minor and any(map(is_sexual, draft.wordings(milestone.fact_ids))):
+        yield "is about a fact with sexual wording, and cannot fall before the age of 18"
     if not 1 <= milestone.importance <= 10:
         yield "needs an importance from 1 to 10"
     if milestone.id.startswith("own-") and not milestone.summary.strip():

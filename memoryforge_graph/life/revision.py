@@ -84,7 +84,10 @@ def _named(old: Draft, new: Draft) -> Draft:
 
 
 def _renamed(old: Draft, new: Draft) -> Draft:
-    changed = renamed(new, renames(old, new), only=set(texts_in(old)))
+    swaps = renames(old, new)
+    # Where an old name is in use again, only the editor knows whom it means in an edited text.
+    in_use = {*texts_in(new.profile), *(person.given_name for person in new.people)}
+    changed = renamed(new, swaps, only=set(texts_in(old)) if in_use & swaps.keys() else None)
     people = tuple(
         person.model_copy(update=typed.model_dump(include={"name", "given_name"}))
         for person, typed in zip(changed.people, new.people, strict=True)

@@ -132,7 +132,7 @@ def _copied(value: Any, prompt: Prompt) -> str | None:
     """A small model sometimes hands back the prompt's example in its answer."""
     parts = value.values() if isinstance(value, dict) else [value]
     phrases = [
-        quoted for quoted in re.findall(r': "([^"]+)"', prompt.system) if quoted.count(" ") > 1
+        quoted for quoted in re.findall(r'": ?"([^"]+)"', prompt.system) if quoted.count(" ") > 1
     ]
     copied = any(phrase in part for part in parts if isinstance(part, str) for phrase in phrases)
     return "copies the example" if copied else None

@@ -48,7 +48,9 @@ class Driver:
         self._stop, self._on_progress = stop, settings.get("on_progress")
         self._callbacks = settings.get("callbacks") or ensure_config().get("callbacks")
 
-    def drive(self, graph: Graph, start: Any) -> StateSnapshot:
+    def drive(
+        self, graph: Graph, start: Any, on_step: Callable[[str], object] = str
+    ) -> StateSnapshot:
         """Run in a worker, so that Ctrl-C reaches this thread and stops the graph at once."""
         events: SimpleQueue[Json | None] = SimpleQueue()
 
@@ -69,6 +71,7 @@ class Driver:
             result, stage = pool.submit(copy_context().run, work), ""
             try:
                 while event := events.get():
+                    on_step(event["step"])
                     self._report(stage := event["stage"], event["step"], event.get("memory"))
             except BaseException:
                 self._stop.set()

@@ -9,6 +9,7 @@ from typing import Unpack
 
 from langgraph.types import Command
 
+from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import refuse_wrong
 from memoryforge_graph.graphs.synthesis import synthesis
 from memoryforge_graph.life.dating import refuse_impossible
@@ -74,10 +75,13 @@ def _forge(brief: Brief, settings: _Settings, stop: Event) -> Life:
         driver = Driver(run, settings, stop, brief.text)
         graph = synthesis(driver.bind, run.saver, bool(review))
         begun = run.saver.get_tuple(THREAD)
-        state = driver.drive(graph, None if begun else run.start)
+        so_far = graph.get_state(THREAD).values
+        if review and so_far.get("slots") and not so_far.get("reviewed"):
+            raise InputError("This run is past its plan. Continue it without a review.")
+        state = driver.drive(graph, None if begun else run.start, reviewer.note)
         while state.interrupts:
             plan = reviewer.edited(state.interrupts[0].value)
-            state = driver.drive(graph, Command(resume={"plan": plan}))
+            state = driver.drive(graph, Command(resume={"plan": plan}), reviewer.note)
         life = Life.model_validate(state.values["life"])
         # The ledger also knows what the steps that failed had cost.
         usage = life.provenance.usage | driver.ledger.by_stage()[0]

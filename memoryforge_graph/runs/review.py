@@ -35,6 +35,11 @@ class Reviewer:
         write_text(self._file, json.dumps(pause["plan"], indent=2, ensure_ascii=False) + "\n")
         raise PausedForReview(self._file)
 
+    def note(self, step: str) -> None:
+        """Once the run is past the review, edits to the file would be ignored, so it goes."""
+        if self._out and step == "budget":
+            self._file.unlink(missing_ok=True)
+
     @property
     def _file(self) -> Path:
         assert self._out

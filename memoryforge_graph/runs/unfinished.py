@@ -77,8 +77,11 @@ def open_run(
                 try:
                     yield _run_in(database, header)
                     worth_keeping = False
-                except BaseException as error:
-                    worth_keeping = _has_progress(database, error)
+                except ImpossibleError:
+                    worth_keeping = False
+                    raise
+                except BaseException:
+                    worth_keeping = _has_progress(database) or plan_file(out).exists()
                     raise
         except (sqlite3.Error, zlib.error) as error:
             raise MemoryForgeError(_unusable(path, error)) from None
@@ -198,15 +201,10 @@ def _run_in(database: sqlite3.Connection, header: Json) -> Run:
     return Run(saver, start, Options(**header["options"]))
 
 
-def _has_progress(database: sqlite3.Connection, error: BaseException) -> bool:
-    """Whether anything of use has been paid for. The reading of a refused brief is of none."""
-    if isinstance(error, ImpossibleError):
-        return False
-    paid = "SELECT 1 FROM writes WHERE channel = 'spent'"
-    if not isinstance(error, InputError):
-        paid += " UNION SELECT 1 FROM calls WHERE key != ''"
+def _has_progress(database: sqlite3.Connection) -> bool:
+    """Whether any call has been paid for."""
     with suppress(sqlite3.Error):
-        return bool(database.execute(paid).fetchone())
+        return bool(database.execute("SELECT 1 FROM calls").fetchone())
     return True
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 from collections import namedtuple
 
@@ -5,6 +6,8 @@ import pytest
 
 from memoryforge_graph.errors import InputError, ModelError
 from memoryforge_graph.models.embedded import weights
+from memoryforge_graph.models.embedded.grammar import grammar
+from memoryforge_graph.models.shapes import sentences
 from memoryforge_graph.models.specs import open_model
 
 
@@ -41,3 +44,16 @@ def test_too_little_disk_is_found_before_the_download(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Disk", "free")(10**9))
     with pytest.raises(ModelError, match=r"needs 8\.1 GB free"):
         weights.gguf_file(weights.DEFAULT)
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        ("It cost 2.50 at St. Anne's.", True),
+        ("It rained.80 years passed.", False),
+        ("A. Bo. Go.", False),
+    ],
+)
+def test_the_engine_cannot_run_past_its_limit_of_sentences(text, allowed):
+    pattern = grammar(sentences(1)).partition("start: /")[2][:-1]
+    assert bool(re.fullmatch(pattern, text)) == allowed

@@ -10,6 +10,7 @@ from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.partition import misordered
 from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.words import names
+from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.nodes.doubts import as_memory
 from tests.standin import StandInChat
 from tests.support import SCIENTIST, TRUCKER, about, calls_of, errors, forged, story
@@ -64,7 +65,8 @@ def test_periods_are_planned_backward_from_today(trucker_run):
     ]
     assert "It runs up to today" in plans[0]
     for plan, later in zip(plans[1:], life.periods[:0:-1], strict=True):
-        assert f"What follows: {later.stage}; {later.tasks[0]}" in plan
+        follows = stretch_on(life.world.skeleton, later.start).institution
+        assert plan.partition("What follows: ")[2].splitlines()[0].endswith(f" at {follows}.")
 
 
 def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
@@ -273,3 +275,11 @@ def test_an_outlook_that_counts_its_words_is_asked_for_again():
 @pytest.mark.parametrize("seed", [2, 3])
 def test_the_scientist_takes_at_most_a_hundred_calls(seed):
     assert calls_of(forged(detail="standard", seed=seed)) <= 100
+
+
+def test_every_prompt_and_its_reply_fit_a_small_window_at_any_age():
+    requests, send = [], Backend.send
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Backend, "send", lambda b, r: requests.append(r) or send(b, r))
+        forged("a 110-year-old divorced former sailor and teacher from Peru", detail="rich")
+    assert max(len(r.system + r.user) / 3 + r.token_limit for r in requests) <= 4096

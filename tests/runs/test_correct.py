@@ -9,6 +9,7 @@ from memoryforge_graph.errors import BudgetError, InputError
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.corrections import stated_days
 from memoryforge_graph.life.words import names
+from memoryforge_graph.nodes.correction.mentions import mentioned
 from tests.standin import StandInChat
 from tests.support import ROOT, about, calls_of, story
 
@@ -121,6 +122,43 @@ def test_a_relative_is_recognised_in_another_language(file):
     assert len(done.life.people) == len(done.before.people)
 
 
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("His mom and Jesse", ["mother", "sibling-1"]),
+        ("His big brother's real name", ["sibling-1"]),
+        ("His school friend", ["acquaintance-2"]),
+        ("Robert's wife", ["spouse"]),
+        ("His mother-in-law, his younger brother and his step father", []),
+        ("Jesse's wife and his mother's dog", []),
+    ],
+)
+def test_only_those_whom_a_sentence_can_mean_are_offered(file, text, ids):
+    assert [person.id for person in mentioned(text, Life.load(file).people)] == ids
+
+
+@pytest.mark.parametrize(
+    ("fact", "year"),
+    [
+        ("Javier died in 1998, not 2005", 1998),
+        ("Javier died not in 2005 but in 1998", 1998),
+        ("Linda died when she was 50", 2021),
+    ],
+)
+def test_the_death_of_someone_from_the_past_is_dated_and_remembered(file, fact, year):
+    done = corrected(file, fact)
+    assert [m.start.year for m in done.life.memories if m.id in done.memories] == [year]
+
+
+def test_a_new_name_reaches_earlier_corrections(file):
+    corrected(file, "Jesse works as a vet")
+    life = corrected(file, "Jesse is called Wade").life
+    assert [fact.text for fact in life.facts[-2:]] == [
+        "Wade works as a vet",
+        "Jesse is called Wade",
+    ]
+
+
 def test_a_dated_event_gets_one_memory_however_often_it_is_said(file):
     for added in (1, 0):
         done = corrected(file, "He won a chili contest in June 2004")
@@ -153,6 +191,15 @@ def test_a_contradicted_memory_is_told_again_under_the_fact(file, mended):
         ("His mother died in 1950", "before Robert Smith was born"),
         ("His wife died in 1991", "after dying"),
         ("His colleague died in 2020", "could be Ricky .* or Rachel"),
+        ("The firm was called Lone Star", "name that it replaces"),
+        ("The firm was called Lone Star, not Exxon", "name that it replaces"),
+        ("His brother is called Robert", "given name of Robert Smith"),
+        ("Jesse, born in 1968, died in 1998", "more than one year"),
+        ("Jesse died when he was 30", "whose age"),
+        ("Jesse was born in 1975", "cannot be the older brother"),
+        ("His grandfather is alive", "would live to 117"),
+        ("He works as a baker", "Forge the life again"),
+        ("He won a contest in 1960", "before Robert Smith was born"),
         ("He died in 2020", "Forge the life again"),
         ("Jesse married in 1999", "no wedding of Jesse Smith's"),
     ],

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from memoryforge_graph import Brief, Options, PausedForReview, forge
-from memoryforge_graph.errors import InputError
+from memoryforge_graph.errors import BudgetError, InputError
 from memoryforge_graph.life.plan import plan_of, with_plan
 from memoryforge_graph.life.plan_checks import plan_faults
 from memoryforge_graph.life.revision import revised
@@ -83,6 +83,19 @@ def test_edits_are_obeyed():
     assert (pig.kind, pig.people) == ("event", ("lu",))
 
 
+def test_a_plan_that_could_no_longer_be_obeyed_is_not_on_offer(server, out):
+    with pytest.raises(PausedForReview) as pause:
+        served(server, out=out, review=True)
+    with pytest.raises(BudgetError):
+        served(server, out=out, review=True, call_budget=len(server.requests) + 2)
+    assert not pause.value.path.exists()
+    served(server, out=out, review=True)
+    with pytest.raises(BudgetError):
+        served(server, out=out, force=True, call_budget=25)
+    with pytest.raises(InputError, match="past its plan"):
+        served(server, out=out, force=True, review=True)
+
+
 def test_a_review_needs_somewhere_to_keep_its_plan(server, out):
     with pytest.raises(InputError, match="beside `out`"):
         served(server, review=True)
@@ -132,8 +145,8 @@ def test_a_new_birthday_or_town_reaches_all_that_rests_on_it(life, edited):
     ("edit", "fault"),
     [
         (lambda p: p["profile"].update(occupation="baker"), 'the brief says "truck driver"'),
-        (lambda p: p["profile"].update(home="Waco, Texas"), "home that the skeleton"),
-        (lambda p: p["profile"].update(status="retired"), "status that the skeleton"),
+        (lambda p: p["profile"].update(home="Waco, Texas"), "home does not agree"),
+        (lambda p: p["profile"].update(status="retired"), "status does not agree"),
         (lambda p: p["profile"].update(name=" "), "has no name"),
         (
             lambda p: p["milestones"].remove(one(p, "milestones", type="divorce")),
@@ -148,6 +161,13 @@ def test_a_new_birthday_or_town_reaches_all_that_rests_on_it(life, edited):
         (lambda p: p["milestones"][0].update(importance=11), "from 1 to 10"),
         (lambda p: p["people"][2].update(name=p["people"][0]["name"]), "given name of mother"),
         (lambda p: p["people"][2].update(death_date="1700-01-01"), "dies on 1700"),
+        (lambda p: p["skeleton"][-1].update(place="Paris"), "home does not agree"),
+        (
+            lambda p: one(p, "milestones", type="first job").update(date="1978-01-01"),
+            "skeleton has",
+        ),
+        (lambda p: p["periods"][0].update(theme="erotic dreams"), "is sexual"),
+        (lambda p: p["people"][2].update(id="self"), "choose another"),
         (lambda p: p["skeleton"].pop(1), "gap or an overlap"),
     ],
 )

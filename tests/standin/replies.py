@@ -145,5 +145,9 @@ class _Writer:
         found = re.search(rf"(?:{cue}) ([\w ]+)", self.sentence())
         return found[1] if found else "none"
 
+    def field_activity(self, _):
+        pastimes = re.findall(r"habit_pastime\w*: ([^,]*),", self.prompt)
+        return f"{self.words(6)} {' '.join(pastimes)}".strip()
+
     def field_turns(self, schema):
         return schema["maximum"]

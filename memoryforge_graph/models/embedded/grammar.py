@@ -6,11 +6,14 @@ from typing import Any
 
 from memoryforge_graph.models.shapes import SENTENCE_LIMIT, Shape
 
-# Indented JSON costs a third more tokens.
+# Indented JSON costs a third more tokens. Without even these spaces, the model fills lists with
+# commas wherever no example shows it the way.
 _ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-# A full stop ends no sentence after "St", "Mrs" or an initial, nor before a digit.
+# A full stop ends no sentence after "St", "Mrs" or an initial, nor inside a number.
 _STOPS = ".!?。\uff01\uff1f"
-_SENTENCE = rf"""([^{_STOPS}\n]|(St|Mrs?|Ms|Dr|Co|Inc|Jr|[A-Z])\.|\.[0-9])+[{_STOPS}]["'”\u2019]?"""
+_SENTENCE = (
+    rf"""([^{_STOPS}\n]|(St|Mrs?|Ms|Dr|Co|Inc|Jr|[A-Z])\.|[0-9]\.[0-9])+[{_STOPS}]["'”\u2019]?"""
+)
 
 
 def grammar(shape: Shape) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from memoryforge_graph.errors import InputError
+from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life import facts
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.clues import Clues, years_in
@@ -61,7 +61,7 @@ def read_brief(request: Request, kit: Kit) -> Update:
 
     age = age_on(birth, as_of)
     if age < 18 and facts.is_sexual(brief.occupation or ""):
-        raise InputError("Someone under 18 cannot be given that occupation.")
+        raise ImpossibleError("Someone under 18 cannot be given that occupation.")
     pinned = facts.pin(text, quotes, age)
     name = brief.name or said.get("name")
     guessed = is_english(language) and not name and not facts.hints_at_gender(text)

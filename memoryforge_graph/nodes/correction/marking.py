@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.corrections import corrected, fitted
+from memoryforge_graph.life.corrections import corrected, fitted, swaps_of
 from memoryforge_graph.life.records import Memory, Record
 from memoryforge_graph.life.renaming import renamed, texts_in
-from memoryforge_graph.life.revision import renames
 from memoryforge_graph.life.words import names
 from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.models.shapes import YES_OR_NO
@@ -35,7 +34,7 @@ def apply_correction(state: Corrected, kit: Kit) -> Update:
     new = corrected(old, edit, kit.rng)
     if faults := faults_of(new, state, kit):
         raise ImpossibleError(f"That cannot be true of this life. {' '.join(faults)}")
-    swaps = {edit.replaces: edit.words} if edit.replaces else renames(old, new)
+    swaps = swaps_of(edit, old, new)
     written = {milestone.id for milestone in new.milestones if milestone.outcome}
     memories, stale = [], []
     for memory in (renamed(memory, swaps) for memory in state.memories):

@@ -1,23 +1,25 @@
 """Read a correction: whom it is about, what it changes, and when."""
 
 import re
-from collections.abc import Sequence
-from typing import get_args
+from datetime import date
+from random import Random
+from typing import Any, get_args
 
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.calendar import YEAR, add_years, draw_day
 from memoryforge_graph.life.corrections import Change, Edit, day_for, free_id, occasion_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.occasions import day_of
-from memoryforge_graph.life.records import PROTAGONIST, Person, Record
+from memoryforge_graph.life.records import PROTAGONIST, Person, Profile, Record
 from memoryforge_graph.life.renaming import texts_in
-from memoryforge_graph.life.words import fold, full_name, names
-from memoryforge_graph.memory.question import relations_meant
+from memoryforge_graph.life.words import full_name, names
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of
+from memoryforge_graph.nodes.correction.mentions import gives_own_name, mentioned, refuse_ambiguous
 from memoryforge_graph.nodes.finish import Written
 from memoryforge_graph.nodes.kit import Kit, Update
 
 _SOMEONE_NEW = "someone else"
+_KIN = {"brother": "sibling", "sister": "sibling", "son": "child", "daughter": "child"}
 
 
 class Doubt(Record):
@@ -40,10 +42,10 @@ class Corrected(Written):
 def read_correction(state: Corrected, kit: Kit) -> Update:
     """The model says what kind of fact it is. Code believes only words that the text has."""
     text, profile = state.correction, state.profile
-    mentioned = _mentioned(text, state.people)
     # Offered the whole cast, a model may pick someone of whom the text says nothing.
+    candidates = mentioned(text, state.people)
     options = {f"{profile.given_name} (main character)": PROTAGONIST}
-    options |= {f"{person.given_name} ({person.relation})": person.id for person in mentioned}
+    options |= {f"{person.given_name} ({person.relation})": person.id for person in candidates}
     options[_SOMEONE_NEW] = _SOMEONE_NEW
     reply = kit.model.ask(
         kit.render("correction", text=text, profile=profile, options=list(options)),
@@ -54,36 +56,15 @@ def read_correction(state: Corrected, kit: Kit) -> Update:
     if change in ("wedding", "divorce") and subject == PROTAGONIST:
         subject = next((p.id for p in state.people if day_of(p, "wedding")), subject)
     person = next((person for person in state.people if person.id == subject), None)
-    _refuse_ambiguous(text, person, mentioned)
-
+    if person:
+        refuse_ambiguous(text, person, candidates)
     words = reply["new"] if reply["new"] in text else ""
-    old = reply["old"] if reply["old"] in text and reply["old"] != words else ""
-    replaces = old if change == "name" and words and not person and _is_a_name(old, state) else ""
+    edit = Edit(text=text, subject=subject, change=change, words=words)
     if change in ("name", "job") and not words:
-        change = "other"
-    type = occasion_of(change)
-    own_age = person and not re.search(r"\bwhen\b", text)
-    birth = person.birth_date if person and own_age else profile.birth_date
-    day = day_for(
-        text, birth, state.as_of, day_of(person, type) if person and type else None, kit.rng
-    )
-    if subject == PROTAGONIST and type:
-        raise ImpossibleError(
-            f"That gives {profile.name} a {change} that the whole plan would have to follow. "
-            "Forge the life again, with it in the brief."
-        )
-    if (subject == PROTAGONIST and change == "job") or (change == "event" and not day):
-        change = "event" if day else "other"
-    return {
-        "edit": Edit(
-            text=text,
-            subject=PROTAGONIST if replaces else subject,
-            change=change,
-            day=day,
-            words=words,
-            replaces=replaces,
-        )
-    }
+        edit = edit.model_copy(update={"change": "other"})
+    if edit.change == "name":
+        return {"edit": _renaming(edit, reply["old"], person, state)}
+    return {"edit": edit if edit.change == "other" else _dated(edit, person, state)}
 
 
 def introduce(state: Corrected, kit: Kit) -> Update:
@@ -105,54 +86,79 @@ def introduce(state: Corrected, kit: Kit) -> Update:
         {"first_name": [lambda name: "is taken; give another" if name in taken else None]},
     )
     # In another language, "her brother" is recognised only now.
-    offered = _mentioned(edit.text, state.people)
-    known = [p for p in _mentioned(reply["relation"], state.people) if p not in offered]
-    if known and reply["one_real_person"]:
-        _refuse_ambiguous(edit.text, known[0], known)
+    known = mentioned(reply["relation"], state.people)
+    translated = not names(edit.text.lower(), reply["relation"].lower().split()[-1])
+    if known and translated and reply["one_real_person"]:
+        refuse_ambiguous(edit.text, known[0], known)
         return {"edit": edit.model_copy(update={"subject": known[0].id})}
     if not reply["one_real_person"] or edit.change in ("wedding", "divorce"):
         plain = {"subject": PROTAGONIST, "change": "event" if edit.day else "other"}
         return {"edit": edit.model_copy(update=plain)}
-    last = edit.day or state.as_of
-    about = add_years(profile.birth_date, -reply["years_older"])
-    born = draw_day(about - YEAR / 2, about + YEAR / 2, kit.rng)
-    born = last if edit.change == "birth" else min(born, last - YEAR)
-    grown = max(born, profile.birth_date)
-    met = grown if reply["relative"] else max(grown, last - YEAR * 5)
-    given = edit.words.split()[0] if edit.change == "name" else reply["first_name"]
-    sibling = re.search(r"\b(?:brother|sister)$", reply["relation"].lower())
-    person = Person(
-        id=free_id("sibling" if sibling else "person", state.people),
-        name=full_name(given, profile.family_name) if sibling else given,
-        given_name=given,
-        relation=reply["relation"].lower(),
-        gender=reply["gender"],
-        birth_date=born,
-        met=met,
-    )
+    person = _newcomer(reply, edit, state)
     return {"people": [person], "edit": edit.model_copy(update={"subject": person.id})}
 
 
-def _mentioned(text: str, people: Sequence[Person]) -> list[Person]:
-    said = {meant for word in re.findall(r"\w+", fold(text)) for meant in relations_meant(word)}
-    return [p for p in people if names(text, p.given_name) or _title(p) in said]
-
-
-def _title(person: Person) -> str:
-    return re.split(r"[ -]", person.relation)[-1]
-
-
-def _refuse_ambiguous(text: str, person: Person | None, mentioned: Sequence[Person]) -> None:
-    if not person or names(text, person.given_name):
-        return
-    alike = [other for other in mentioned if _title(other) == _title(person)]
-    exact = [other for other in alike if other.relation in fold(text)]
-    if len(alike) > 1 and exact != [person]:
-        listed = " or ".join(f"{other.given_name} ({other.relation})" for other in alike)
-        raise ImpossibleError(f"That could be {listed}. Say it again with the name.")
-
-
-def _is_a_name(words: str, state: Corrected) -> bool:
-    """Whether the life has a person, a place or a thing of this name."""
+def _renaming(edit: Edit, old: str, person: Person | None, state: Corrected) -> Edit:
+    """The name is a listed person's, the protagonist's, or one that the life has for a thing."""
+    old = old if names(edit.text, old) and old != edit.words else ""
+    owners = {name: p.id for p in state.people for name in (p.name, p.given_name)}
+    owners |= dict.fromkeys((state.profile.name, state.profile.given_name), PROTAGONIST)
+    if old in owners:
+        return edit.model_copy(update={"subject": owners[old]})
     texts = texts_in((state.draft(), state.memories))
-    return bool(words) and not words[0].islower() and any(names(text, words) for text in texts)
+    if old and not old[0].islower() and any(names(text, old) for text in texts):
+        return edit.model_copy(update={"subject": PROTAGONIST, "replaces": old})
+    if person or edit.subject == _SOMEONE_NEW or gives_own_name(edit.text, state.profile):
+        return edit
+    raise ImpossibleError(
+        'Give the name that it replaces, spelt as the life has it: "It was called A, not B".'
+    )
+
+
+def _dated(edit: Edit, person: Person | None, state: Corrected) -> Edit:
+    profile, type = state.profile, occasion_of(edit.change)
+    known = day_of(person, type) if person and type else None
+    birth = _birth_for_an_age(edit.text, person, profile)
+    day = day_for(edit.text, birth, state.as_of, known, Random(edit.text))
+    if edit.subject == PROTAGONIST and (type or (edit.change == "job" and not day)):
+        raise ImpossibleError(
+            f"That gives {profile.name} a {edit.change} that the whole plan would have to follow. "
+            "Forge the life again, with it in the brief."
+        )
+    if edit.subject == PROTAGONIST and day and day < profile.birth_date:
+        raise ImpossibleError(f"That is before {profile.name} was born, on {profile.birth_date}.")
+    if edit.change == "event" or (edit.subject == PROTAGONIST and edit.change == "job"):
+        edit = edit.model_copy(update={"change": "event" if day else "other"})
+    return edit.model_copy(update={"day": day})
+
+
+def _birth_for_an_age(text: str, person: Person | None, profile: Profile) -> date:
+    """Whose age "at 30" or "when she was 7" is."""
+    said = re.search(r"\bwhen (\w+) was \d", text)
+    if not (person and said):
+        return (person or profile).birth_date
+    pronouns = {"female": "she", "male": "he", "nonbinary": "they"}
+    either: tuple[Person | Profile, ...] = (person, profile)
+    meant = [one for one in either if said[1] in (one.given_name, pronouns[one.gender])]
+    if len(meant) != 1:
+        raise ImpossibleError("It is unclear whose age that is. Give the year.")
+    return meant[0].birth_date
+
+
+def _newcomer(reply: dict[str, Any], edit: Edit, state: Corrected) -> Person:
+    profile, relation, last = state.profile, reply["relation"].lower(), edit.day or state.as_of
+    about = add_years(profile.birth_date, -reply["years_older"])
+    born = draw_day(about - YEAR / 2, about + YEAR / 2, Random(edit.text))
+    born = last if edit.change == "birth" else min(born, last - YEAR)
+    met = max(born, profile.birth_date)
+    given = edit.words.split()[0] if edit.change == "name" else reply["first_name"]
+    kin = _KIN.get(relation.rpartition(" ")[2])
+    return Person(
+        id=free_id(kin or "person", state.people),
+        name=full_name(given, profile.family_name) if kin else given,
+        given_name=given,
+        relation=relation,
+        gender=reply["gender"],
+        birth_date=born,
+        met=met if reply["relative"] else max(met, last - YEAR * 5),
+    )

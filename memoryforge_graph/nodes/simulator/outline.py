@@ -5,7 +5,7 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.milestones import episode_window
 from memoryforge_graph.life.moment import moment_of, state_on
 from memoryforge_graph.life.records import Memory, Period
-from memoryforge_graph.life.words import keywords
+from memoryforge_graph.life.words import keywords, stems
 from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, Shape, one_of, record
 from memoryforge_graph.nodes.doubts import at_most, differs_from, knows_only
@@ -62,7 +62,10 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
         wanted={key: (_topic(slot, draft), moments[key].people) for key, slot in slots.items()},
     )
     fields = {key: shape_of(slot) for key, slot in slots.items()}
-    checks = {key: [knows_only(moments[key]), _is_new(seeds)] for key in slots}
+    checks = {
+        key: [knows_only(moments[key]), _is_about(draft.wordings([slot.fact_id])), _is_new(seeds)]
+        for key, slot in slots.items()
+    }
     reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
     return {
         "slots": [filled(slot, reply[key]) for key, slot in slots.items()],
@@ -92,6 +95,16 @@ def _gist(slot: Slot) -> str:
 
 def _topic(slot: Slot, draft: Draft) -> str:
     return next(map(keywords, draft.wordings([slot.fact_id])), slot.topic)
+
+
+def _is_about(facts: tuple[str, ...]) -> Check:
+    """A pastime's habit is that pastime. Otherwise its memory only has the words tacked on."""
+
+    def check(answer: object) -> str | None:
+        missed = [keywords(fact) for fact in facts if not stems(fact) & stems(str(answer))]
+        return f"must be about {missed[0]}" if missed else None
+
+    return check
 
 
 def _is_new(seeds: list[str]) -> Check:
