@@ -129,12 +129,13 @@ def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
 
 
 def _copied(value: Any, prompt: Prompt) -> str | None:
-    """A small model sometimes hands back the prompt's example in its answer."""
+    """A small model sometimes hands back the prompt's example, or a name that ends one."""
     parts = value.values() if isinstance(value, dict) else [value]
-    phrases = [
-        quoted for quoted in re.findall(r'": ?"([^"]+)"', prompt.system) if quoted.count(" ") > 1
-    ]
-    copied = any(phrase in part for part in parts if isinstance(part, str) for phrase in phrases)
+    examples = re.findall(r'": ?"([^"]+)"', prompt.system)
+    phrases = [example for example in examples if example.count(" ") > 1]
+    phrases += re.findall(r"[A-Z]\w+ [A-Z]\w+(?=\n)", "\n".join([*examples, ""]))
+    answer = "\n".join(part for part in parts if isinstance(part, str))
+    copied = any(phrase in answer and phrase not in prompt.user for phrase in phrases)
     return "copies the example" if copied else None
 
 

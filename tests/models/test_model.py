@@ -98,9 +98,10 @@ def test_doubtful_prose_is_asked_for_again_and_then_kept(scripted, server):
     assert "is dull" in asked(server)
 
 
-def test_an_answer_that_holds_the_prompts_example_is_asked_for_again(scripted):
-    prompt = Prompt("test_step", 'Like {"town": "Vila do Conde"}', "user")
-    model = scripted('{"town": "Vila do Conde, Ireland", "floor": 2}', GOOD)
+@pytest.mark.parametrize("town", ["a mile from Vila Real, Ireland", "Near Vila Real"])
+def test_an_answer_that_holds_the_prompts_example_is_asked_for_again(scripted, town):
+    prompt = Prompt("test_step", 'Like {"town": "a mile from Vila Real"}', "user")
+    model = scripted(json.dumps({"town": town, "floor": 2}), GOOD)
     assert model.ask(prompt, FIELDS)["town"] == "Cork"
 
 

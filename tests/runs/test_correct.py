@@ -7,7 +7,7 @@ import pytest
 from memoryforge_graph import Life, correct, create_persona_agent
 from memoryforge_graph.errors import BudgetError, InputError
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.corrections import stated_days
+from memoryforge_graph.life.stated_time import stated_days
 from memoryforge_graph.life.words import names
 from memoryforge_graph.nodes.correction.mentions import mentioned
 from tests.standin import StandInChat

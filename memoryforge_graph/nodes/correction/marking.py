@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.corrections import corrected, fitted, swaps_of
+from memoryforge_graph.life.corrections import corrected, swaps_of
+from memoryforge_graph.life.recasting import fitted
 from memoryforge_graph.life.records import Memory, Record
 from memoryforge_graph.life.renaming import renamed, texts_in
 from memoryforge_graph.life.words import names

@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.calendar import YEAR, add_years, draw_day
-from memoryforge_graph.life.corrections import Change, Edit, day_for, free_id, occasion_of
+from memoryforge_graph.life.corrections import Change, Edit, free_id, occasion_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.occasions import day_of
 from memoryforge_graph.life.records import PROTAGONIST, Person, Profile, Record
 from memoryforge_graph.life.renaming import texts_in
+from memoryforge_graph.life.stated_time import day_for
 from memoryforge_graph.life.words import full_name, names
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of
 from memoryforge_graph.nodes.correction.mentions import gives_own_name, mentioned, refuse_ambiguous

@@ -6,10 +6,11 @@ from random import Random
 from memoryforge_graph.life.budget import Slot
 from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.corrections import company_on, free_id
+from memoryforge_graph.life.corrections import free_id
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.milestones import speakers
 from memoryforge_graph.life.moment import state_on
+from memoryforge_graph.life.recasting import company_on
 from memoryforge_graph.life.records import Finding, Memory, Milestone
 from memoryforge_graph.life.renaming import renamed
 from memoryforge_graph.life.revision import STORY, blanked
