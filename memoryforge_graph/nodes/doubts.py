@@ -16,6 +16,10 @@ _FORESIGHT = re.compile(
     re.I,
 )
 _OWN_CHILDREN = re.compile(r"\b(?:my|our) (?:kids|children|son|daughter|growing family)\b", re.I)
+_AS_A_COUPLE = re.compile(
+    r"\b(?:(?:our|your)(?: wedding)? (?:anniversary|marriage|honeymoon)|married couple)\b", re.I
+)
+_YEARS_COUNTED = re.compile(r"\b\d\d years\b(?! old)")
 
 
 def knows_only(moment: Moment) -> Check:
@@ -34,6 +38,18 @@ def keeps_to_company(moment: Moment) -> Check:
     def check(text: str) -> str | None:
         named = [name for name in moment.elsewhere if names(text, name)]
         return "must name only the people who are there" if named else None
+
+    return check
+
+
+def keeps_friends_friends(moment: Moment) -> Check:
+    """Given a man, a woman and a necklace, a small model marries them."""
+    no_spouse_there = moment.people and all(p.id != "spouse" for p in moment.people)
+
+    def check(text: str) -> str | None:
+        if not (no_spouse_there and _AS_A_COUPLE.search(text)):
+            return None
+        return f"must treat {moment.people[0].name} as a {moment.people[0].relation} only"
 
     return check
 
@@ -74,6 +90,8 @@ def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
         return None
 
     def stays_in_its_time(text: str) -> str | None:
+        if _YEARS_COUNTED.search(text):  # The prompt gives no such number, so it is made up.
+            return "must give no number of years"
         ahead = _FORESIGHT.search(text)
         return f'must not say "{ahead[0]}"' if ahead else prose.wrong_age(text, youngest, oldest)
 
@@ -85,7 +103,7 @@ def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
     english = (
         [in_first_person, stays_in_its_time, owns_its_ties] if is_english(moment.language) else []
     )
-    return [knows_only(moment), *english, has_facts]
+    return [knows_only(moment), keeps_friends_friends(moment), *english, has_facts]
 
 
 def _wrong_tie(text: str, person: Presence) -> str | None:

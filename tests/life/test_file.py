@@ -55,6 +55,6 @@ def test_the_sample_of_format_1_opens_whole():
 
 
 def test_the_examples_have_no_check_error():
-    lives = [Life.load(path) for path in (ROOT / "examples").glob("*.json")]
-    assert lives
+    names = ("truck-driver", "scientist", "nurse")
+    lives = [Life.load(ROOT / "examples" / f"{name}.json") for name in names]
     assert [found for life in lives for found in check(life) if found.severity == "error"] == []

@@ -13,7 +13,7 @@ from memoryforge_graph.life.words import names
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.nodes.doubts import as_memory
 from tests.standin import StandInChat
-from tests.support import SCIENTIST, TRUCKER, about, calls_of, errors, forged, story
+from tests.support import SCIENTIST, TRUCKER, about, calls_of, draft_of, errors, forged, story
 
 
 def editing(step_words, **fields):
@@ -65,8 +65,8 @@ def test_periods_are_planned_backward_from_today(trucker_run):
     ]
     assert "It runs up to today" in plans[0]
     for plan, later in zip(plans[1:], life.periods[:0:-1], strict=True):
-        follows = stretch_on(life.world.skeleton, later.start).institution
-        assert plan.partition("What follows: ")[2].splitlines()[0].endswith(f" at {follows}.")
+        assert f"What follows: {later.stage}." in plan
+        assert later.tasks[0] not in plan
 
 
 def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
@@ -283,3 +283,16 @@ def test_every_prompt_and_its_reply_fit_a_small_window_at_any_age():
         patch.setattr(Backend, "send", lambda b, r: requests.append(r) or send(b, r))
         forged("a 110-year-old divorced former sailor and teacher from Peru", detail="rich")
     assert max(len(r.system + r.user) / 3 + r.token_limit for r in requests) <= 4096
+
+
+@pytest.mark.parametrize(
+    ("company", "text", "doubted"),
+    [
+        ("father", "I lit a candle for our anniversary.", True),
+        ("spouse", "I lit a candle for our anniversary.", False),
+        ("father", "I left after 36 years of service.", True),
+    ],
+)
+def test_a_made_up_marriage_or_count_of_years_is_doubted(life, company, text, doubted):
+    moment = moment_of(draft_of(life), life.as_of, life.as_of, [company])
+    assert any(check(text) for check in as_memory(moment)) == doubted

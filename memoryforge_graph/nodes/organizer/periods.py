@@ -10,7 +10,6 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.moment import turnings
 from memoryforge_graph.life.partition import gaps, misordered, period_count, possible_starts, within
 from memoryforge_graph.life.records import Finding, Period, Stretch
-from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, Shape, number, one_of, record, several
 from memoryforge_graph.nodes.doubts import differs_from
 from memoryforge_graph.nodes.kit import Kit, Update
@@ -137,7 +136,7 @@ def _ask(
         draft=plan,
         stretches=within(plan.world.skeleton, starts[0], end),
         turnings=turnings(plan, starts[0], end),
-        later=stretch_on(plan.world.skeleton, end + DAY) if end < plan.as_of else None,
+        later=next((period for period in plan.periods if period.start > end), None),
         starts=starts if len(starts) > 1 else (),
         fault=fault,
         retitle="job_title" in fields,

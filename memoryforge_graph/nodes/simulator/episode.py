@@ -13,6 +13,7 @@ from memoryforge_graph.nodes.doubts import (
     as_memory,
     at_most,
     differs_from,
+    keeps_friends_friends,
     keeps_to_company,
     knows_only,
 )
@@ -187,4 +188,5 @@ def _speakers(scene: Scene) -> list[Presence]:
 
 def _as_line(scene: Scene) -> list[Check]:
     said = (turn.text for turn in scene.turns)
-    return [knows_only(scene.moment), keeps_to_company(scene.moment), differs_from(said, 0.5)]
+    checks = (knows_only, keeps_to_company, keeps_friends_friends)
+    return [*(check(scene.moment) for check in checks), differs_from(said, 0.5)]
