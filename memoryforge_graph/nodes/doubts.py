@@ -19,6 +19,8 @@ _OWN_CHILDREN = re.compile(r"\b(?:my|our) (?:kids|children|son|daughter|growing 
 _AS_A_COUPLE = re.compile(
     r"\b(?:(?:our|your)(?: wedding)? (?:anniversary|marriage|honeymoon)|married couple)\b", re.I
 )
+_BY_BLOOD = ("mother", "father", "sibling", "grand", "aunt", "uncle")
+_THEIR_ELDER = re.compile(r"\b(?:his|her) (grand(?:mother|father))\b", re.I)
 _YEARS_COUNTED = re.compile(r"\b\d\d years\b(?! old)")
 
 
@@ -110,8 +112,12 @@ def _wrong_tie(text: str, person: Presence) -> str | None:
     """Someone made another's relative, or made two people."""
     name, relation = re.escape(person.name), re.escape(person.relation)
     others = "her|his|their" + ("" if person.id.startswith("child") else "|our")
-    if re.search(rf"\b(?:{others}) {relation},? {name}\b", text, re.I):
+    either_order = rf"\b(?:{others}) {relation},? {name}\b|\b{name}, (?:{others})(?: \w+,?){{0,4}} {relation}\b"
+    if re.search(either_order, text, re.I):
         return f'must say "my {person.relation} {person.name}"'
+    # A relative's relatives are the protagonist's too, and the cast says who those are.
+    if person.id.startswith(_BY_BLOOD) and (theirs := _THEIR_ELDER.search(text)):
+        return f"must leave out any {theirs[1]}"
     twice = (
         rf"\b{name} and I\b[^.!?]*\b(?:with|visit|call|meet)(?: \w+){{0,2}} {name}\b(?!['\u2019])"
     )

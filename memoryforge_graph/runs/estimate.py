@@ -14,20 +14,20 @@ from memoryforge_graph.life.words import stems
 
 _LIKELY_AGE = 40
 _WORDS_A_FACT = 1.5
-# Calls, prompt tokens and generated tokens for one of each, repairs included, as the default
-# model spent them on the example lives.
+# Calls, prompt tokens and generated tokens for one of each, repairs included: about the mean of
+# what the default model spent on the scientist and the nurse. A turn is one of the budget.
 _COSTS = {
-    "setting": (7.5, 2100, 900),
-    "era": (1, 130, 90),
-    "milestone": (1, 345, 125),
-    "period plan": (1.2, 290, 75),
+    "setting": (8, 2150, 990),
+    "era": (1, 130, 80),
+    "milestone": (1, 345, 130),
+    "period plan": (1.2, 280, 80),
     "judge": (1, 380, 15),
-    "period outline": (1.5, 560, 60),
-    "period memory": (1.1, 240, 90),
-    "habit": (1.1, 220, 95),
-    "event": (1.1, 250, 70),
-    "scene": (2.1, 850, 240),
-    "turn": (1.1, 500, 65),
+    "period outline": (1, 355, 115),
+    "period memory": (1.05, 235, 75),
+    "habit": (1.05, 220, 35),
+    "event": (1.5, 345, 80),
+    "scene": (2.5, 1270, 295),
+    "turn": (0.8, 365, 60),
 }
 
 

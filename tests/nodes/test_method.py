@@ -290,9 +290,24 @@ def test_every_prompt_and_its_reply_fit_a_small_window_at_any_age():
     [
         ("father", "I lit a candle for our anniversary.", True),
         ("spouse", "I lit a candle for our anniversary.", False),
+        ("father", "I sat with {}, our dear old father.", True),
+        ("father", "{} and I ate his grandmother's pie.", True),
+        ("father", "{} and I ate his pie.", False),
         ("father", "I left after 36 years of service.", True),
     ],
 )
-def test_a_made_up_marriage_or_count_of_years_is_doubted(life, company, text, doubted):
+def test_a_made_up_tie_or_count_of_years_is_doubted(life, company, text, doubted):
     moment = moment_of(draft_of(life), life.as_of, life.as_of, [company])
-    assert any(check(text) for check in as_memory(moment)) == doubted
+    assert any(check(text.format(moment.people[0].name)) for check in as_memory(moment)) == doubted
+
+
+def test_a_habit_with_an_earlier_ones_place_and_smell_is_asked_for_again():
+    def edit(request, reply):
+        if not about(request, "You outline") or about(request, "turned down"):
+            return reply
+        same = {"where": "the old cinema", "smell_or_sound": "smell of popcorn"}
+        fields = json.loads(reply).items()
+        return json.dumps({k: v | same if isinstance(v, dict) else v for k, v in fields})
+
+    life = forged(model=StandInChat(edit=edit))
+    assert len({m.period_id for m in life.memories if m.setting == "the old cinema"}) == 1

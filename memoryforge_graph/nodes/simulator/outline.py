@@ -1,5 +1,7 @@
 """Budget the slots, then fill them one period at a time, oldest first."""
 
+from collections.abc import Sequence
+
 from memoryforge_graph.life.budget import Slot, plan_slots
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.milestones import episode_window
@@ -22,6 +24,7 @@ _HABIT = record(
 )
 _MOST_USED_SHOWN = 3
 _SAME_SEED = 0.5
+_SENSING = stems("smell scent aroma sound fresh freshly")
 
 
 class Outlined(Draft):
@@ -64,6 +67,7 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
     fields = {key: shape_of(slot) for key, slot in slots.items()}
     checks = {
         key: [knows_only(moments[key]), _is_about(draft.wordings([slot.fact_id])), _is_new(seeds)]
+        + ([] if slot.fact_id else [_is_elsewhere(draft.slots)])
         for key, slot in slots.items()
     }
     reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
@@ -103,6 +107,23 @@ def _is_about(facts: tuple[str, ...]) -> Check:
     def check(answer: object) -> str | None:
         missed = [keywords(fact) for fact in facts if not stems(fact) & stems(str(answer))]
         return f"must be about {missed[0]}" if missed else None
+
+    return check
+
+
+def _is_elsewhere(slots: Sequence[Slot]) -> Check:
+    """A habit that shares a word and its smell or sound with another reads as the same one."""
+
+    def check(answer: str | dict[str, str]) -> str | None:
+        if isinstance(answer, str):
+            return None
+        gist = stems(f"{answer['activity']} {answer['where']}")
+        sensed = stems(answer["smell_or_sound"]) - _SENSING
+        same = any(
+            gist & stems(_gist(old)) and sensed & stems(old.sensory_detail or "")
+            for old in slots
+        )
+        return "must be another activity, in another place" if same else None
 
     return check
 
