@@ -59,3 +59,14 @@ def test_an_example_runs_and_prints_something(name, monkeypatch, tmp_path, capsy
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     exec(BLOCKS[name], {})
     assert capsys.readouterr().out.strip()
+
+
+@pytest.mark.parametrize("half", ["tuning", "unseen"])
+def test_the_benchmarks_answers_are_memories_of_the_examples(half):
+    lines = (ROOT / "benchmarks" / f"questions-{half}.jsonl").read_text("utf-8").splitlines()
+    questions = list(map(json.loads, lines))
+    ids = {
+        p.stem: {m.id for m in Life.load(p).memories} for p in (ROOT / "examples").glob("*.json")
+    }
+    assert sum(bool(item["answers"]) for item in questions) >= 60
+    assert all(set(item["answers"]) <= ids[item["life"]] for item in questions)

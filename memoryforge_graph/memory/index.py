@@ -1,7 +1,8 @@
 """Rank memories for a query. Scenes, the tool, the retriever and the middleware all use this."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -16,17 +17,24 @@ from memoryforge_graph.life.words import encodable
 from memoryforge_graph.memory.keywords import Keywords, Rows, Scores
 from memoryforge_graph.memory.question import Question, read_question
 from memoryforge_graph.memory.shelf import Place, Shelf
-from memoryforge_graph.memory.vectors import Vectors
+from memoryforge_graph.memory.vectors import Vector, Vectors
 
 Mask = NDArray[np.bool_]
 _LONGEST_QUERY = 2000
 _NEAREST, _MOST_SIGNED = 24, 12
-# What each sign adds to closeness of meaning, which runs from 0 to 1.
+# What each sign adds to closeness of meaning, a cosine.
 _WORDS, _NAME, _TIME = 0.25, 0.3, 0.3
-_LEAST_MEANING, _LEAST_WORDS, _LEAST_SCORE = 0.1, 0.5, 0.001
+_LEAST_WORDS, _LEAST_SCORE = 0.5, 0.001
+# If the nearest memory is nearer than chance, others count down to this share of its similarity.
+_SHARE_OF_NEAREST = 0.5
+# Among few memories, chance is measured too low.
+_LEAST_SIMILARITY = 0.16
+# What is this much nearer than chance counts in any case.
+_CLEARLY = 0.08
 _A_POINT_OF_IMPORTANCE, _RECENCY, _TODAY = 0.05, 0.1, 0.5
 _A_LINE, _SAME_KIND = 0.85, 0.95
-# Embedders differ in how near they put unrelated texts, so each is measured with these.
+# Questions about nothing in most lives. Their mean vector is what all asking has in common, and
+# their nearest memories show how near an embedder puts unrelated texts.
 _UNRELATED = (
     "What is the boiling point of tungsten?",
     "How do penguins moult?",
@@ -35,6 +43,15 @@ _UNRELATED = (
     "Have you ever been inside a submarine?",
     "Tell me about your trip to the moon.",
     "Did you ever keep a camel?",
+    "Do you believe in ghosts?",
+    "What do you think of modern architecture?",
+    "Did you ever go skydiving?",
+    "Do you know anything about cryptocurrency?",
+    "Have you ever met an astronaut?",
+    "What is your opinion of chess computers?",
+    "Do you speak Finnish?",
+    "Which volcano is your favourite?",
+    "Were you ever on television?",
 )
 
 
@@ -75,9 +92,9 @@ class MemoryIndex:
     ) -> None:
         self._entries, self._vectors, self._birth, self._today = entries, vectors, birth, today
         rows = {
-            (entry.id, line or f"{entry.text} {entry.labels}".strip()): (position, line)
+            (entry.id, passage): (position, line)
             for position, entry in enumerate(entries)
-            for line in (None, *entry.lines)
+            for passage, line in _passages(entry)
         }
         self._shelf = Shelf(list(rows), vectors, place or Place())
         self._keywords = Keywords([text for _, text in rows], names)
@@ -117,7 +134,7 @@ class MemoryIndex:
         holders = [rows for rows, _ in named if len(rows)][:k]
 
         meaning = self._meaning(query, signs * weight, holders, mask, k)
-        relevant = (meaning >= _LEAST_MEANING) | (words >= _LEAST_WORDS) | (names + time > 0)
+        relevant = self._near(meaning) | (words >= _LEAST_WORDS) | (names + time > 0)
         found = ~np.isnan(meaning) & (relevant | (not relevant_only))
         scores = np.where(found, np.maximum(meaning + signs, _LEAST_SCORE) * weight, 0)
         return self._varied(scores, k, first=[rows[scores[rows].argmax()] for rows in holders])
@@ -133,8 +150,27 @@ class MemoryIndex:
     @cached_property
     def _noise(self) -> float:
         """The similarity that some memory here reaches by chance."""
-        probes = self._vectors.of_fixed_queries(_UNRELATED)
+        probes = map(self._topic, self._probes)
         return min(0.99, median(max([0, *self._shelf.nearest(v, 1).values()]) for v in probes))
+
+    @cached_property
+    def _probes(self) -> list[Vector]:
+        return self._vectors.of_fixed_queries(_UNRELATED)
+
+    @cached_property
+    def _asking(self) -> Vector:
+        return np.asarray(np.mean(self._probes, axis=0))
+
+    def _topic(self, query: Vector) -> Vector:
+        """Without its asking, a question is no longer near every line of dialogue."""
+        topic = query - self._asking
+        return topic / norm if (norm := np.linalg.norm(topic)) > _LEAST_SCORE else query
+
+    def _near(self, similar: Scores) -> Mask:
+        nearest = np.nanmax(similar, initial=0)
+        if nearest <= max(self._noise, _LEAST_SIMILARITY):
+            return np.zeros(len(similar), bool)
+        return np.asarray(similar >= min(nearest * _SHARE_OF_NEAREST, self._noise + _CLEARLY))
 
     def _within(self, span: tuple[date, date] | None) -> Scores:
         """0 for a memory outside the span, and from half to 1 by how much of it is inside."""
@@ -148,11 +184,11 @@ class MemoryIndex:
     def _meaning(
         self, query: str, signs: Scores, holders: list[Rows], mask: Mask, k: int
     ) -> Scores:
-        """How much nearer than chance each candidate row is, up to 1; NaN for the other rows.
+        """Each candidate row's similarity to the query; NaN for the other rows.
 
         Candidates are the nearest rows, those with the most other signs, and one for each name.
         """
-        vector, allowed = self._vectors.of_query(query), int(np.count_nonzero(mask))
+        vector, allowed = self._topic(self._vectors.of_query(query)), int(np.count_nonzero(mask))
         wanted = max(_NEAREST, 4 * k)
         limit = wanted * len(mask) // allowed
         # Qdrant is asked without our filters, which are slow there, and so for more and more.
@@ -168,7 +204,7 @@ class MemoryIndex:
         else:
             similar = self._shelf.similarity(vector, np.flatnonzero(mask).tolist())
         meaning = np.full(len(mask), np.nan)
-        meaning[list(similar)] = [(s - self._noise) / (1 - self._noise) for s in similar.values()]
+        meaning[list(similar)] = list(similar.values())
         return meaning
 
     def _varied(self, scores: Scores, k: int, first: Sequence[int] = ()) -> list[Hit]:
@@ -199,6 +235,17 @@ class MemoryIndex:
 
     def _hit(self, row: int, scores: Scores) -> Hit:
         return Hit(int(self._owner[row]), float(scores[row]), self._lines[row])
+
+
+def _passages(entry: Entry) -> Iterator[tuple[str, str | None]]:
+    """The texts that a memory is found by, each with the line that it is, if it is one.
+
+    In one vector of several sentences, the detail that a question asks about is lost.
+    """
+    yield f"{entry.text} {entry.labels}".strip(), None
+    if len(sentences := re.split(r"(?<=[a-z]{3}[.!?]) ", entry.text)) > 1:
+        yield from ((sentence, None) for sentence in sentences)
+    yield from ((line, line) for line in entry.lines)
 
 
 def _best(scores: Scores, most: int) -> Rows:

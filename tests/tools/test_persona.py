@@ -46,7 +46,7 @@ def test_an_old_memory_carries_its_date_apart_from_the_present(nora):
     [[system, user]] = prompts(nora, "Do you live in Sligo?")
     assert "Now: you live in Cork" in system
     assert "- 1986-2009, age 0-23: I grew up in Sligo" in user
-    assert user.endswith("</memories>\n\nDo you live in Sligo?")
+    assert user.endswith("</memories>\nAnswer aloud, in your own words:\n\nDo you live in Sligo?")
 
 
 def test_a_follow_up_recalls_what_was_being_talked_of(nora):
@@ -91,7 +91,7 @@ def test_safety_and_disclosure_are_settings(nora):
 def test_the_token_budget_holds_identity_and_memories(nora):
     line, counts = "Zoë, bees and swimming", []
     bare = len(prompts(nora, "Hello", memory_tool=False)[0][0].encode()) // 4
-    for budget in (bare + 5, bare + 30, bare + 500):
+    for budget in (bare + 5, bare + 39, bare + 500):
         [[system, user]] = prompts(nora, line, token_budget=budget, memory_tool=False)
         assert len((system + user.removesuffix(line)).encode()) / 4 <= budget
         counts.append(user.count("\n- "))

@@ -120,8 +120,7 @@ def _is_elsewhere(slots: Sequence[Slot]) -> Check:
         gist = stems(f"{answer['activity']} {answer['where']}")
         sensed = stems(answer["smell_or_sound"]) - _SENSING
         same = any(
-            gist & stems(_gist(old)) and sensed & stems(old.sensory_detail or "")
-            for old in slots
+            gist & stems(_gist(old)) and sensed & stems(old.sensory_detail or "") for old in slots
         )
         return "must be another activity, in another place" if same else None
 
