@@ -65,7 +65,7 @@ def questions(half: str) -> list[Question]:
 
 
 def quality(half: str, show_misses: bool) -> None:
-    """Print hit@5 by type of question, and how often an unanswerable one gets no result."""
+    """Print the hits at 5 by type of question, and how many unanswerable ones get no result."""
     recalls = {name: Recall(life) for name, life in LIVES.items()}
     plain = {name: plain_search(life) for name, life in LIVES.items()}
     tally = defaultdict(list)
@@ -84,7 +84,7 @@ def quality(half: str, show_misses: bool) -> None:
     for row, results in sorted(tally.items()):
         print(
             f"| {row} | {len(results)} | "
-            + " | ".join(f"{s:.2f}" for s in np.mean(results, 0))
+            + " | ".join(str(right) for right in np.sum(results, 0))
             + " |"
         )
 

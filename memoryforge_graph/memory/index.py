@@ -26,7 +26,8 @@ _NEAREST, _MOST_SIGNED = 24, 12
 _WORDS, _NAME, _TIME = 0.25, 0.3, 0.3
 _LEAST_WORDS, _LEAST_SCORE = 0.5, 0.001
 # If the nearest memory is nearer than chance, others count down to this share of its similarity.
-_SHARE_OF_NEAREST = 0.5
+_SHARE_OF_NEAREST = 0.4
+_TOPICS_OF_A_SITUATION = 6
 # Among few memories, chance is measured too low.
 _LEAST_SIMILARITY = 0.16
 # What is this much nearer than chance counts in any case.
@@ -134,7 +135,7 @@ class MemoryIndex:
         holders = [rows for rows, _ in named if len(rows)][:k]
 
         meaning = self._meaning(query, signs * weight, holders, mask, k)
-        relevant = self._near(meaning) | (words >= _LEAST_WORDS) | (names + time > 0)
+        relevant = self._near(meaning, question) | (words >= _LEAST_WORDS) | (names + time > 0)
         found = ~np.isnan(meaning) & (relevant | (not relevant_only))
         scores = np.where(found, np.maximum(meaning + signs, _LEAST_SCORE) * weight, 0)
         return self._varied(scores, k, first=[rows[scores[rows].argmax()] for rows in holders])
@@ -166,9 +167,11 @@ class MemoryIndex:
         topic = query - self._asking
         return topic / norm if (norm := np.linalg.norm(topic)) > _LEAST_SCORE else query
 
-    def _near(self, similar: Scores) -> Mask:
+    def _near(self, similar: Scores, question: Question) -> Mask:
         nearest = np.nanmax(similar, initial=0)
-        if nearest <= max(self._noise, _LEAST_SIMILARITY):
+        # A described situation is only partly about any one memory, and so is never very near it.
+        chance = self._noise * (0.75 if len(question.topics) >= _TOPICS_OF_A_SITUATION else 1)
+        if nearest <= max(chance, _LEAST_SIMILARITY):
             return np.zeros(len(similar), bool)
         return np.asarray(similar >= min(nearest * _SHARE_OF_NEAREST, self._noise + _CLEARLY))
 

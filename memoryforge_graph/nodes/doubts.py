@@ -112,8 +112,9 @@ def _wrong_tie(text: str, person: Presence) -> str | None:
     """Someone made another's relative, or made two people."""
     name, relation = re.escape(person.name), re.escape(person.relation)
     others = "her|his|their" + ("" if person.id.startswith("child") else "|our")
-    either_order = rf"\b(?:{others}) {relation},? {name}\b|\b{name}, (?:{others})(?: \w+,?){{0,4}} {relation}\b"
-    if re.search(either_order, text, re.I):
+    before = rf"\b(?:{others}) {relation},? {name}\b"
+    after = rf"\b{name}, (?:{others})(?: \w+,?){{0,4}} {relation}\b"
+    if re.search(f"{before}|{after}", text, re.I):
         return f'must say "my {person.relation} {person.name}"'
     # A relative's relatives are the protagonist's too, and the cast says who those are.
     if person.id.startswith(_BY_BLOOD) and (theirs := _THEIR_ELDER.search(text)):
