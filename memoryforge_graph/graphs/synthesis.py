@@ -1,7 +1,7 @@
 """The synthesis graph. `↺` is a loop and `⇉` a fan-out.
 
-context     read brief → profile → rules → date facts → skeleton → pathway
-            → eras ⇉, beside the elders → later people
+context     read brief → profile → rules → date facts → skeleton
+            → pathway, beside the elders → eras ⇉, beside the later people
 organizer   place milestones → write each ⇉ → planner
             → if asked, review → the eras ⇉ and milestones ⇉ that the edits left open
 simulator   budget → outline a period, oldest first ↺ → period writer ⇉ → episode ⇉
@@ -59,8 +59,8 @@ def synthesis(bind: Binding, checkpointer: Checkpointer, review: bool) -> Graph:
     chain(graph, START, "begin", "read_brief", "infer_profile", "infer_rules", "date_facts")
     chain(graph, "date_facts", "lay_skeleton", "enrich_pathway")
     era = bind.branch("context", world.describe_era)
-    bind.spread(graph, "enrich_pathway", world.each_era, "era", era, "create_later_people")
-    chain(graph, "enrich_pathway", "create_elders", "create_later_people", "place_milestones")
+    bind.spread(graph, "enrich_pathway", world.each_era, "era", era, "place_milestones")
+    chain(graph, "lay_skeleton", "create_elders", "create_later_people", "place_milestones")
 
     bind.add(graph, "organizer", milestones.place_milestones, review_plan)
     unwritten = milestones.each_milestone

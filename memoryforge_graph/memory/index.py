@@ -135,8 +135,9 @@ class MemoryIndex:
         holders = [rows for rows, _ in named if len(rows)][:k]
 
         meaning = self._meaning(query, signs * weight, holders, mask, k)
-        relevant = self._near(meaning, question) | (words >= _LEAST_WORDS) | (names + time > 0)
-        found = ~np.isnan(meaning) & (relevant | (not relevant_only))
+        found = ~np.isnan(meaning)
+        if relevant_only:
+            found &= self._near(meaning, question) | (words >= _LEAST_WORDS) | (names + time > 0)
         scores = np.where(found, np.maximum(meaning + signs, _LEAST_SCORE) * weight, 0)
         return self._varied(scores, k, first=[rows[scores[rows].argmax()] for rows in holders])
 
