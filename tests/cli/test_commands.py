@@ -86,6 +86,7 @@ def test_the_default_file_is_a_plain_short_name(brief):
     assert len(name.encode()) < 220
 
 
+@pytest.mark.faults
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(("signal_name", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_the_same_command_continues_after_a_signal(run, server, tmp_path, signal_name, code):

@@ -20,7 +20,7 @@ CLASSES = {
     "anthropic:claude-haiku-4-5": "ChatAnthropic",
     "ollama:stand-in": "ChatOllama",
 }
-pytestmark = pytest.mark.parametrize("spec", CLASSES)
+pytestmark = [pytest.mark.faults, pytest.mark.parametrize("spec", CLASSES)]
 
 
 @pytest.fixture
