@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 # The fields that a reader wants to see changed. The others follow from them.
 _SHOWN = {
-    "people": ("name", "relation", "birth_date", "death_date", "met", "parted", "occupation"),
+    "people": (
+        *("name", "relation", "birth_date", "death_date", "met", "parted"),
+        *("occupation", "standing"),
+    ),
     "milestones": ("date", "people", "summary"),
     "memories": ("start", "end", "people", "text"),
 }

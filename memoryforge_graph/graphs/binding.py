@@ -51,9 +51,12 @@ class Binding:
         self.service, self.options, self._prompts = service, options, prompts
 
         @lru_cache(maxsize=16)
+        def vectors_of_life(_birth: date, language: str) -> Vectors:
+            return Vectors(embeddings or embedding.default_embeddings(language), keep=False)
+
+        @lru_cache(maxsize=16)
         def index(entries: tuple[Entry, ...], birth: date, day: date, language: str) -> MemoryIndex:
-            vectors = Vectors(embeddings or embedding.default_embeddings(language), keep=False)
-            return MemoryIndex(entries, vectors, birth, day)
+            return MemoryIndex(entries, vectors_of_life(birth, language), birth, day)
 
         self._index = index
 

@@ -101,7 +101,7 @@ def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot
     for period, count in zip(periods, apportion(habits, weights, _MOST_HABITS), strict=True):
         milestones = [m for m in draft.milestones if m.id in period.milestone_ids]
         remembered = [milestone for milestone in milestones if milestone.date >= first]
-        slots += [_of_milestone(m, period, m in staged) for m in remembered]
+        slots += [milestone_slot(m, period, m in staged) for m in remembered]
         if period.end >= first:
             slots += [filler.event(period) for _ in range(size.extra_events + (period in quiet))]
             slots += filler.habits(period, count)
@@ -114,7 +114,8 @@ def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot
     return numbered
 
 
-def _of_milestone(milestone: Milestone, period: Period, staged: bool) -> Slot:
+def milestone_slot(milestone: Milestone, period: Period, staged: bool) -> Slot:
+    """The slot, still without an id, in which a milestone is told or, if `staged`, played."""
     return Slot(
         id="",
         kind="episode" if staged else "event",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from statistics import median
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,7 @@ _LEAST_SIMILARITY = 0.16
 # What is this much nearer than chance counts in any case.
 _CLEARLY = 0.08
 _A_POINT_OF_IMPORTANCE, _RECENCY, _TODAY = 0.05, 0.1, 0.5
+_MIDDLING = 5
 _A_LINE, _SAME_KIND = 0.85, 0.95
 # Questions about nothing in most lives. Their mean vector is what all asking has in common, and
 # their nearest memories show how near an embedder puts unrelated texts.
@@ -64,9 +66,15 @@ class Entry(Record):
     text: str
     start: date
     end: date
-    importance: int
+    importance: int = _MIDDLING
     labels: str = ""
     lines: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, source: Record, **more: object) -> Self:
+        """From a memory or a slot. One of unknown importance ranks as a middling one."""
+        known = source.model_dump(include=set(cls.model_fields), exclude_none=True)
+        return cls.model_validate(known | more)
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,7 @@ class MemoryIndex:
         self._end = np.minimum(by_row(e.end.toordinal() for e in entries), today.toordinal())
         # Recency is the share of the life lived by then, so that the years do not erase childhood.
         lived = (self._end - birth.toordinal()) / max(1, (today - birth).days)
-        importance = by_row(entry.importance for entry in entries) - 5
+        importance = by_row(entry.importance for entry in entries) - _MIDDLING
         self._weight = 1 + _A_POINT_OF_IMPORTANCE * importance + _RECENCY * lived
         self._weight[self._is_line] *= _A_LINE
 

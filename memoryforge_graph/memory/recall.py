@@ -117,8 +117,8 @@ class Recall:
         labels = [occasion, *(f"my {person}" for person in self._company(memory))]
         if memory.kind == "period":
             labels += [stretch.stage, stretch.role, stretch.institution, stretch.place]
-        return Entry(
-            **memory.model_dump(include={"id", "kind", "text", "start", "end", "importance"}),
+        return Entry.of(
+            memory,
             labels=", ".join(filter(None, labels)),
             lines=tuple(f"{turn.speaker}: {turn.text}" for turn in memory.turns),
         )

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
@@ -20,10 +21,12 @@ _BATCH = 256
 
 
 class Vectors:
-    """An embedder. With `keep`, no passage is embedded twice, by this process or a later one."""
+    """Embeds no passage twice. With `keep`, neither does a later process."""
 
     def __init__(self, embeddings: Embeddings, keep: bool) -> None:
         self._embeddings, self._keep = embeddings, keep
+        self._held: dict[tuple[str, str], Vector] = {}
+        self._lock = Lock()
 
     @cached_property
     def embedder(self) -> str:
@@ -43,7 +46,15 @@ class Vectors:
         return self._kept("query", texts, lambda new: list(map(self._embeddings.embed_query, new)))
 
     def _kept(self, role: str, texts: Sequence[str], embed: _Embed) -> list[Vector]:
-        path = cache_folder("vectors") / "vectors.sqlite" if self._keep else ":memory:"
+        if self._keep:
+            return self._on_disk(role, texts, embed)
+        with self._lock:
+            if new := [text for text in dict.fromkeys(texts) if (role, text) not in self._held]:
+                self._held |= {(role, t): _unit(v) for t, v in zip(new, embed(new), strict=True)}
+            return [self._held[role, text] for text in texts]
+
+    def _on_disk(self, role: str, texts: Sequence[str], embed: _Embed) -> list[Vector]:
+        path = cache_folder("vectors") / "vectors.sqlite"
         found: list[Vector] = []
         try:
             with closing(sqlite3.connect(path, timeout=60)) as store:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from memoryforge_graph.errors import ImpossibleError
-from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.corrections import corrected, swaps_of
 from memoryforge_graph.life.recasting import fitted
 from memoryforge_graph.life.records import Memory, Record
@@ -19,10 +18,9 @@ _NEAREST = 6
 
 
 class Suspect(Record):
-    """A memory that may go against the correction, whose teller was then `age`."""
+    """A memory that may go against the correction."""
 
     memory: Memory
-    age: int
     given_name: str
     company: tuple[str, ...]
     correction: str
@@ -53,24 +51,22 @@ def each_suspect(state: Corrected, kit: Kit) -> Iterator[Suspect]:
         return
     memories = [memory for memory in state.memories if memory.id not in state.stale]
     dated = edit.change not in ("job", "event", "other")
+
+    def is_settled(memory: Memory) -> bool:
+        """Code has settled who can be present at a day or in a habit, and what a death follows."""
+        before_death = edit.change == "death" and edit.day and memory.end < edit.day
+        present = dated and edit.subject in memory.people
+        return memory.kind != "period" and bool(present or before_death)
+
     suspects = {
         memory.id
         for person in state.people
-        for memory in memories
         if person.id == edit.subject
-        if any(names(text, person.given_name) for text in texts_in(memory))
-        # Code has already settled who can be present at one day or in one habit.
-        if not (dated and memory.kind != "period" and person.id in memory.people)
-        if not (
-            edit.change == "death"
-            and edit.day
-            and memory.end < edit.day
-            and memory.kind != "period"
-        )
+        for memory in memories
+        if not is_settled(memory) and any(names(t, person.given_name) for t in texts_in(memory))
     }
     if not dated and memories:
-        entries = tuple(Entry(**m.model_dump(include=set(Entry.model_fields))) for m in memories)
-        index = kit.index(entries, birth, state.as_of, state.language)
+        index = kit.index(tuple(map(Entry.of, memories)), birth, state.as_of, state.language)
         hits = index.search(edit.text, _NEAREST, relevant_only=False)
         suspects |= {memories[hit.position].id for hit in hits}
     yield from _suspects(state, (memory for memory in memories if memory.id in suspects))
@@ -94,7 +90,6 @@ def _suspects(state: Corrected, memories: Iterable[Memory]) -> Iterator[Suspect]
         named = (person for person in state.people if names(memory.text, person.given_name))
         yield Suspect(
             memory=memory,
-            age=age_on(state.profile.birth_date, memory.start),
             given_name=state.profile.given_name,
             company=tuple(f"{p.given_name} is the {p.relation_on(memory.start)}" for p in named),
             correction=state.correction,

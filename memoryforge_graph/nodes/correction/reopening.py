@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from memoryforge_graph.life.budget import Slot
+from memoryforge_graph.life.budget import Slot, milestone_slot
 from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.corrections import free_id
@@ -76,17 +76,12 @@ def seed_slots(state: Corrected, _: Kit) -> Update:
     }
 
 
-def each_open_period(state: Corrected, kit: Kit) -> Iterator[writing.PeriodTask]:
+def each_open_period(state: Corrected, _: Kit) -> Iterator[writing.PeriodTask]:
     """What there is to write in each period. One that still has its memory keeps it."""
-    for task in writing.each_period(state, kit):
-        period = task.summary.period if task.summary else None
-        lost = period and f"memory-of-{period.id}" in state.stale
-        slots = (
-            s for s in state.slots if period and s.period_id == period.id and s.kind != "episode"
-        )
-        tasks = tuple(writing.slot_task(slot, state) for slot in slots)
+    for summary, tasks in writing.work_by_period(state, state.slots):
+        lost = f"memory-of-{summary.period.id}" in state.stale
         if lost or tasks:
-            yield writing.PeriodTask(summary=task.summary if lost else None, slots=tasks)
+            yield writing.PeriodTask(summary=summary if lost else None, slots=tasks)
 
 
 def hand_back(state: Corrected, kit: Kit) -> Update:
@@ -117,16 +112,9 @@ def hand_back(state: Corrected, kit: Kit) -> Update:
 
 def _of_milestone(milestone: Milestone, memory: Memory | None, state: Corrected) -> Slot:
     staged = memory and memory.kind == "episode" and speakers(milestone, state.people)
-    return Slot(
-        id=memory.id if memory else free_id("event", state.life.memories),
-        kind="episode" if staged else "event",
-        period_id=next(period.id for period in state.periods if milestone.date <= period.end),
-        start=milestone.date,
-        end=milestone.date,
-        people=milestone.people,
-        importance=milestone.importance,
-        milestone_id=milestone.id,
-    )
+    period = next(period for period in state.periods if milestone.date <= period.end)
+    id = memory.id if memory else free_id("event", state.life.memories)
+    return milestone_slot(milestone, period, bool(staged)).model_copy(update={"id": id})
 
 
 def _of_memory(memory: Memory, state: Corrected, rng: Random) -> Slot:

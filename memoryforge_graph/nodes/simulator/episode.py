@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from memoryforge_graph.life.budget import Slot
 from memoryforge_graph.life.company import SPEAKING_AGE
 from memoryforge_graph.life.moment import Presence
-from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Memory, Record, Turn
+from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
 from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, sentences, several
@@ -69,12 +68,12 @@ def each_episode(draft: Outlined, _: Kit) -> Iterator[EpisodeTask]:
     episodes = [slot for slot in draft.slots if slot.kind == "episode"]
     for slot in episodes:
         earlier = [
-            _entry(memory, memory.text)
+            Entry.of(memory)
             for memory in sorted(draft.memories, key=lambda memory: memory.id)
             if (memory.start if memory.kind == "habit" else memory.end) < slot.start
         ]
         earlier += [
-            _entry(e, outcomes[e.milestone_id or ""]) for e in episodes if e.end < slot.start
+            Entry.of(e, text=outcomes[e.milestone_id or ""]) for e in episodes if e.end < slot.start
         ]
         yield EpisodeTask(**dict(slot_task(slot, draft)), earlier=tuple(earlier))
 
@@ -169,10 +168,6 @@ def remember_scene(scene: Scene, kit: Kit) -> Update:
         "memories": [scene.memory(reply.pop("memory"), setting=setting, turns=scene.turns)],
         "aftermaths": [Aftermath(id=scene.slot.id, person_id=other.id, **reply)],
     }
-
-
-def _entry(source: Memory | Slot, text: str) -> Entry:
-    return Entry.model_validate(source.model_dump(include=set(Entry.model_fields)) | {"text": text})
 
 
 def _beat(scene: Scene) -> str:

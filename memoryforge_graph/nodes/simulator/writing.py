@@ -1,6 +1,6 @@
 """Write a period's events, habits and summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from memoryforge_graph.life.budget import Slot
@@ -72,8 +72,15 @@ def slot_task(slot: Slot, draft: Outlined) -> SlotTask:
 
 def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
     """One task a period."""
+    for summary, slots in work_by_period(draft, worth_writing(draft)):
+        yield PeriodTask(summary=summary, slots=slots)
+
+
+def work_by_period(
+    draft: Outlined, wanted: Sequence[Slot]
+) -> Iterator[tuple[SummaryTask, tuple[SlotTask, ...]]]:
+    """Each period's summary, and its habits and events among the `wanted` slots."""
     told: list[str] = []
-    wanted = worth_writing(draft)
     parents = [person.id for person in draft.people if person.id in ("mother", "father")]
     for period in draft.periods:
         # A plan may give four periods of one job "long hours", and so four times the same memory.
@@ -96,8 +103,7 @@ def each_period(draft: Outlined, _: Kit) -> Iterator[PeriodTask]:
             pressure=pressure,
             goal=goal,
         )
-        written_here = (slot for slot in slots if slot.kind != "episode")
-        yield PeriodTask(summary=summary, slots=tuple(slot_task(s, draft) for s in written_here))
+        yield summary, tuple(slot_task(slot, draft) for slot in slots if slot.kind != "episode")
 
 
 def each_summary(task: PeriodTask, _: Kit) -> list[SummaryTask]:
