@@ -16,6 +16,7 @@ from memoryforge_graph.nodes.doubts import at_most
 from memoryforge_graph.nodes.kit import Kit, Update
 
 _MARITAL = ("widowed", "divorced", "married", "single")
+_INITIALS = "ABCDEFGHJKLMNPRSTV"
 _FIRST_NAMES = {"female": "girls_names", "male": "boys_names", "nonbinary": "unisex_names"}
 
 
@@ -53,6 +54,7 @@ def infer_profile(read: Read, kit: Kit) -> Update:
         given=given,
         origin=said.get("comes from"),
         fields=fields,
+        initials=_initials(reading.description, kit.rng),
         facts=[fact.text for fact in facts],
         language=read.language,
     )
@@ -70,6 +72,12 @@ def infer_profile(read: Read, kit: Kit) -> Update:
         "family": _family(known, reading.gender, age, said, kit.rng),
         "facts": translated,
     }
+
+
+def _initials(description: str, rng: Random) -> list[str]:
+    """Three letters for first names and three for surnames, where names are in Latin letters."""
+    latin = sum(map(str.isascii, description)) > len(description) / 2
+    return rng.sample(_INITIALS, 6) if latin else []
 
 
 def _same_language(first: str, second: str) -> bool:
