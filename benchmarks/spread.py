@@ -7,36 +7,45 @@ import argparse
 import json
 import sys
 from collections import Counter
+from collections.abc import Iterator
 
 from langgraph.checkpoint.memory import InMemorySaver
 
 from memoryforge_graph import build_graph
 from memoryforge_graph.graphs.state import Json
+from memoryforge_graph.models.backend import Reply, Request
+from memoryforge_graph.models.specs import open_model
 
 BRIEF = "a 35-year-old scientist in New York"
 
 
-def profiles(brief: str, count: int, concurrency: int) -> list[Json]:
+def profiles(brief: str, count: int) -> Iterator[Json]:
     """The state after the profile step, for the seeds from 1 to `count`."""
-    graph = build_graph(checkpointer=InMemorySaver(), max_concurrency=concurrency)
-    seeds, states = range(1, count + 1), []
-    for index, _ in graph.batch_as_completed(
-        [{"brief": brief, "seed": seed} for seed in seeds],
-        [{"configurable": {"thread_id": seed}, "max_concurrency": concurrency} for seed in seeds],
-        interrupt_after=["infer_profile"],
-    ):
-        states.append(graph.get_state({"configurable": {"thread_id": seeds[index]}}).values)
-        print(*(states[-1]["profile"][key] for key in ("name", "hometown")), file=sys.stderr)
-    return states
+    engine = open_model("local")  # `build_graph` finds it still loaded.
+    send, readings = engine.send, dict[str, Reply]()
+
+    def send_a_reading_once(request: Request) -> Reply:
+        """It is asked at temperature 0, so every seed would get the same."""
+        if request.creative:
+            return send(request)
+        return readings.get(request.user) or readings.setdefault(request.user, send(request))
+
+    engine.send = send_a_reading_once
+    graph = build_graph(checkpointer=InMemorySaver())
+    for seed in range(1, count + 1):
+        thread = {"configurable": {"thread_id": seed}}
+        graph.invoke({"brief": brief, "seed": seed}, thread, interrupt_after=["infer_profile"])
+        state = graph.get_state(thread).values
+        print(*(state["profile"][key] for key in ("name", "hometown")), file=sys.stderr)
+        yield state
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("brief", nargs="?", default=BRIEF)
     parser.add_argument("-n", type=int, default=50)
-    parser.add_argument("--max-concurrency", type=int, default=4)
     arguments = parser.parse_args()
-    states = profiles(arguments.brief, arguments.n, arguments.max_concurrency)
+    states = list(profiles(arguments.brief, arguments.n))
     counts = {
         field: Counter(state["profile"][field] for state in states)
         for field in ("name", "given_name", "birth_date", "hometown")

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from memoryforge_graph.life.inputs import Brief, Options
     from memoryforge_graph.life.life import Life
     from memoryforge_graph.life.records import Memory
+    from memoryforge_graph.runs.batch import forge_many
     from memoryforge_graph.runs.correct import correct
     from memoryforge_graph.runs.forge import aforge, forge
     from memoryforge_graph.tools.agent import create_persona_agent
@@ -33,6 +34,7 @@ __all__ = [
     "create_memory_tool",
     "create_persona_agent",
     "forge",
+    "forge_many",
 ]
 
 # Imported on first use: reading a life should not wait for LangGraph and Qdrant to load.
@@ -51,6 +53,7 @@ _HOMES = {
     "create_memory_tool": "tools.tool",
     "create_persona_agent": "tools.agent",
     "forge": "runs.forge",
+    "forge_many": "runs.batch",
 }
 
 

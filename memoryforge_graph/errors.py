@@ -19,6 +19,14 @@ class ModelError(MemoryForgeError):
     """A model could not be reached, or gave no usable reply."""
 
 
+class ServiceError(ModelError):
+    """A model's service is of no use for any request: a bad key, no quota or a wrong address."""
+
+
+class StoreError(MemoryForgeError):
+    """Progress cannot be kept: a disk is full, or a database is down."""
+
+
 class BudgetError(MemoryForgeError):
     """A run has spent what it was allowed."""
 

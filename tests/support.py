@@ -9,7 +9,6 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph import Options, forge
-from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.words import stems
 from tests.standin import StandInChat
 
@@ -74,13 +73,9 @@ def errors(life):
 
 def story(life):
     """All of a life that two runs with one seed should share."""
-    return life.model_dump(exclude={"id", "provenance"})
+    return life.model_dump(exclude={"id", "copy_of", "provenance"})
 
 
 def about(request, words):
     """Whether a request to the stand-in has `words` in either of its messages."""
     return any(words in message["content"] for message in request)
-
-
-def draft_of(life):
-    return Draft(**{name: getattr(life, name) for name in Draft.model_fields})

@@ -29,7 +29,7 @@ def schema():
 def cli_reference():
     page = "# Command line\n\nExit 0 is success, 1 a failed run or check, 2 wrong usage or input, "
     page += "and 130 Ctrl-C.\nResults go to standard output and progress to standard error.\n"
-    for command in ("forge", "correct", "show", "check", "recall", "chat"):
+    for command in (command.name for command in app.registered_commands):
         shown = CliRunner().invoke(
             app, [command, "--help"], prog_name="memoryforge", terminal_width=100
         )

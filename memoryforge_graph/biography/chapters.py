@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.imported import BarePeriod
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.records import Memory, Milestone, Period
+from memoryforge_graph.life.records import Memory, Milestone, Period, Profile
 from memoryforge_graph.life.standpoint import span_words
 
 
@@ -12,11 +13,16 @@ from memoryforge_graph.life.standpoint import span_words
 class Chapter:
     """A period, with its memories and the milestones that no memory tells of."""
 
-    period: Period
+    period: Period | BarePeriod
     years: str
     ages: str
     memories: list[Memory]
     untold: list[Milestone]
+
+    @property
+    def when(self) -> str:
+        """The years and, if they are known, the ages."""
+        return f"{self.years}, age {self.ages}" if self.ages else self.years
 
 
 def chapters(life: Life) -> list[Chapter]:
@@ -26,10 +32,14 @@ def chapters(life: Life) -> list[Chapter]:
         Chapter(
             period,
             years=span_words(period.start.year, period.end.year),
-            ages=span_words(age_on(birth, period.start), age_on(birth, period.end)),
+            ages=span_words(age_on(birth, period.start), age_on(birth, period.end))
+            if birth
+            else "",
             memories=[],
             untold=[
-                m for m in life.milestones if m.id in period.milestone_ids and m.id not in told
+                m
+                for m in life.milestones
+                if period.start <= m.date <= period.end and m.id not in told
             ],
         )
         for period in life.periods
@@ -39,3 +49,13 @@ def chapters(life: Life) -> list[Chapter]:
         dated = (chapter for chapter in found if memory.start <= chapter.period.end)
         (by_id.get(memory.period_id) or next(dated, found[-1])).memories.append(memory)
     return found
+
+
+def particulars(life: Life) -> str:
+    """Birth, home and today, as far as they are known."""
+    profile = life.profile
+    if isinstance(profile, Profile):
+        known = f"Born {profile.birth_date} in {profile.hometown}. Lives in {profile.home}."
+    else:
+        known = f"Born {profile.birth_date}." if profile.birth_date else "Birth date unknown."
+    return f"{known} Today is {life.as_of}."

@@ -8,8 +8,8 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from memoryforge_graph.biography.chapters import chapters
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.biography.chapters import chapters, particulars
+from memoryforge_graph.life.life import Life, cast_of, heading_of, name_of
 from memoryforge_graph.life.standpoint import when_words
 
 _TEMPLATES = Environment(
@@ -28,8 +28,11 @@ def page(life: Life) -> str:
     )
     return _TEMPLATES.get_template("page.html.jinja").render(
         life=life,
+        name=name_of(life),
+        heading=heading_of(life),
+        particulars=particulars(life),
         chapters=chapters(life),
-        people={person.id: person for person in life.people},
+        people={person.id: person for person in cast_of(life)},
         milestones={milestone.id: milestone for milestone in life.milestones},
         when=partial(when_words, life.profile.birth_date, today=life.as_of),
         style=style,
@@ -41,6 +44,6 @@ def page(life: Life) -> str:
 def framed(life: Life) -> str:
     """The page in a frame, which keeps its styles and script apart from a notebook's."""
     return (
-        f'<iframe title="{escape(life.profile.name)}" sandbox="allow-scripts" '
+        f'<iframe title="{escape(name_of(life))}" sandbox="allow-scripts" '
         f'style="width:100%;height:42rem;border:0" srcdoc="{escape(page(life))}"></iframe>'
     )

@@ -7,8 +7,8 @@ from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
 
-from memoryforge_graph.biography.chapters import chapters
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.biography.chapters import chapters, particulars
+from memoryforge_graph.life.life import Life, cast_of, heading_of
 from memoryforge_graph.life.records import Finding, Memory, Person, Turn
 from memoryforge_graph.life.standpoint import span_words
 
@@ -23,17 +23,14 @@ def plain(text: object, style: str = "") -> Text:
 
 def timeline(life: Life) -> Iterator[RenderableType]:
     """The profile, the people, then each period with its memories in date order."""
-    profile = life.profile
-    yield plain(f"{profile.name}, {life.age} (a synthetic person)", "bold")
+    yield plain(f"{heading_of(life)} (a synthetic person)", "bold")
     yield plain(life.brief, "italic")
-    yield plain(
-        f"Born {profile.birth_date} in {profile.hometown}. Lives in {profile.home}. "
-        f"Today is {life.as_of}."
-    )
-    yield _heading("People")
-    yield from map(_person, life.people)
+    yield plain(particulars(life))
+    if cast := cast_of(life):
+        yield _heading("People")
+        yield from map(_person, cast)
     for chapter in chapters(life):
-        yield _heading(f"{chapter.years}, age {chapter.ages}: {chapter.period.title}")
+        yield _heading(f"{chapter.when}: {chapter.period.title}")
         for memory in chapter.memories:
             yield plain(memory.text) if memory.kind == "period" else memory_view(memory, scene=True)
     if life.warnings:

@@ -14,6 +14,7 @@ from memoryforge_graph.cli import options
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.life import name_of
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.standpoint import today_of
 
@@ -53,11 +54,11 @@ def chat(
         qdrant=qdrant,
         collection=collection,
     )
-    age = age_on(life.profile.birth_date, today)
-    say(f"{life.profile.name}, {age}, is a synthetic person. Today is {today}.", "dim")
+    age = f", {age_on(birth, today)}," if (birth := life.profile.birth_date) else ""
+    say(f"{name_of(life)}{age} is a synthetic person. Today is {today}.", "dim")
     try:
         for line in _lines():
-            _answer(conversation, line, life.profile.given_name)
+            _answer(conversation, line, life.profile.given_name or "They")
     except KeyboardInterrupt:
         progress.print()
         raise typer.Exit(130) from None

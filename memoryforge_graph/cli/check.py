@@ -1,20 +1,39 @@
 """`memoryforge check`"""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from memoryforge_graph.biography.timeline import finding_view, plain
-from memoryforge_graph.cli.options import LifeFile
-from memoryforge_graph.cli.terminal import results
+from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.errors import InputError
 from memoryforge_graph.life import checks
+from memoryforge_graph.life.agreement import Agreement
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.opening import life_files
 
 
-def check(file: LifeFile) -> None:
-    """Check a life's dates, people and prose. Only errors make it exit 1."""
-    findings = checks.check(Life.load(file))
-    for finding in findings:
-        results.print(finding_view(finding), soft_wrap=True)
-    errors = sum(finding.severity == "error" for finding in findings)
-    counts = f"errors: {errors}, warnings: {len(findings) - errors}"
-    results.print(plain(f"{file}: {counts}"), soft_wrap=True)
-    raise typer.Exit(1 if errors else 0)
+def check(
+    files: Annotated[list[Path], typer.Argument(help="Life files, or folders of them.")],
+) -> None:
+    """Check each life's dates, people and prose, and where two lives disagree.
+
+    Only errors make it exit 1.
+    """
+    agreement, status = Agreement(), 0
+    for file in life_files(files):
+        try:
+            life = Life.load(file)
+        except InputError as error:
+            say(f"Error: {error}", "red")
+            status = 2
+            continue
+        findings = [*checks.check(life), *agreement.hear(life, str(file))]
+        for finding in findings:
+            results.print(finding_view(finding), soft_wrap=True)
+        errors = sum(finding.severity == "error" for finding in findings)
+        counts = f"errors: {errors}, warnings: {len(findings) - errors}"
+        results.print(plain(f"{file}: {counts}"), soft_wrap=True)
+        status = max(status, min(errors, 1))
+    raise typer.Exit(status)

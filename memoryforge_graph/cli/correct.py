@@ -9,9 +9,9 @@ from typer import Argument, Option
 
 from memoryforge_graph.biography.timeline import finding_view, plain
 from memoryforge_graph.cli import options as flags
-from memoryforge_graph.cli.costs import Prices
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results
+from memoryforge_graph.runs.prices import Prices
 
 if TYPE_CHECKING:
     from memoryforge_graph.runs.correct import Corrected

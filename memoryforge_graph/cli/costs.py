@@ -1,37 +1,11 @@
 """Calls, tokens, time and money, as a line or as a table by stage."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from rich.table import Table
 
-from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.records import Usage
-
-
-@dataclass(frozen=True)
-class Prices:
-    """For a million tokens, in any currency. Reused prompt tokens cost as others unless priced."""
-
-    prompt: float | None
-    generated: float | None
-    reused: float | None
-
-    def __post_init__(self) -> None:
-        given = [price for price in (self.prompt, self.generated, self.reused) if price is not None]
-        if given and None in (self.prompt, self.generated):
-            raise InputError("A cost needs both --input-price and --output-price.")
-        if not all(map(math.isfinite, given)):
-            raise InputError("A price must be a number.")
-
-    def of(self, used: Usage) -> str:
-        """The cost, or nothing if there are no prices."""
-        if self.prompt is None or self.generated is None:
-            return ""
-        saved = 0 if self.reused is None else used.reused_tokens * (self.prompt - self.reused)
-        cost = used.prompt_tokens * self.prompt + used.generated_tokens * self.generated - saved
-        return f"{cost / 1e6:.4f}"
+from memoryforge_graph.runs.prices import Prices
 
 
 def clock(seconds: float) -> str:
@@ -42,7 +16,8 @@ def clock(seconds: float) -> str:
 def cost_line(used: Usage, prices: Prices) -> str:
     """Such as "12 calls, 3,400 tokens, cost 0.0051"."""
     calls = f"{used.calls} call{'s' * (used.calls != 1)}"
-    return f"{calls}, {used.tokens:,} tokens" + (f", cost {c}" if (c := prices.of(used)) else "")
+    cost = prices.of(used)
+    return f"{calls}, {used.tokens:,} tokens" + ("" if cost is None else f", cost {cost:.4f}")
 
 
 def cost_table(usage: Mapping[str, Usage], seconds: Mapping[str, float], prices: Prices) -> Table:
@@ -55,7 +30,7 @@ def cost_table(usage: Mapping[str, Usage], seconds: Mapping[str, float], prices:
             name: f"{n:,}" for name, n in (counts | {"Generated": used.generated_tokens}).items()
         }
         row |= {"Time": clock(time)} if seconds else {}
-        return row | ({"Cost": cost} if (cost := prices.of(used)) else {})
+        return row | ({} if (cost := prices.of(used)) is None else {"Cost": f"{cost:.4f}"})
 
     total = cells(sum(usage.values(), Usage()), sum(seconds.values()))
     table = Table("Stage", box=None, pad_edge=False)

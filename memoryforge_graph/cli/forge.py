@@ -1,9 +1,9 @@
 """`memoryforge forge`"""
 
 import hashlib
-import re
 from datetime import datetime
 from pathlib import Path
+from threading import Event
 from typing import Annotated
 
 import typer
@@ -11,38 +11,43 @@ from typer import Option
 
 from memoryforge_graph.biography.timeline import finding_view, plain
 from memoryforge_graph.cli import options as flags
-from memoryforge_graph.cli.costs import Prices, cost_table
+from memoryforge_graph.cli.costs import cost_table
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results, say
-from memoryforge_graph.errors import PausedForReview
-from memoryforge_graph.life.inputs import Brief, Detail, Options
-
-_ISO_DATE = ["%Y-%m-%d"]
+from memoryforge_graph.errors import InputError, PausedForReview
+from memoryforge_graph.life.words import slug
+from memoryforge_graph.runs.prices import Prices
 
 
 def forge(
-    brief: Annotated[str, typer.Argument(help='Who to forge: "a 35-year-old scientist".')],
+    brief: Annotated[
+        str | None, typer.Argument(help='Who to forge: "a 35-year-old scientist".')
+    ] = None,
     out: Annotated[
         Path | None, Option("--out", "-o", help="The life file. By default, named after the brief.")
     ] = None,
-    detail: Annotated[Detail, Option(help="How much to write.")] = "standard",
-    language: Annotated[str | None, Option(help="For all prose. By default, the brief's.")] = None,
-    seed: Annotated[int | None, Option(help="Another seed gives another person.")] = None,
-    as_of: Annotated[
-        datetime | None, Option(formats=_ISO_DATE, help="Today, for this life.")
-    ] = None,
-    episode_years: Annotated[int, Option(help="Scenes fall within this many last years.")] = 5,
+    detail: flags.Detail = "standard",
+    language: flags.Language = None,
+    seed: flags.Seed = None,
+    as_of: flags.AsOf = None,
+    episode_years: flags.EpisodeYears = 5,
     name: Annotated[str | None, Option(help="Pin the name.")] = None,
     age: Annotated[int | None, Option(help="Pin the age.")] = None,
     birth_date: Annotated[
-        datetime | None, Option(formats=_ISO_DATE, help="Pin the birth date.")
+        datetime | None, Option(formats=flags.ISO_DATE, help="Pin the birth date.")
     ] = None,
+    card: Annotated[
+        Path | None, Option(metavar="FILE", help="A character card, JSON or PNG, as the brief.")
+    ] = None,
+    setting: flags.Setting = None,
+    from_life: Annotated[
+        Path | None, Option("--from", metavar="LIFE", help="Forge someone out of this life.")
+    ] = None,
+    person: Annotated[str | None, Option(metavar="ID", help="Who, by id or name.")] = None,
     review: Annotated[
         bool, Option("--review", help="Pause after the plan, so that you can edit it.")
     ] = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Estimate calls and tokens, and call nothing.")
-    ] = False,
+    dry_run: flags.DryRun = False,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
     max_concurrency: flags.MaxConcurrency = None,
@@ -56,32 +61,39 @@ def forge(
     cache: flags.Cache = None,
     prompts: flags.Prompts = None,
     verbose: flags.Verbose = False,
-    force: Annotated[bool, Option("--force", help="Replace what is at the output.")] = False,
+    force: flags.Force = False,
 ) -> None:
     """Forge a life from a brief. If it stops, the same command continues it."""
-    request = Brief(brief, name=name, age=age, birth_date=birth_date and birth_date.date())
-    options = Options(
-        detail=detail,
-        language=language,
-        seed=seed,
-        as_of=as_of.date() if as_of else None,
-        episode_years=episode_years,
+    from memoryforge_graph.runs.order import order_for
+
+    order = order_for(
+        brief,
+        flags.life_options(detail, language, seed, as_of, episode_years),
+        card=card,
+        setting=setting,
+        from_life=from_life,
+        person=person,
+        fields={"name": name, "age": age, "birth_date": birth_date and birth_date.date()},
     )
-    out, prices = out or default_file(brief), Prices(input_price, output_price, reused_price)
+    named = f"{order.brief.name} " if card or from_life else ""
+    out = out or default_file(named + order.brief.text)
+    if any(file and file.resolve() == out.resolve() for file in (card, setting, from_life)):
+        raise InputError(f"The life would replace {out}, which it is made from. Choose another -o.")
+    prices = Prices(input_price, output_price, reused_price)
     if dry_run:
         from memoryforge_graph.runs.estimate import estimate
 
-        results.print(cost_table(estimate(request, options), {}, prices))
+        results.print(cost_table(estimate(order.brief, order.options, order.lore), {}, prices))
         say("This is an estimate for the whole life. A model's reasoning tokens come on top.")
         return
     try:
         with reporting(prices, verbose) as reporter:
-            from memoryforge_graph.runs.forge import forge
+            from memoryforge_graph.runs.forge import forge_order
 
-            life = forge(
-                request,
+            life = forge_order(
+                order,
+                Event(),
                 out=out,
-                options=options,
                 review=review,
                 model=model,
                 base_url=base_url,
@@ -111,5 +123,4 @@ def forge(
 
 def default_file(brief: str) -> Path:
     """The brief's first words, and a hash so that briefs that begin alike get different files."""
-    words = "-".join(re.findall(r"[^\W_]+", brief.lower())[:8])[:48].rstrip("-")
-    return Path(f"{words}-{hashlib.sha256(brief.encode()).hexdigest()[:4]}.json")
+    return Path(f"{slug(brief)}-{hashlib.sha256(brief.encode()).hexdigest()[:4]}.json")

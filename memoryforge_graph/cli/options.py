@@ -1,10 +1,23 @@
 """Arguments and flags that several commands share."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from memoryforge_graph.life import inputs
+
+ISO_DATE = ["%Y-%m-%d"]
+Detail = Annotated[inputs.Detail, Option(help="How much to write.")]
+Language = Annotated[str | None, Option(help="For all prose. By default, the brief's.")]
+Seed = Annotated[int | None, Option(help="Another seed gives another person.")]
+AsOf = Annotated[datetime | None, Option(formats=ISO_DATE, help="Today, for this life.")]
+EpisodeYears = Annotated[int, Option(help="Scenes fall within this many last years.")]
+Setting = Annotated[
+    Path | None, Option(metavar="FILE", help="Lore to keep to: text or a lorebook.")
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Estimate calls and tokens, and call nothing.")]
 LifeFile = Annotated[Path, Argument(help="A life file.")]
 Model = Annotated[
     str, Option(envvar="MEMORYFORGE_MODEL", help="local, local:FILE.gguf or provider:name.")
@@ -31,4 +44,19 @@ OutputPrice = Annotated[float | None, Option(min=0, help="Of a million generated
 ReusedPrice = Annotated[float | None, Option(min=0, help="Of a million cached prompt tokens.")]
 Cache = Annotated[Path | None, Option(metavar="FILE", help="Keep and reuse validated replies.")]
 Prompts = Annotated[Path | None, Option(metavar="DIR", help="Templates that replace ours by name.")]
+Force = Annotated[bool, Option("--force", help="Replace what is at the output.")]
 Verbose = Annotated[bool, Option("--verbose", help="Print each prompt and reply.")]
+
+
+def life_options(
+    detail: inputs.Detail,
+    language: str | None,
+    seed: int | None,
+    as_of: datetime | None,
+    years: int,
+) -> inputs.Options:
+    """The options that these flags stand for."""
+    day = as_of.date() if as_of else None
+    return inputs.Options(
+        detail=detail, language=language, seed=seed, as_of=day, episode_years=years
+    )

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memoryforge_graph.biography.timeline import memory_view
-from memoryforge_graph.cli.costs import Prices, clock, cost_line, cost_table
+from memoryforge_graph.cli.costs import clock, cost_line, cost_table
 from memoryforge_graph.cli.terminal import progress, say
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.records import Usage
+from memoryforge_graph.runs.prices import Prices
 from memoryforge_graph.runs.progress import Progress
 
 _CONTINUE = "Run the same command to continue."

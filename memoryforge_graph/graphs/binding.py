@@ -20,6 +20,7 @@ from pydantic_core import to_jsonable_python
 
 from memoryforge_graph.graphs.state import Branch, Json, Results
 from memoryforge_graph.life.inputs import Options
+from memoryforge_graph.life.lore import Lorebook
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.memory.index import Entry, MemoryIndex
 from memoryforge_graph.memory.vectors import Vectors
@@ -46,9 +47,14 @@ class Binding:
     """Runs steps: parses the state into the record that each one names, and hands it a kit."""
 
     def __init__(
-        self, service: Service, options: Options, prompts: Prompts, embeddings: Embeddings | None
+        self,
+        service: Service,
+        options: Options,
+        prompts: Prompts,
+        embeddings: Embeddings | None,
+        lore: Lorebook,
     ) -> None:
-        self.service, self.options, self._prompts = service, options, prompts
+        self.service, self.options, self._prompts, self._lore = service, options, prompts, lore
 
         @lru_cache(maxsize=16)
         def vectors_of_life(_birth: date, language: str) -> Vectors:
@@ -133,6 +139,7 @@ class Binding:
             model_name=self.service.backend.name,
             options=self.options,
             prompts=self._prompts,
+            lore=self._lore,
             rng=Random(f"{state['seed']} {step.__name__} {json.dumps(state.get('task'))}"),
             index=self._index,
         )

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
 from threading import Event
 from typing import TypedDict
 
@@ -10,7 +10,9 @@ from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.binding import Binding
-from memoryforge_graph.life.inputs import Options
+from memoryforge_graph.life.inputs import Options, refuse_unknown
+from memoryforge_graph.life.lore import Lorebook
+from memoryforge_graph.life.records import Lore
 from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.ledger import Ledger
 from memoryforge_graph.models.service import Service
@@ -34,8 +36,7 @@ class Settings(TypedDict, total=False):
 def refuse_wrong(settings: object, known: type) -> None:
     """Raise for a keyword that the TypedDict `known` lacks, or a limit that is not positive."""
     assert isinstance(settings, dict)
-    if unknown := settings.keys() - known.__annotations__.keys():
-        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
+    refuse_unknown(settings, known)
     for name in (
         "max_concurrency",
         "requests_per_minute",
@@ -51,7 +52,8 @@ def bound(
     settings: Settings,
     options: Options,
     brief: str = "",
-    open_ledger: Callable[[], Ledger] | None = None,
+    lore: Sequence[Lore] = (),
+    ledger: Ledger | None = None,
     stop: Event | None = None,
 ) -> Binding:
     """Open all that the settings name. The model comes late, since it may mean a download."""
@@ -64,7 +66,7 @@ def bound(
         max_concurrency=concurrency,
         requests_per_minute=settings.get("requests_per_minute"),
         cache=cache,
-        ledger=open_ledger() if open_ledger else None,
+        ledger=ledger,
         stop=stop or Event(),
     )
-    return Binding(service, options, prompts, settings.get("embeddings"))
+    return Binding(service, options, prompts, settings.get("embeddings"), Lorebook(lore))

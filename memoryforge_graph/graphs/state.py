@@ -25,11 +25,15 @@ Records = Annotated[list[Json], by_id]
 
 
 class Input(TypedDict):
-    """A brief's text or fields. `seed` and `today` are drawn and looked up when left out."""
+    """A brief's text or fields. `seed` and `today` are drawn and looked up when left out.
+
+    `pins` is private: what another life settles about this one.
+    """
 
     brief: Any
     seed: NotRequired[int]
     today: NotRequired[str]
+    pins: NotRequired[Json]
 
 
 class Output(TypedDict):
@@ -76,6 +80,7 @@ class Synthesis(Results, total=False):
     today: str
     as_of: str
     language: str
+    pins: Json
     reading: Json
     facts: Records
     profile: Json

@@ -19,7 +19,7 @@ from memoryforge_graph.life.company import Circle, Company, lives_with
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.facts import is_sexual
 from memoryforge_graph.life.inputs import Size
-from memoryforge_graph.life.milestones import PASTIMES, speakers
+from memoryforge_graph.life.milestones import PASTIMES, can_be_staged
 from memoryforge_graph.life.partition import within
 from memoryforge_graph.life.records import Milestone, Period, Person, Record, Stretch
 
@@ -89,7 +89,7 @@ def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot
         for period in periods
     ]
     habits = habit_count(len(periods), size)
-    stageable = [m for m in draft.milestones if m.date >= window and speakers(m, draft.people)]
+    stageable = [m for m in draft.milestones if can_be_staged(m, draft.people, window)]
     staged = sorted(stageable, key=lambda m: (m.importance, m.date))[::-1][: size.episodes]
 
     # The longest periods without a milestone get a small event, since each costs a call.

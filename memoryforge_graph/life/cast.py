@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from random import Random
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -11,13 +11,13 @@ from memoryforge_graph.life.calendar import DAY, YEAR, add_years, age_on, draw_d
 from memoryforge_graph.life.records import (
     EarlierRelation,
     Gender,
+    Marital,
     Person,
     Record,
     Stretch,
     Tie,
 )
 
-Marital = Literal["single", "married", "divorced", "widowed"]
 ADULT = 18
 YOUNGEST_PARENT = 15
 _GENDERS: tuple[Gender, Gender] = ("female", "male")

@@ -7,10 +7,17 @@ from itertools import combinations
 from memoryforge_graph.life import prose
 from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, YEAR, age_on
 from memoryforge_graph.life.clues import read_clues
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.life import Life, cast_of, name_of
 from memoryforge_graph.life.moment import strangers
 from memoryforge_graph.life.partition import gaps
-from memoryforge_graph.life.records import CORRECTION, NARRATOR, PROTAGONIST, Finding, Memory
+from memoryforge_graph.life.records import (
+    CORRECTION,
+    NARRATOR,
+    PROTAGONIST,
+    Finding,
+    Memory,
+    Period,
+)
 
 Faults = Iterator[tuple[str, str]]
 _PARENT_AGES = {"mother": range(13, 56), "father": range(13, 86)}
@@ -18,9 +25,11 @@ _PARENT_AGES = {"mother": range(13, 56), "father": range(13, 86)}
 
 def check(life: Life) -> list[Finding]:
     """Every error, then every warning, each with the id of the record at fault."""
+    # The periods of an import are as its source had them, and recall does not rest on them.
+    lenient = ("tiling", "outside-period") if life.origin == "imported" else ()
     return [
         Finding(
-            severity="error" if code in _ERRORS else "warning",
+            severity="error" if code in _ERRORS and code not in lenient else "warning",
             code=code,
             record=record,
             message=message,
@@ -31,10 +40,12 @@ def check(life: Life) -> list[Finding]:
 
 
 def _tiling(life: Life) -> Faults:
-    return gaps(life.periods, life.profile.birth_date, life.as_of)
+    return gaps(life.periods, life.profile.birth_date or life.periods[0].start, life.as_of)
 
 
 def _brief_age(life: Life) -> Faults:
+    if not life.profile.birth_date or life.brief_age is None:
+        return
     age = age_on(life.profile.birth_date, life.brief_date)
     youngest, oldest = read_clues(life.brief).ages or (life.brief_age, life.brief_age)
     if age != life.brief_age or not youngest <= age <= oldest:
@@ -52,6 +63,8 @@ def _outside_period(life: Life) -> Faults:
 
 
 def _too_young(life: Life) -> Faults:
+    if not life.profile.birth_date:
+        return
     for memory in life.memories:
         age = age_on(life.profile.birth_date, memory.start)
         if memory.kind in ("habit", "event", "episode") and age < FIRST_MEMORY_AGE:
@@ -72,7 +85,7 @@ def _not_alive(life: Life) -> Faults:
     ]
     spans += [(m.id, list(m.people), m.date, m.date) for m in life.milestones]
     for record, present, born_by, alive_on in spans:
-        for person in (person for person in life.people if person.id in present):
+        for person in (person for person in cast_of(life) if person.id in present):
             if person.birth_date > born_by:
                 yield record, f"{person.name} is present before being born on {person.birth_date}"
             if person.death_date and person.death_date < alive_on:
@@ -80,8 +93,10 @@ def _not_alive(life: Life) -> Faults:
 
 
 def _impossible_parents(life: Life) -> Faults:
-    own, by_id = life.profile, {person.id: person for person in life.people}
-    for person in life.people:
+    own, by_id = life.profile, {person.id: person for person in cast_of(life)}
+    if not (own.name and own.birth_date):
+        return
+    for person in cast_of(life):
         if person.relation in ("son", "daughter"):
             age = age_on(own.birth_date, person.birth_date)
             if age < _PARENT_AGES["mother"].start:
@@ -119,10 +134,10 @@ def _dangling(life: Life) -> Faults:
     for milestone in life.milestones:
         links.append((milestone.id, list(milestone.people), people))
         links.append((milestone.id, list(milestone.fact_ids), facts))
-    for period in life.periods:
+    for period in (period for period in life.periods if isinstance(period, Period)):
         links.append((period.id, list(period.milestone_ids), milestones))
         links.append((period.id, list(period.state.relationships if period.state else ()), people))
-    links += [(person.id, [tie.person_id for tie in person.ties], people) for person in life.people]
+    links += [(p.id, [tie.person_id for tie in p.ties], people) for p in cast_of(life)]
     for record, ids, known in links:
         for id in dict.fromkeys(ids):
             if id not in known:
@@ -149,7 +164,7 @@ def _unreflected(life: Life) -> Faults:
 
 def _knows_future(life: Life) -> Faults:
     for memory in life.memories:
-        unmet = strangers(life.people, life.profile.name, memory.end)
+        unmet = strangers(cast_of(life), name_of(life), memory.end)
         text = " ".join([memory.text, *(turn.text for turn in memory.turns)])
         for slip in (prose.later_year(text, memory.end.year), prose.stranger(text, unmet)):
             if slip:
@@ -163,7 +178,7 @@ def _repeats(life: Life) -> Faults:
 
 
 def _namesakes(life: Life) -> Faults:
-    for first, second in combinations(life.people, 2):
+    for first, second in combinations(cast_of(life), 2):
         if first.name == second.name:
             yield second.id, f"has the same name as {first.id}"
 

@@ -50,17 +50,21 @@ def draw_dates(
         raise ImpossibleError(f"A life cannot be set in the year {as_of.year}: use 300 to 9799.")
     youngest, oldest = clues.ages or (FIRST_MEMORY_AGE, MAX_AGE)
     _require_age(youngest)
+    target = None
+    if not clues.ages:
+        target = likely_age + rng.randint(-(likely_age // 10), likely_age // 10)
+        near = as_of.year - clues.birth_year if clues.birth_year else target
+        near = min(max(near, youngest), oldest)
+        reach = 8 if clues.birth_day else 1  # It may be so long between two 29ths of February.
+        youngest, oldest = max(youngest, near - reach), min(oldest, near + reach)
     first, last = birth_range(oldest, as_of)[0], birth_range(youngest, as_of)[1]
     every_day = (first + DAY * offset for offset in range((last - first).days + 1))
     births = [day for day in every_day if fits(day, clues)]
     if not births:
         raise ImpossibleError(_contradiction(clues, as_of))
-    if not clues.ages:
-        spread = likely_age // 10
-        target = likely_age + rng.randint(-spread, spread)
+    if target is not None and not clues.birth_year:
         nearest = min(abs(age_on(day, as_of) - target) for day in births)
-        if not clues.birth_year:
-            births = [day for day in births if abs(age_on(day, as_of) - target) == nearest]
+        births = [day for day in births if abs(age_on(day, as_of) - target) == nearest]
     return rng.choice(births), as_of
 
 

@@ -1,4 +1,4 @@
-"""Read a JSON file, and write a file whole or not at all."""
+"""Read a file of limited size, and write a file whole or not at all."""
 
 import json
 import os
@@ -9,12 +9,34 @@ from typing import Any
 from memoryforge_graph.errors import InputError
 
 
-def read_json(path: str | os.PathLike[str]) -> Any:
-    """The data in `path`, or an error with the place and cause of the fault."""
+def read_bytes(path: str | os.PathLike[str], most_megabytes: int) -> bytes:
+    """All of a file, unless it is too large."""
+    file = Path(path).expanduser()
     try:
-        return json.loads(Path(path).expanduser().read_bytes())
+        if file.stat().st_size > most_megabytes * 10**6:
+            raise InputError(f"{path} is larger than the limit of {most_megabytes:,} MB.")
+        return file.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_text(path: str | os.PathLike[str], most_megabytes: int) -> str:
+    """The text of a UTF-8 file."""
+    try:
+        return read_bytes(path, most_megabytes).decode("utf-8-sig")
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_json(path: str | os.PathLike[str], most_megabytes: int = 1000) -> Any:
+    """The data in `path`, or an error with the place and cause of the fault."""
+    return parsed_json(read_bytes(path, most_megabytes), path)
+
+
+def parsed_json(data: bytes, path: str | os.PathLike[str]) -> Any:
+    """`data`, which came from `path`, as JSON."""
+    try:
+        return json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
 
@@ -36,3 +58,11 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def refuse_to_replace(out: Path, source: Path, force: bool) -> None:
+    """Keep `source` in any case, and any other file at `out` unless forced."""
+    if out.exists() and out.samefile(source):
+        raise InputError(f"That would replace {source} itself. Choose another output.")
+    if out.exists() and not force:
+        raise InputError(f"{out} already exists. Choose another name, or use --force.")

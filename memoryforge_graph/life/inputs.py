@@ -1,13 +1,14 @@
 """What a user hands to `forge`: the brief and the options."""
 
 import unicodedata
+from collections.abc import Iterable
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.records import Education, Gender, Record
+from memoryforge_graph.life.records import Education, Gender, Marital, Record
 
 MAX_BRIEF_LENGTH = 20_000
 Detail = Literal["quick", "standard", "rich"]
@@ -21,6 +22,12 @@ def explain(error: ValidationError) -> str:
     ]
     more = [f"and {len(faults) - 3} more"] if len(faults) > 3 else []
     return "; ".join(faults[:3] + more)
+
+
+def refuse_unknown(keywords: Iterable[str], known: type) -> None:
+    """Raise for a keyword that the TypedDict `known` lacks, as a plain signature would."""
+    if unknown := set(keywords) - known.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
 
 
 class _Input(Record):
@@ -45,6 +52,7 @@ class Brief(_Input):
     education: Education | None = None
     hometown: str | None = Field(default=None, max_length=200, pattern=r"\S")
     home: str | None = Field(default=None, max_length=200, pattern=r"\S")
+    marital: Marital | None = None
 
     def __init__(self, text: str, **fields: Any) -> None:
         super().__init__(text=text, **fields)

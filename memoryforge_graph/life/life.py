@@ -2,15 +2,18 @@
 
 import os
 from datetime import date
-from typing import Final, Literal, Self
+from functools import cache
+from typing import Any, Final, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError, ValidationInfo, field_validator
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.files import read_json, write_text
+from memoryforge_graph.life.imported import BarePeriod, Participant, Sketch
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.records import (
+    PROTAGONIST,
     Fact,
     Finding,
     Memory,
@@ -21,13 +24,25 @@ from memoryforge_graph.life.records import (
     Provenance,
     Record,
     World,
+    rare,
 )
 
 FORMAT_VERSION: Final = 1
+# The type of each field that depends on the origin, for a forged life and for an imported one.
+_TYPES: dict[str, tuple[Any, Any]] = {
+    "brief_age": (int, int | None),
+    "profile": (Profile, Sketch),
+    "people": (tuple[Person, ...], tuple[Participant, ...]),
+    "periods": (tuple[Period, ...], tuple[BarePeriod, ...]),
+    "world": (World, None),
+}
 
 
 class Life(Record):
-    """One synthetic person's profile, people, periods and memories. It is frozen."""
+    """One synthetic person's profile, people, periods and memories. It is frozen.
+
+    An imported life has None for what its source lacked.
+    """
 
     format_version: Literal[1]
     id: str
@@ -35,33 +50,42 @@ class Life(Record):
     origin: Literal["forged", "imported"]
     brief: str
     brief_date: date
-    brief_age: int
+    brief_age: int | None
     as_of: date
     language: str
-    profile: Profile
+    profile: Profile | Sketch
     facts: tuple[Fact, ...]
-    people: tuple[Person, ...]
+    people: tuple[Person | Participant, ...]
     milestones: tuple[Milestone, ...]
-    periods: tuple[Period, ...] = Field(min_length=1)
+    periods: tuple[Period | BarePeriod, ...] = Field(min_length=1)
     memories: tuple[Memory, ...]
-    world: World
+    world: World | None
     warnings: tuple[Finding, ...] = ()
     provenance: Provenance
+    same_as: str | None = rare()
+    copy_of: str | None = rare()
+    card: dict[str, JsonValue] | None = rare()
+
+    @field_validator(*_TYPES, mode="before")
+    @classmethod
+    def _suits_the_origin(cls, value: object, info: ValidationInfo) -> object:
+        imported = info.data.get("origin") == "imported"
+        return _adapter(str(info.field_name), imported).validate_python(value)
 
     @field_validator("world")
     @classmethod
-    def _has_a_skeleton(cls, world: World) -> World:
-        if not world.skeleton:
+    def _has_a_skeleton(cls, world: World | None) -> World | None:
+        if world and not world.skeleton:
             raise ValueError("its skeleton is empty")
         return world
 
     @property
-    def age(self) -> int:
-        """The person's age on `as_of`."""
-        return age_on(self.profile.birth_date, self.as_of)
+    def age(self) -> int | None:
+        """The person's age on `as_of`, if their birth date is known."""
+        return age_on(birth, self.as_of) if (birth := self.profile.birth_date) else None
 
     def __repr__(self) -> str:
-        return f"<Life of {self.profile.name}, {self.age}: {len(self.memories)} memories>"
+        return f"<Life of {heading_of(self)}: {len(self.memories)} memories>"
 
     __str__ = __repr__
 
@@ -90,3 +114,29 @@ class Life(Record):
         from memoryforge_graph.biography.page import framed
 
         return framed(self)
+
+
+def name_of(life: Life) -> str:
+    """The person's name, for a reader."""
+    return life.profile.name or "Someone unnamed"
+
+
+def heading_of(life: Life) -> str:
+    """The name and the age."""
+    return name_of(life) if life.age is None else f"{name_of(life)}, {life.age}"
+
+
+def cast_of(life: Life) -> list[Person]:
+    """The people of whom more than an id is known."""
+    return [person for person in life.people if isinstance(person, Person)]
+
+
+def key_of(life: Life, record: Person | Milestone | Memory) -> str:
+    """What every life calls this person or event: the life and the record that first had it."""
+    known = life.same_as if record.id == PROTAGONIST else getattr(record, "same_as", None)
+    return known or f"{life.copy_of or life.id}/{record.id}"
+
+
+@cache
+def _adapter(field: str, imported: bool) -> TypeAdapter[Any]:
+    return TypeAdapter(_TYPES[field][imported])

@@ -8,6 +8,7 @@ from random import Random
 from memoryforge_graph.life.calendar import DAY, FIRST_MEMORY_AGE, YEAR, add_years, draw_day
 from memoryforge_graph.life.company import SPEAKING_AGE, Company
 from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.occasions import OCCASIONS
 from memoryforge_graph.life.records import Fact, Milestone, Person, Stretch
 from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, stretch_on
 
@@ -58,6 +59,11 @@ def speakers(milestone: Milestone, people: Sequence[Person]) -> list[Person]:
     ]
 
 
+def can_be_staged(milestone: Milestone, people: Sequence[Person], window: date) -> bool:
+    """Whether it can be a scene. One shared with another life cannot: the words would differ."""
+    return milestone.date >= window and not milestone.same_as and bool(speakers(milestone, people))
+
+
 def episode_window(birth: date, as_of: date, years: int) -> date:
     """The first day on which an episode may fall."""
     start = add_years(as_of, -min(years, as_of.year - birth.year)) + DAY
@@ -73,8 +79,12 @@ def plan_milestones(
     side: int,
     episodes: int,
     window: date,
+    shared: Sequence[Milestone] = (),
 ) -> list[Milestone]:
-    """A cause for each fact, `side` more turning points, and enough recent ones for `episodes`."""
+    """A cause for each fact, `side` more turning points, and enough recent ones for `episodes`.
+
+    Those `shared` with another life are all kept, each in place of our own of its day.
+    """
     birth, as_of = skeleton[0].start, skeleton[-1].end
     company = Company(people, skeleton, rng)
     childhood = draw_day(birth + YEAR * 7, min(birth + YEAR * 10, as_of), rng)
@@ -83,6 +93,9 @@ def plan_milestones(
         *_of_the_family(people, company),
         _slot("roots", childhood, company.pick(childhood, "family")),
     ]
+
+    taken = {milestone.date for milestone in shared}
+    turns = [*shared, *(t for t in turns if t.date not in taken or t.type not in OCCASIONS)]
 
     kinds = {fact.id: fact.kind for fact in facts}
     slots: list[Milestone] = []
@@ -102,13 +115,17 @@ def plan_milestones(
             slots.append(_origin(fact, birth, as_of, company, rng))
 
     spare = sorted(
-        (turn for turn in turns if not turn.fact_ids and turn.type != "leaving school"),
+        (
+            turn
+            for turn in turns
+            if not (turn.fact_ids or turn.same_as or turn.type == "leaving school")
+        ),
         key=lambda turn: -turn.importance,
     )
     firsts = {turn.type: turn for turn in reversed(spare)}
-    slots += [turn for turn in turns if turn.fact_ids]
+    slots += [turn for turn in turns if turn.fact_ids or turn.same_as]
     slots += [turn for turn in spare if firsts[turn.type] is turn][:side]
-    staged = sum(slot.date >= window and bool(speakers(slot, people)) for slot in slots)
+    staged = sum(can_be_staged(slot, people, window) for slot in slots)
     slots += _recent(episodes - staged, window, skeleton, facts, company, rng)
     return [
         slot.model_copy(update={"id": f"milestone-{number}"})

@@ -1,11 +1,13 @@
 """Open a life for an agent. `Life.load` is more lenient, so that `check` can list every fault."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.checks import shared_ids
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.checks import check, shared_ids
+from memoryforge_graph.life.life import Life, name_of
+from memoryforge_graph.life.standpoint import first_day_of
 
 LifeSource = Life | str | os.PathLike[str]
 
@@ -16,13 +18,39 @@ def open_life(source: LifeSource) -> Life:
         raise InputError(f"A life is a Life or the path of its file, not {type(source).__name__}.")
     life = source if isinstance(source, Life) else Life.load(source)
     for record, fault in (*_impossible_dates(life), *shared_ids(life)):
-        where = f"the life of {life.profile.name}" if life is source else source
+        where = _where(life, source)
         raise InputError(f"In {where}, {record} {fault}. `memoryforge check` lists every fault.")
     return life
 
 
+def open_sound_life(source: LifeSource) -> Life:
+    """A life to build on, in which `check` finds no error."""
+    life = open_life(source)
+    for error in (finding for finding in check(life) if finding.severity == "error"):
+        raise InputError(
+            f"In {_where(life, source)}, {error.record} {error.message}. Mend that first; "
+            "`memoryforge check` lists every fault."
+        )
+    return life
+
+
+def life_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """These files, and the `.json` files directly in these folders, each once."""
+    files: list[Path] = []
+    for path in (Path(path).expanduser() for path in paths):
+        inside = sorted(p for p in path.glob("[!.]*.json") if not p.name.endswith(".plan.json"))
+        if path.is_dir() and not inside:
+            raise InputError(f"{path} has no .json files in it.")
+        files += inside or [path]
+    return list({file.resolve(): file for file in files}.values())
+
+
+def _where(life: Life, source: LifeSource) -> LifeSource:
+    return f"the life of {name_of(life)}" if life is source else source
+
+
 def _impossible_dates(life: Life) -> Iterator[tuple[str, str]]:
-    birth, today = life.profile.birth_date, life.as_of
+    birth, today = first_day_of(life), life.as_of
     if today < birth:
         yield "as_of", f"is {today}, before the birth on {birth}"
     for memory in life.memories:

@@ -5,6 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 from memoryforge_graph.life.calendar import DAY, YEAR, age_on
+from memoryforge_graph.life.imported import BarePeriod
 from memoryforge_graph.life.records import Milestone, Period, Stage, Stretch
 from memoryforge_graph.life.skeleton import SCHOOLING
 
@@ -76,7 +77,9 @@ def year_end(year: int, birth: date, as_of: date) -> tuple[date, int]:
     return day, age_on(birth, day)
 
 
-def gaps(periods: Sequence[Period], birth: date, as_of: date) -> Iterator[tuple[str, str]]:
+def gaps(
+    periods: Sequence[Period | BarePeriod], birth: date, as_of: date
+) -> Iterator[tuple[str, str]]:
     """Each period that breaks the tiling of `birth` to `as_of`, with the reason."""
     expected = birth
     for period in periods:

@@ -1,13 +1,15 @@
 """The parts of a life. `docs/life-file.md` explains each field."""
 
-from datetime import date
-from typing import Literal
+import operator
+from datetime import date, time
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from memoryforge_graph.life.calendar import age_on
 
 Gender = Literal["female", "male", "nonbinary"]
+Marital = Literal["single", "married", "divorced", "widowed"]
 Status = Literal["student", "working", "retired", "not working"]
 Education = Literal[
     "no schooling",
@@ -36,6 +38,11 @@ PROTAGONIST = "self"
 NARRATOR = "narrator"
 # How the kind of a fact begins if its author added it to a finished life.
 CORRECTION = "correction"
+
+
+def rare(default: object = None) -> Any:
+    """A field that most records leave empty, and that their file then leaves out."""
+    return Field(default=default, exclude_if=operator.not_)
 
 
 class Record(BaseModel):
@@ -125,14 +132,22 @@ class Year(Record):
     work: str
 
 
+class Lore(Record):
+    """One statement of a setting. With `cues`, it matters where one of those words comes up."""
+
+    text: str
+    cues: tuple[str, ...] = rare(())
+
+
 class World(Record):
-    """The rules, the skeleton and each year's background."""
+    """The rules, the skeleton, each year's background, and the setting that the user gave."""
 
     invented: bool
     hard_rules: HardRules
     soft_rules: SoftRules
     skeleton: tuple[Stretch, ...]
     years: tuple[Year, ...] = ()
+    lore: tuple[Lore, ...] = rare(())
 
 
 class Tie(Record):
@@ -166,6 +181,7 @@ class Person(Record):
     occupation: str | None = None
     trait: str = ""
     standing: str | None = None
+    same_as: str | None = rare()
 
     def relation_on(self, day: date) -> str:
         """What this person was to the protagonist on `day`."""
@@ -204,6 +220,7 @@ class Milestone(Record):
     value: str = ""
     emotional_arc: tuple[str, ...] = ()
     beats: tuple[str, ...] = ()
+    same_as: str | None = rare()
 
 
 class State(Record):
@@ -257,9 +274,10 @@ class Memory(Record):
     text: str
     start: date
     end: date
+    clock: time | None = rare()
     period_id: str
     people: tuple[str, ...] = ()
-    importance: int = Field(ge=1, le=10)
+    importance: int | None = Field(ge=1, le=10)
     milestone_id: str | None = None
     frequency: str | None = None
     sensory_detail: str | None = None
@@ -294,10 +312,10 @@ class Usage(Record):
 
 
 class Provenance(Record):
-    """How a life was made."""
+    """How a life was made. An import has no model and no seed."""
 
     version: str
-    model: str
-    seed: int
+    model: str | None
+    seed: int | None
     options: dict[str, str | int | None]
     usage: dict[str, Usage]

@@ -37,6 +37,7 @@ def build_skeleton(
     *,
     retirement: date,
     move: date | None = None,
+    fixed_move: date | None = None,
     career_change: date | None = None,
     job_years: int = 10,
 ) -> list[Stretch]:
@@ -44,6 +45,7 @@ def build_skeleton(
 
     `retirement`, `move` and `career_change` are wishes, which give way to the rules. The rules
     give way to the brief: a scientist of 20 has studied only as long as there was time.
+    A `fixed_move` is not shifted to the start of a school or a job.
     """
     starts, leaves = _schooling(profile, rules)
     if profile.status == "student":
@@ -60,8 +62,9 @@ def build_skeleton(
             wish = career_change or draw_day(work[0], last, rng)
             starts, change = _split(starts, min(max(wish, work[0] + YEAR), last - YEAR))
     if profile.hometown != profile.home:
-        wish = min(max(move or leaves, profile.birth_date + YEAR), as_of - _SHORTEST_JOB)
-        starts, move = _split(starts, wish, snap=YEAR * 2)
+        wish = max(fixed_move or move or leaves, profile.birth_date + YEAR)
+        wish = min(wish, as_of - _SHORTEST_JOB)
+        starts, move = _split(starts, wish, snap=DAY if fixed_move else YEAR * 2)
     else:
         move = None
     starts = _job_changes(starts, as_of, job_years, rng)

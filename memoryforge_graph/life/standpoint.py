@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import add_years, age_on
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.records import Memory
 
 # A date, or text or a number such as "1999-06-08", "1999-06" or 1999.
@@ -31,14 +31,29 @@ def today_of(life: Life, until: When | None) -> date:
     """The last day that `until` allows: a date, a month, a year, or an age from that birthday."""
     if until is None:
         return life.as_of
-    birth = life.profile.birth_date
     if re.fullmatch(r"\d{1,3}", str(until).strip()):
-        day = add_years(birth, min(int(str(until)), life.age + 1))
+        birth = birth_of(life)
+        day = add_years(birth, min(int(str(until)), age_on(birth, life.as_of) + 1))
     else:
         day = day_range(until)[1]
-    if day < birth:
-        raise InputError(f"{until} is before {life.profile.name} was born, on {birth}.")
+    if day < (first := first_day_of(life)):
+        began = "was born" if life.profile.birth_date else "has any memory"
+        raise InputError(f"{until} is before {name_of(life)} {began}, on {first}.")
     return min(day, life.as_of)
+
+
+def birth_of(life: Life) -> date:
+    """The birth date, for when an age has been asked for."""
+    if not life.profile.birth_date:
+        raise InputError("This imported life has no birth date. Give a year instead of an age.")
+    return life.profile.birth_date
+
+
+def first_day_of(life: Life) -> date:
+    """The birth date or, where that is unknown, the earliest date in the life."""
+    return life.profile.birth_date or min(
+        r.start for part in (life.periods, life.memories) for r in part
+    )
 
 
 def known_on(memory: Memory, day: date) -> Memory | None:
@@ -53,13 +68,11 @@ def known_on(memory: Memory, day: date) -> Memory | None:
     return memory.model_copy(update={"end": day}) if under_way else None
 
 
-def when_words(birth: date, start: date, end: date, today: date) -> str:
+def when_words(birth: date | None, start: date, end: date, today: date) -> str:
     """Such as "1999-06-08, age 8", "2003-2009, age 12-18" or "2019 to today, age 28-35"."""
-    ages = span_words(age_on(birth, start), age_on(birth, end))
-    if start == end:
-        return f"{start}, age {ages}"
     years = f"{start.year} to today" if end == today else span_words(start.year, end.year)
-    return f"{years}, age {ages}"
+    ages = f", age {span_words(age_on(birth, start), age_on(birth, end))}" if birth else ""
+    return f"{start if start == end else years}{ages}"
 
 
 def span_words(first: int, last: int) -> str:

@@ -86,3 +86,13 @@ def split_name(name: str) -> tuple[str, str]:
         return name[1:], name[0]
     words = [word for word in name.split() if not word.endswith(".")] or [name]
     return words[0], words[-1] if len(words) > 1 else ""
+
+
+def slug(text: str) -> str:
+    """The first words of `text`, safe as the start of a file name on any system."""
+    return "-".join(re.findall(r"[^\W_]+", text.lower())[:8])[:48].rstrip("-")
+
+
+def rough_tokens(text: str) -> int:
+    """Tokens, at four bytes each, for where no model has counted them."""
+    return len(text.encode(errors="replace")) // 4

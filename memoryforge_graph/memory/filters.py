@@ -9,9 +9,9 @@ import numpy as np
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import DAY, add_years
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.records import Person
-from memoryforge_graph.life.standpoint import When, day_range, known_on
+from memoryforge_graph.life.standpoint import When, birth_of, day_range, known_on
 from memoryforge_graph.life.words import bare, fold, names
 from memoryforge_graph.memory.index import Mask
 from memoryforge_graph.memory.question import relations_meant
@@ -56,15 +56,15 @@ class Sieve:
         return passing
 
     def _span(self, filters: Filters) -> tuple[int, int]:
-        birth, firsts, lasts = self._life.profile.birth_date, [date.min], [date.max]
+        firsts, lasts = [date.min], [date.max]
         if start := filters.get("start"):
             firsts.append(day_range(start)[0])
         if end := filters.get("end"):
             lasts.append(day_range(end)[1])
         if (age := filters.get("min_age")) is not None:
-            firsts.append(add_years(birth, _age(age)))
+            firsts.append(add_years(birth_of(self._life), _age(age)))
         if (age := filters.get("max_age")) is not None:
-            lasts.append(add_years(birth, _age(age) + 1) - DAY)
+            lasts.append(add_years(birth_of(self._life), _age(age) + 1) - DAY)
         first, last = max(firsts), min(lasts)
         if first > last:
             raise InputError(f"The dates and ages leave no time: from {first} to {last}.")
@@ -79,7 +79,7 @@ class Sieve:
 
     def _with_person(self, words: str) -> Mask:
         """Someone of the cast by id, name or relation, or else whoever a memory calls that."""
-        met = [person for person in self._life.people if person.met <= self._today]
+        met = [person for person in cast_of(self._life) if person.met <= self._today]
         wanted = re.sub(r"^(?:my|your|his|her|their|the) ", "", bare(words))
         meant = [p for p in met if self._titles(p) & {wanted, *relations_meant(wanted)}]
         if meant:
@@ -87,7 +87,7 @@ class Sieve:
         named = np.array([names(bare(memory.text), wanted) for memory in self._life.memories], bool)
         if not (named & self._visible).any():
             known = ", ".join(f"{p.given_name} ({p.relation_on(self._today)})" for p in met)
-            raise InputError(f"Nobody in this life is {words!r}. Its people: {known}.")
+            raise InputError(f"Nobody in this life is {words!r}. Its people: {known or 'unnamed'}.")
         return named
 
     def _titles(self, person: Person) -> set[str]:

@@ -93,7 +93,7 @@ class MemoryIndex:
         self,
         entries: Sequence[Entry],
         vectors: Vectors,
-        birth: date,
+        birth: date | None,
         today: date,
         *,
         names: Sequence[str] = (),
@@ -117,7 +117,8 @@ class MemoryIndex:
         self._start = by_row(entry.start.toordinal() for entry in entries)
         self._end = np.minimum(by_row(e.end.toordinal() for e in entries), today.toordinal())
         # Recency is the share of the life lived by then, so that the years do not erase childhood.
-        lived = (self._end - birth.toordinal()) / max(1, (today - birth).days)
+        first = birth or min((entry.start for entry in entries), default=today)
+        lived = (self._end - first.toordinal()) / max(1, (today - first).days)
         importance = by_row(entry.importance for entry in entries) - _MIDDLING
         self._weight = 1 + _A_POINT_OF_IMPORTANCE * importance + _RECENCY * lived
         self._weight[self._is_line] *= _A_LINE

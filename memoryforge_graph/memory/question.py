@@ -53,7 +53,7 @@ class Question:
     follows_up: bool
 
 
-def read_question(query: str, birth: date, today: date) -> Question:
+def read_question(query: str, birth: date | None, today: date) -> Question:
     """Read a query put to someone born on `birth`."""
     text = fold(query)
     span, rest = time_named(text, birth, today)

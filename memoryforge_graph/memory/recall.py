@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, TypedDict, Unpack
 
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.inputs import refuse_unknown
+from memoryforge_graph.life.life import cast_of
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.life.skeleton import stretch_on
@@ -42,7 +45,7 @@ class Recalled:
 
     memory: Memory
     score: float
-    age: int
+    age: int | None
     when: str
     company: tuple[str, ...]
     line: str | None = None
@@ -57,15 +60,14 @@ class Recall:
     """A life, indexed. `today` is its `as_of`, or the day of `until`; nothing later is recalled."""
 
     def __init__(self, life: LifeSource, **settings: Unpack[Settings]) -> None:
-        if unknown := settings.keys() - Settings.__annotations__.keys():
-            raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
+        refuse_unknown(settings, Settings)
         self.life = life = open_life(life)
         self.today = today_of(life, settings.get("until"))
-        self.age = age_on(life.profile.birth_date, self.today)
-        self._people = {person.id: person for person in life.people}
+        self.age = self._age_on(self.today)
+        self._people = {person.id: person for person in cast_of(life)}
         self._sieve = Sieve(life, self.today)
-        names = [person.given_name for person in life.people]
-        own = [life.profile.name, *{life.profile.given_name}.difference(names)]
+        names = [person.given_name for person in self._people.values()]
+        own = filter(None, [life.profile.name, *{life.profile.given_name}.difference(names)])
         self._own_name = re.compile(rf"\b(?:{'|'.join(map(re.escape, own))})\b")
         occasions = {m.id: m.type for m in life.milestones if m.type in _OCCASIONS}
         embeddings = settings.get("embeddings") or embedding.default_embeddings(life.language)
@@ -113,9 +115,9 @@ class Recall:
         return tuple(f"{p.relation_on(memory.start)} {p.given_name}" for p in people)
 
     def _entry(self, memory: Memory, occasion: str | None) -> Entry:
-        stretch = stretch_on(self.life.world.skeleton, memory.start)
         labels = [occasion, *(f"my {person}" for person in self._company(memory))]
-        if memory.kind == "period":
+        if memory.kind == "period" and self.life.world:
+            stretch = stretch_on(self.life.world.skeleton, memory.start)
             labels += [stretch.stage, stretch.role, stretch.institution, stretch.place]
         return Entry.of(
             memory,
@@ -127,8 +129,11 @@ class Recall:
         whole, birth = self.life.memories[hit.position], self.life.profile.birth_date
         memory = known_on(whole, self.today) or whole
         when = when_words(birth, memory.start, memory.end, self.today)
-        age = age_on(birth, memory.start)
+        age = self._age_on(memory.start)
         return Recalled(memory, hit.score, age, when, self._company(memory), hit.line)
+
+    def _age_on(self, day: date) -> int | None:
+        return age_on(birth, day) if (birth := self.life.profile.birth_date) else None
 
 
 def refuse_no_results(k: int) -> None:

@@ -39,10 +39,13 @@ _AGO = re.compile(r"\b(?:(\d{1,3}) years? ago|a year ago|last year)\b")
 _YEAR = re.compile(r"(?<![\d$€£])(\d{4})(?![\ds])")
 
 
-def time_named(text: str, birth: date, today: date) -> tuple[Span | None, str]:
-    """The span that folded `text` names, and `text` without those words."""
+def time_named(text: str, birth: date | None, today: date) -> tuple[Span | None, str]:
+    """The span that folded `text` names, and `text` without those words. Ages need a `birth`."""
+    first_year = birth.year if birth else today.year - _OLDEST
 
-    def aged(first: int, last: int) -> Span:
+    def aged(first: int, last: int) -> Span | None:
+        if not birth:
+            return None
         return add_years(birth, min(first, _OLDEST)), add_years(birth, min(last, _OLDEST) + 1) - DAY
 
     def years(first: int, last: int) -> Span:
@@ -50,7 +53,7 @@ def time_named(text: str, birth: date, today: date) -> tuple[Span | None, str]:
 
     text = _NUMBER.sub(lambda m: str(_NUMBERS.get(m[1], 0) + _NUMBERS[m[2]]), text)
     if lived := [
-        year for year in map(int, _YEAR.findall(text)) if birth.year <= year <= today.year
+        year for year in map(int, _YEAR.findall(text)) if first_year <= year <= today.year
     ]:
         return years(min(lived), max(lived)), text
     if match := re.search(rf"\b(?:your|my) {_A_DECADE}", text):
@@ -67,7 +70,7 @@ def time_named(text: str, birth: date, today: date) -> tuple[Span | None, str]:
         found = ((re.search(rf"\b(?:{cue})\b", text), ages) for cue, ages in _TIMES_OF_LIFE.items())
         match, ages = next(((match, ages) for match, ages in found if match), (None, (0, 0)))
         span = aged(*ages)
-    return (span, text.replace(match[0], " ")) if match else (None, text)
+    return (span, text.replace(match[0], " ")) if match and span else (None, text)
 
 
 def _decade(match: re.Match[str]) -> tuple[int, int]:

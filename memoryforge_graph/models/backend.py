@@ -12,13 +12,13 @@ from openai import LengthFinishReasonError
 from pydantic import SecretStr
 
 from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.words import rough_tokens
 from memoryforge_graph.models.failures import rejects_schema
 from memoryforge_graph.models.gate import USUAL_CONCURRENCY
 from memoryforge_graph.models.shapes import Shape
 
 TIMEOUT = 180
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
-_BYTES_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -140,15 +140,11 @@ def _reply(message: AIMessage, request: Request) -> Reply:
     return Reply(
         text=text,
         cut_off=bool(reasons & _CUT_OFF),
+        # Where a server reports no tokens, a token budget would otherwise never be spent.
         usage=Usage(
             calls=1,
-            prompt_tokens=used.get("input_tokens") or _guessed(request.system + request.user),
+            prompt_tokens=used.get("input_tokens") or rough_tokens(request.system + request.user),
             reused_tokens=used.get("input_token_details", {}).get("cache_read") or 0,
-            generated_tokens=used.get("output_tokens") or _guessed(text),
+            generated_tokens=used.get("output_tokens") or rough_tokens(text),
         ),
     )
-
-
-def _guessed(text: str) -> int:
-    """Tokens, where a server reports none. Otherwise a token budget would never be spent."""
-    return len(text.encode(errors="replace")) // _BYTES_A_TOKEN

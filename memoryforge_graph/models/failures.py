@@ -56,6 +56,12 @@ def is_passing(error: BaseException) -> bool:
     return bool(getattr(error, "is_retryable", in_transit or broken))
 
 
+def is_general(error: BaseException) -> bool:
+    """Whether a fault that retries did not mend would befall any other request too."""
+    lasting = _status(error) in _ADVICE and not _filtered(error)
+    return lasting or _out_of_quota(error) or is_unreachable(error)
+
+
 def is_unreachable(error: BaseException | None) -> bool:
     """Whether nothing listens at the address, or its host is unknown."""
     while error and not isinstance(error, ConnectionRefusedError | socket.gaierror):

@@ -4,24 +4,28 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from threading import Condition
+from dataclasses import dataclass, field
+from threading import Event, Lock
 
 USUAL_CONCURRENCY = 8
-_GLANCE = 0.1
+_GLANCE = 0.25
 
 
 @dataclass(eq=False)
 class _Call:
     concurrency: int | None
     per_minute: float | None
+    woken: Event = field(default_factory=Event)
 
 
-class _Gate:
-    """First come, first served, under the tightest limits that any waiting or running call has."""
+class Gate:
+    """First come, first served, under the tightest limits that any waiting or running call has.
+
+    A change wakes only the first in line: a batch has hundreds waiting.
+    """
 
     def __init__(self) -> None:
-        self._changed = Condition()
+        self._lock = Lock()
         self._waiting: deque[_Call] = deque()
         self._running: list[_Call] = []
         self._last_start = float("-inf")
@@ -32,23 +36,31 @@ class _Gate:
     ) -> Iterator[None]:
         """Wait for a turn. `heed` is called meanwhile, and raises to give up."""
         call = _Call(concurrency, per_minute)
-        with self._changed:
+        with self._lock:
             self._waiting.append(call)
-            try:
-                while (delay := self._delay(call)) > 0:
-                    heed()
-                    self._changed.wait(min(delay, _GLANCE))
-                self._running.append(call)
-                self._last_start = time.monotonic()
-            finally:
-                self._waiting.remove(call)
-                self._changed.notify_all()
         try:
+            while (delay := self._admit(call)) > 0:
+                heed()
+                call.woken.wait(min(delay, _GLANCE))
             yield
         finally:
-            with self._changed:
-                self._running.remove(call)
-                self._changed.notify_all()
+            with self._lock:
+                (self._running if call in self._running else self._waiting).remove(call)
+                self._wake()
+
+    def _admit(self, call: _Call) -> float:
+        """Let the call in, or say how long it should wait."""
+        with self._lock:
+            call.woken.clear()
+            if (delay := self._delay(call)) <= 0:
+                self._running.append(self._waiting.popleft())
+                self._last_start = time.monotonic()
+                self._wake()
+            return delay
+
+    def _wake(self) -> None:
+        if self._waiting:
+            self._waiting[0].woken.set()
 
     def _delay(self, call: _Call) -> float:
         if call is not self._waiting[0]:
@@ -62,4 +74,4 @@ class _Gate:
         return self._last_start + gap - time.monotonic()
 
 
-GATE = _Gate()
+GATE = Gate()

@@ -5,20 +5,46 @@ cut short, so a continued run reads those back and pays for none twice.
 """
 
 import copy
-import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import RLock
+from typing import NamedTuple, Protocol
 
 from memoryforge_graph.errors import BudgetError, MemoryForgeError
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Reply
 
-TABLE = "CREATE TABLE IF NOT EXISTS calls (key, stage, seconds, text, cut_off, usage)"
-Cursor = Callable[[], AbstractContextManager[sqlite3.Cursor]]
+
+class Line(NamedTuple):
+    """One reply as it is stored, with its `usage` as JSON."""
+
+    key: str
+    stage: str
+    seconds: float
+    text: str
+    cut_off: bool
+    usage: str
+
+
+class Journal(Protocol):
+    """Where one run's lines are kept."""
+
+    def lines(self) -> Iterable[Line]:
+        """All so far, oldest first."""
+
+    def add(self, line: Line) -> None:
+        """Store a line for good."""
+
+    def void(self, keys: Iterable[str]) -> None:
+        """Blank these keys, so that their lines answer no request."""
+
+
+def total_of(usages: Iterable[str]) -> Usage:
+    """The sum of some lines' `usage`."""
+    return sum(map(Usage.model_validate_json, usages), Usage())
 
 
 @dataclass(frozen=True)
@@ -30,20 +56,23 @@ class Budget:
 
 
 class Ledger:
-    """One run's replies and costs. `cursor` opens a transaction in a database with `TABLE`."""
+    """One run's replies and costs."""
 
-    def __init__(self, cursor: Cursor, budget: Budget) -> None:
-        self._cursor, self._budget, self._lock = cursor, budget, RLock()
+    def __init__(self, journal: Journal, budget: Budget) -> None:
+        self._journal, self._budget, self._lock = journal, budget, RLock()
         self._usage: dict[str, Usage] = {}
         self._seconds: dict[str, float] = {}
         self._earlier: defaultdict[str, list[Reply]] = defaultdict(list)
         self._in_flight, self._clock = 0, time.monotonic()
         self._halted_by: MemoryForgeError | None = None
-        with cursor() as rows:
-            for key, stage, seconds, text, cut_off, used in rows.execute("SELECT * FROM calls"):
-                usage = Usage.model_validate_json(used)
-                self._earlier[key].append(Reply(text, bool(cut_off), usage))
-                self._count(stage, usage, seconds)
+        for line in journal.lines():
+            usage = Usage.model_validate_json(line.usage)
+            self._earlier[line.key].append(Reply(line.text, bool(line.cut_off), usage))
+            self._count(line.stage, usage, line.seconds)
+
+    def start_clock(self) -> None:
+        """Charge no stage with the time so far, such as a model's download."""
+        self._clock = time.monotonic()
 
     def by_stage(self) -> tuple[dict[str, Usage], dict[str, float]]:
         """What each stage has cost so far, and how many seconds it has taken."""
@@ -73,9 +102,9 @@ class Ledger:
 
     def halt(self, error: MemoryForgeError, useless: Iterable[str] = ()) -> None:
         """Allow no more calls, and never replay the `useless` replies. They stay paid for."""
-        with self._lock, self._cursor() as rows:
+        with self._lock:
             self._halted_by = self._halted_by or error
-            rows.executemany("UPDATE calls SET key = '' WHERE key = ?", zip(useless))
+            self._journal.void(useless)
 
     def heed(self) -> None:
         """Raise what halted the run, if anything has."""
@@ -85,11 +114,10 @@ class Ledger:
     def _record(self, key: str, stage: str, reply: Reply) -> None:
         """A stage is charged with the time since the reply before."""
         text = reply.text.encode(errors="replace").decode()
-        with self._cursor() as rows:
-            seconds, self._clock = time.monotonic() - self._clock, time.monotonic()
-            row = key, stage, seconds, text, reply.cut_off, reply.usage.model_dump_json()
-            rows.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", row)
-            self._count(stage, reply.usage, seconds)
+        seconds, self._clock = time.monotonic() - self._clock, time.monotonic()
+        used = reply.usage.model_dump_json()
+        self._journal.add(Line(key, stage, seconds, text, reply.cut_off, used))
+        self._count(stage, reply.usage, seconds)
 
     def _count(self, stage: str, usage: Usage, seconds: float) -> None:
         self._usage[stage] = self._usage.get(stage, Usage()) + usage

@@ -9,11 +9,11 @@ from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from threading import Event, Thread
 
-from memoryforge_graph.errors import ModelError
+from memoryforge_graph.errors import ModelError, ServiceError
 from memoryforge_graph.models import failures
 from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.backend import Backend, Reply, Request
-from memoryforge_graph.models.gate import GATE
+from memoryforge_graph.models.gate import GATE, Gate
 from memoryforge_graph.models.ledger import Ledger
 
 # With one call in five failing, nine tries lose one call in two million.
@@ -38,6 +38,7 @@ class Service:
     cache: AnswerCache | None = None
     ledger: Ledger | None = None
     stop: Event = field(default_factory=Event)
+    gate: Gate = GATE
     _reached: bool = False
 
     def send(self, request: Request, stage: str) -> Reply:
@@ -52,7 +53,7 @@ class Service:
             self._reached |= not failures.is_unreachable(outcome)
             most = _RETRIES if self._reached else _RETRIES_IF_NEVER_REACHED
             if attempt >= most or not failures.is_passing(outcome):
-                raise self.give_up(cause)
+                raise self.give_up(cause, general=failures.is_general(outcome))
             delay = failures.wait_after(outcome, attempt)
             _LOG.warning("%s Trying again in %.0f s.", cause, delay)
             self._pause(delay)
@@ -63,9 +64,11 @@ class Service:
             _LOG.debug("=== %s\n%s", request.step, self.redact(exchange))
         return outcome
 
-    def give_up(self, cause: str, useless: Iterable[Request] = ()) -> ModelError:
+    def give_up(
+        self, cause: str, useless: Iterable[Request] = (), general: bool = False
+    ) -> ModelError:
         """The error to raise. The run's calls in flight may end, but no other will begin."""
-        error = ModelError(cause)
+        error = ServiceError(cause) if general else ModelError(cause)
         if self.ledger:
             self.ledger.halt(error, map(self._key, useless))
         return error
@@ -79,7 +82,7 @@ class Service:
 
     def _try(self, request: Request, stage: str) -> Reply | BaseException:
         with (
-            GATE.admitted(self.max_concurrency, self.requests_per_minute, self._heed),
+            self.gate.admitted(self.max_concurrency, self.requests_per_minute, self._heed),
             self.ledger.spending(self._key(request), stage)
             if self.ledger
             else nullcontext(list[Reply]()) as paid,

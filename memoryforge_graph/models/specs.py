@@ -2,6 +2,7 @@
 
 import os
 import re
+from threading import Lock
 
 from langchain_core.language_models import BaseChatModel
 
@@ -11,6 +12,7 @@ from memoryforge_graph.models.failures import redact
 
 ModelSpec = str | BaseChatModel
 _MOST_SLOTS = 8
+_LOADING = Lock()
 # Every synthesis prompt fits in one window; only the reading of a long brief needs more.
 _WINDOW = 4096
 _BRIEF_BYTES_A_WINDOW = 5000
@@ -44,7 +46,8 @@ def open_model(
         from memoryforge_graph.models.embedded.engine import open_embedded
 
         slots = min(concurrency or 1, _MOST_SLOTS)
-        return open_embedded(spec.partition(":")[2], slots, window_for(brief))
+        with _LOADING:  # The lives of a batch all ask at once, and must get one engine.
+            return open_embedded(spec.partition(":")[2], slots, window_for(brief))
     return Backend(_hosted(spec, base_url, brief, timeout, retries=0), redact(spec), timeout)
 
 

@@ -9,6 +9,7 @@ from langgraph.types import Overwrite
 
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.inputs import Options, Size, size_of
+from memoryforge_graph.life.lore import Lorebook
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory.index import Entry, MemoryIndex
 from memoryforge_graph.models.model import Model
@@ -16,6 +17,8 @@ from memoryforge_graph.prompts.loader import Prompt, Prompts
 
 # What a step returns: records by state key.
 Update = dict[str, object]
+# These read or weigh words that are given, and invent nothing.
+_WITHOUT_LORE = ("correction", "contradiction", "onsets", "judge")
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,18 @@ class Kit:
     model_name: str
     options: Options
     prompts: Prompts
+    lore: Lorebook
     rng: Random
     index: Callable[[tuple[Entry, ...], date, date, str], MemoryIndex]
 
     def render(self, name: str, /, **values: object) -> Prompt:
-        """The prompt of this name."""
-        return self.prompts.render(name, **values)
+        """The prompt of this name, with the lore that bears on it."""
+        prompt = self.prompts.render(name, **values)
+        if not self.lore.entries or name in _WITHOUT_LORE:
+            return prompt
+        lore = self.prompts.render("setting", core=self.lore.core, apt=self.lore.about(prompt.user))
+        system, user = f"{prompt.system}\n{lore.system}", f"{lore.user}\n\n{prompt.user}"
+        return Prompt(name, system.strip(), user.strip())
 
     @property
     def size(self) -> Size:

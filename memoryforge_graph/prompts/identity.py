@@ -3,7 +3,8 @@
 from datetime import date
 from typing import Literal, NamedTuple
 
-from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.records import CORRECTION, Person
@@ -24,28 +25,31 @@ class Close(NamedTuple):
 
 def identity(life: Life, today: date) -> dict[str, object]:
     """What `persona.jinja` says of the person. Nothing in it is later than `today`."""
-    draft = Draft.model_construct(**{name: getattr(life, name) for name in Draft.model_fields})
-    outlooks = [p.state.outlook for p in life.periods if p.state and p.end <= today]
     # The brief describes its own date, so it would tell an earlier self the future.
     usable = today >= life.brief_date and not any(fact.withheld for fact in life.facts)
-    return {
+    known = {"today": today, "brief": life.brief if usable else ""}
+    if life.origin == "imported":
+        birth = life.profile.birth_date
+        age = age_on(birth, today) if birth else None
+        return known | {"moment": None, "name": life.profile.name, "birth_date": birth, "age": age}
+    draft = draft_of(life)
+    outlooks = [p.state.outlook for p in draft.periods if p.state and p.end <= today]
+    return known | {
         "moment": moment_of(draft, today, today),
-        "today": today,
-        "brief": life.brief if usable else "",
         "corrections": [
             f"{fact.text.rstrip('.')}."
             for fact in life.facts
             if fact.kind.startswith(CORRECTION) and (fact.since or life.brief_date) <= today
         ],
-        "hometown": life.profile.hometown,
+        "hometown": draft.profile.hometown,
         "outlook": outlooks[-1] if outlooks else "",
-        "people": [_close(person, today) for person in _closest(life, today)],
+        "people": [_close(person, today) for person in _closest(draft, today)],
     }
 
 
-def _closest(life: Life, today: date) -> list[Person]:
+def _closest(draft: Draft, today: date) -> list[Person]:
     """Close family, living or dead, then those still around, the latest met first."""
-    met = [person for person in life.people if person.met <= today]
+    met = [person for person in draft.people if person.met <= today]
     family = [person for person in met if person.id.startswith(_CLOSE_FAMILY)]
     others = [person for person in met if person not in family and person.around_on(today)]
     others.sort(key=lambda person: person.met, reverse=True)

@@ -12,15 +12,15 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.correction import STAGE, correction
 from memoryforge_graph.graphs.settings import refuse_wrong
 from memoryforge_graph.graphs.state import Json
-from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.facts import is_sexual
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.opening import open_sound_life
 from memoryforge_graph.life.records import Memory, Milestone, Person, Usage
 from memoryforge_graph.life.words import encodable
 from memoryforge_graph.nodes.context.reading import Reading
-from memoryforge_graph.runs.driver import THREAD, Driver, RunSettings
+from memoryforge_graph.runs.driver import Driver, RunSettings
 from memoryforge_graph.runs.unfinished import open_run
 
 _LONGEST = 300
@@ -53,20 +53,21 @@ def correct(file: str | os.PathLike[str], fact: str, **settings: Unpack[_Setting
     refuse_wrong(settings, _Settings)
     fact, source = _checked(fact), Path(file).expanduser()
     target = Path(settings.get("out") or source).expanduser()
-    before, copied = _sound(source), target.resolve() != source.resolve()
+    before, copied = open_sound_life(source), target.resolve() != source.resolve()
+    lore = draft_of(before).world.lore
     request = {"correction": fact, "digest": _digest(before)}
     options = Options.model_validate(before.provenance.options | {"seed": before.provenance.seed})
     with open_run(target, request, options, settings.get("force", False), new=copied) as run:
-        driver = Driver(run, settings, Event())
-        start = None if run.saver.get_tuple(THREAD) else _taken_apart(before, fact)
+        driver = Driver(run, settings, Event(), lore=lore)
+        start = None if run.saver.get_tuple(run.thread) else _taken_apart(before, fact)
         life = Life.model_validate(
             driver.drive(correction(driver.bind, run.saver), start).values["life"]
         )
         usage = before.provenance.usage
         spent = sum(driver.ledger.by_stage()[0].values(), usage.get(STAGE, Usage()))
         provenance = life.provenance.model_copy(update={"usage": usage | {STAGE: spent}})
-        id = str(uuid.uuid4()) if copied else life.id
-        life = life.model_copy(update={"provenance": provenance, "id": id})
+        copy = {"id": str(uuid.uuid4()), "copy_of": life.copy_of or life.id} if copied else {}
+        life = life.model_copy(update={"provenance": provenance, **copy})
         if not copied and Life.load(source) != before:
             raise InputError(f"{source} was edited meanwhile, and is kept. Run again with --force.")
         life.save(target)
@@ -85,16 +86,6 @@ def _checked(fact: str) -> str:
     return fact
 
 
-def _sound(source: Path) -> Life:
-    life = Life.load(source)
-    for error in (finding for finding in check(life) if finding.severity == "error"):
-        raise InputError(
-            f"In {source}, {error.record} {error.message}. Mend that first; "
-            "`memoryforge check` lists every fault."
-        )
-    return life
-
-
 def _digest(life: Life) -> str:
     return hashlib.sha256(life.model_dump_json().encode()).hexdigest()
 
@@ -105,7 +96,7 @@ def _taken_apart(life: Life, fact: str) -> Json:
     reading = Reading(
         description="; ".join(known.text for known in life.facts if not known.withheld),
         brief_language=life.language,
-        invented=life.world.invented,
+        invented=draft_of(life).world.invented,
         **life.profile.model_dump(include={"name", "gender", "birth_date"}),
     )
     return {name: data[name] for name in (*Draft.model_fields, "memories")} | {

@@ -1,6 +1,6 @@
 """Drive a graph to its end, or to an interrupt, reporting progress and quick to stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from queue import SimpleQueue
@@ -12,16 +12,14 @@ from langchain_core.runnables import RunnableConfig, ensure_config
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.types import StateSnapshot
 
-from memoryforge_graph.graphs.binding import Binding, Graph
+from memoryforge_graph.graphs.binding import Graph
 from memoryforge_graph.graphs.settings import Settings, bound
 from memoryforge_graph.graphs.state import Json
-from memoryforge_graph.life.records import Memory
+from memoryforge_graph.life.records import Lore, Memory
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.models.ledger import Budget, Ledger
 from memoryforge_graph.runs.progress import Progress
-from memoryforge_graph.runs.unfinished import Run
-
-THREAD: RunnableConfig = {"configurable": {"thread_id": "life"}}
+from memoryforge_graph.runs.run import Run
 
 
 class RunSettings(Settings, total=False):
@@ -37,19 +35,25 @@ class RunSettings(Settings, total=False):
 class Driver:
     """Opens the model for a run. Whatever can be refused should have been by now."""
 
-    def __init__(self, run: Run, settings: RunSettings, stop: Event, brief: str = "") -> None:
+    def __init__(
+        self,
+        run: Run,
+        settings: RunSettings,
+        stop: Event,
+        brief: str = "",
+        lore: Sequence[Lore] = (),
+    ) -> None:
         budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
-        self.bind: Binding = bound(
-            settings, run.options, brief, lambda: Ledger(run.saver.cursor, budget), stop
-        )
+        self.run, self.ledger = run, Ledger(run.journal, budget)
+        self.bind = bound(settings, run.options, brief, lore, self.ledger, stop)
+        self.ledger.start_clock()
         if not settings.get("embeddings"):  # Scenes need it, so fetch it before any call is paid.
             embedding.default_embeddings()
-        self.ledger = cast("Ledger", self.bind.service.ledger)
         self._stop, self._on_progress = stop, settings.get("on_progress")
         self._callbacks = settings.get("callbacks") or ensure_config().get("callbacks")
 
     def drive(
-        self, graph: Graph, start: Any, on_step: Callable[[str], object] = str
+        self, graph: Graph, start: Any, on_step: Callable[[str], object] | None = None
     ) -> StateSnapshot:
         """Run in a worker, so that Ctrl-C reaches this thread and stops the graph at once."""
         events: SimpleQueue[Json | None] = SimpleQueue()
@@ -57,13 +61,13 @@ class Driver:
         def work() -> StateSnapshot:
             # A calling graph passes on its callbacks, but not its checkpoints or its limits.
             var_child_runnable_config.set(None)
-            config: RunnableConfig = {**THREAD, "callbacks": self._callbacks}
+            config: RunnableConfig = {**self.run.thread, "callbacks": self._callbacks}
             try:
                 for _, event in graph.stream(
                     start, config, stream_mode="custom", subgraphs=True, durability="sync"
                 ):
                     events.put(cast("Json", event))
-                return graph.get_state(THREAD)
+                return graph.get_state(self.run.thread)
             finally:
                 events.put(None)
 
@@ -71,7 +75,8 @@ class Driver:
             result, stage = pool.submit(copy_context().run, work), ""
             try:
                 while event := events.get():
-                    on_step(event["step"])
+                    if on_step:
+                        on_step(event["step"])
                     self._report(stage := event["stage"], event["step"], event.get("memory"))
             except BaseException:
                 self._stop.set()

@@ -1,5 +1,6 @@
 """What a life is likely to cost, worked out without a model."""
 
+from collections.abc import Sequence
 from datetime import date
 from random import Random
 
@@ -8,9 +9,10 @@ from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.dating import clues_of, draw_dates, refuse_impossible
 from memoryforge_graph.life.facts import MAX_FACTS
 from memoryforge_graph.life.inputs import Brief, Options, size_of
+from memoryforge_graph.life.lore import Lorebook
 from memoryforge_graph.life.partition import period_count
-from memoryforge_graph.life.records import Usage
-from memoryforge_graph.life.words import stems
+from memoryforge_graph.life.records import Lore, Usage
+from memoryforge_graph.life.words import rough_tokens, stems
 
 _LIKELY_AGE = 40
 _WORDS_A_FACT = 1.5
@@ -31,7 +33,7 @@ _COSTS = {
 }
 
 
-def estimate(brief: Brief, options: Options) -> dict[str, Usage]:
+def estimate(brief: Brief, options: Options, lore: Sequence[Lore] = ()) -> dict[str, Usage]:
     """Calls and tokens by stage. No token is counted as reused."""
     today, size = date.today(), size_of(options)
     refuse_impossible(brief, options.as_of, today)
@@ -56,8 +58,10 @@ def estimate(brief: Brief, options: Options) -> dict[str, Usage]:
         },
     }
     usage = {stage: _usage(parts) for stage, parts in amounts.items()}
-    usage["context"] += Usage(prompt_tokens=len(brief.text.encode()) // 4)
-    return usage
+    usage["context"] += Usage(prompt_tokens=rough_tokens(brief.text))
+    book = Lorebook(lore)
+    a_call = rough_tokens(" ".join([*book.core, *book.about(brief.text)]))
+    return {stage: used + Usage(prompt_tokens=used.calls * a_call) for stage, used in usage.items()}
 
 
 def _usage(amounts: dict[str, float]) -> Usage:

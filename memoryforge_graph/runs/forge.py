@@ -1,7 +1,6 @@
 """Forge one life: open its run, drive the graph, and save the result."""
 
 import asyncio
-import os
 from datetime import date
 from pathlib import Path
 from threading import Event
@@ -13,20 +12,26 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import refuse_wrong
 from memoryforge_graph.graphs.synthesis import synthesis
 from memoryforge_graph.life.dating import refuse_impossible
-from memoryforge_graph.life.inputs import Brief, Options, as_brief
+from memoryforge_graph.life.inputs import Brief, Options
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.runs.driver import THREAD, Driver, RunSettings
+from memoryforge_graph.life.opening import LifeSource
+from memoryforge_graph.runs.driver import Driver, RunSettings
+from memoryforge_graph.runs.order import File, Order, order_for
 from memoryforge_graph.runs.review import Review, Reviewer
 from memoryforge_graph.runs.unfinished import open_run
 
 
 class _Settings(RunSettings, total=False):
-    out: str | os.PathLike[str] | None
+    out: File | None
     options: Options | None
     review: Review
+    card: File | None
+    setting: File | None
+    from_life: LifeSource | None
+    person: str | None
 
 
-def forge(brief: str | Brief, **settings: Unpack[_Settings]) -> Life:
+def forge(brief: str | Brief | None = None, **settings: Unpack[_Settings]) -> Life:
     """Synthesize a life from a brief.
 
     Args:
@@ -34,6 +39,9 @@ def forge(brief: str | Brief, **settings: Unpack[_Settings]) -> Life:
         model: A LangChain chat model, `provider:name`, `local` (the default) or `local:<GGUF>`.
         out: The life file to write. With it, a stopped run continues when called again.
         options: Detail, language, seed and dates.
+        card: A character card, as JSON or PNG. It is the brief, and `brief` may add to it.
+        setting: A file of lore to keep to: text, or a lorebook.
+        from_life, person: Forge this person (an id or a name) out of that life, to agree with it.
         force: Replace a finished life, or an unfinished run of another brief, at `out`.
         review: A function that edits the plan, a dict, before any memory is written. `True`
             writes the plan beside `out` and raises `PausedForReview`; call again to continue.
@@ -52,41 +60,65 @@ def forge(brief: str | Brief, **settings: Unpack[_Settings]) -> Life:
     Raises:
         MemoryForgeError: The input is wrong, or the model failed. The message says what to do.
     """
-    return _forge(as_brief(brief), settings, Event())
+    return forge_order(_order(brief, settings), Event(), **settings)
 
 
-async def aforge(brief: str | Brief, **settings: Unpack[_Settings]) -> Life:
+async def aforge(brief: str | Brief | None = None, **settings: Unpack[_Settings]) -> Life:
     """`forge` for async code. Cancelling it stops the run, which can be continued."""
     stop = Event()
     try:
-        return await asyncio.to_thread(_forge, as_brief(brief), settings, stop)
+        return await asyncio.to_thread(
+            lambda: forge_order(_order(brief, settings), stop, **settings)
+        )
     finally:
         stop.set()
 
 
-def _forge(brief: Brief, settings: _Settings, stop: Event) -> Life:
+def _order(brief: str | Brief | None, settings: _Settings) -> Order:
+    return order_for(
+        brief,
+        settings.get("options") or Options(),
+        card=settings.get("card"),
+        setting=settings.get("setting"),
+        from_life=settings.get("from_life"),
+        person=settings.get("person"),
+    )
+
+
+def forge_order(order: Order, stop: Event, **settings: Unpack[_Settings]) -> Life:
+    """`forge`, once its files have been read."""
     refuse_wrong(settings, _Settings)
     out, force = settings.get("out"), settings.get("force", False)
     path = None if out is None else Path(out).expanduser()
-    reviewer = Reviewer(review := settings.get("review", False), path)
-    request = {"brief": brief.model_dump(mode="json")}
-    with open_run(path, request, settings.get("options") or Options(), force, new=True) as run:
-        refuse_impossible(brief, run.options.as_of, date.fromisoformat(run.start["today"]))
-        driver = Driver(run, settings, stop, brief.text)
-        graph = synthesis(driver.bind, run.saver, bool(review))
-        begun = run.saver.get_tuple(THREAD)
-        so_far = graph.get_state(THREAD).values
-        if review and so_far.get("slots") and not so_far.get("reviewed"):
-            raise InputError("This run is past its plan. Continue it without a review.")
-        state = driver.drive(graph, None if begun else run.start, reviewer.note)
-        while state.interrupts:
-            plan = reviewer.edited(state.interrupts[0].value)
-            state = driver.drive(graph, Command(resume={"plan": plan}), reviewer.note)
-        life = Life.model_validate(state.values["life"])
-        # The ledger also knows what the steps that failed had cost.
-        usage = life.provenance.usage | driver.ledger.by_stage()[0]
-        provenance = life.provenance.model_copy(update={"usage": usage})
-        life = life.model_copy(update={"provenance": provenance})
+    reviewer = Reviewer(settings.get("review", False), path)
+    with open_run(path, order.request, order.options, force, new=True) as run:
+        refuse_impossible(order.brief, run.options.as_of, date.fromisoformat(run.start["today"]))
+        life = synthesize(
+            order, Driver(run, settings, stop, order.brief.text, order.lore), reviewer
+        )
         if path:
             life.save(path)
     return life
+
+
+def synthesize(order: Order, driver: Driver, reviewer: Reviewer) -> Life:
+    """Take the driver's run from wherever it stands to a life."""
+    run = driver.run
+    graph = synthesis(driver.bind, run.saver, reviewer.wanted)
+    so_far = graph.get_state(run.thread)
+    if reviewer.wanted and so_far.values.get("slots") and not so_far.values.get("reviewed"):
+        raise InputError("This run is past its plan. Continue it without a review.")
+    state = driver.drive(graph, None if so_far.created_at else run.start, reviewer.note)
+    while state.interrupts:
+        plan = reviewer.edited(state.interrupts[0].value)
+        state = driver.drive(graph, Command(resume={"plan": plan}), reviewer.note)
+    life = Life.model_validate(state.values["life"])
+    # The ledger also knows what the steps that failed had cost.
+    usage = life.provenance.usage | driver.ledger.by_stage()[0]
+    return life.model_copy(
+        update={
+            "provenance": life.provenance.model_copy(update={"usage": usage}),
+            "same_as": order.pins and order.pins.own.same_as,
+            "card": order.card,
+        }
+    )

@@ -21,6 +21,11 @@ class Reviewer:
             raise InputError("review=True keeps its plan beside `out`. Give that, or a function.")
         self._review, self._out, self._answered = review, out, False
 
+    @property
+    def wanted(self) -> bool:
+        """Whether the run is to pause at all."""
+        return bool(self._review)
+
     def edited(self, pause: Json) -> object:
         """The plan as the user wants it."""
         if self._answered:

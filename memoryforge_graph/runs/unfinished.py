@@ -1,36 +1,23 @@
 """The checkpoint file beside an output, which lets a stopped run continue."""
 
 import json
-import secrets
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from memoryforge_graph._version import VERSION
-from memoryforge_graph.errors import ImpossibleError, InputError, MemoryForgeError
+from memoryforge_graph.errors import ImpossibleError, InputError, MemoryForgeError, StoreError
 from memoryforge_graph.graphs.state import GRAPH_VERSION, Json
 from memoryforge_graph.life.inputs import Options
-from memoryforge_graph.models import ledger
+from memoryforge_graph.life.records import Usage
+from memoryforge_graph.models.ledger import Line, total_of
+from memoryforge_graph.runs.run import Packed, Run, continues, new_header
 
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
-
-
-@dataclass(frozen=True)
-class Run:
-    """Where a run checkpoints, and the input and options that it first began with."""
-
-    saver: SqliteSaver
-    start: Json
-    options: Options
 
 
 def checkpoint_file(out: Path) -> Path:
@@ -43,40 +30,30 @@ def plan_file(out: Path) -> Path:
     return out.with_name(f"{out.name}.plan.json")
 
 
-class _Packed(JsonPlusSerializer):
-    """Compressed, which also gives each checkpoint a checksum."""
-
-    def dumps_typed(self, obj: Any) -> tuple[str, bytes]:
-        kind, data = super().dumps_typed(obj)
-        return kind, zlib.compress(data, 1)
-
-    def loads_typed(self, data: tuple[str, bytes]) -> Any:
-        return super().loads_typed((data[0], zlib.decompress(data[1])))
-
-
 @contextmanager
 def open_run(
-    out: Path | None, request: Json, options: Options, force: bool, *, new: bool
+    out: Path | None, request: Json, options: Options, force: bool, *, new: bool, keep: bool = False
 ) -> Iterator[Run]:
-    """Begin or continue the run for `out`. Its checkpoints go once the body has succeeded.
+    """Begin or continue the run for `out`. Unless forced, a `new` life replaces no file.
 
-    `request` is the graph's input, by which the run is known again. Unless forced, a `new`
-    life replaces no file.
+    Its checkpoints go once the body has succeeded, unless the caller wants to `keep` them.
     """
     if out is None:
         with closing(_connect(":memory:")) as database:
-            yield _run_in(database, _header(request, options))
+            yield _run_in(database, new_header(request, options))
         return
-    with _locked(out):
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Name a file, such as {out / 'life.json'}.")
+    with locked(out):
         if new and out.exists() and not force:
             raise InputError(f"{out} already exists. Choose another name, or use --force.")
         path, worth_keeping = checkpoint_file(out), True
         try:
-            header = _header_to_use(out, _header(request, options), force)
+            header = _header_to_use(out, new_header(request, options), force)
             with closing(_connect(path)) as database:
                 try:
                     yield _run_in(database, header)
-                    worth_keeping = False
+                    worth_keeping = keep
                 except ImpossibleError:
                     worth_keeping = False
                     raise
@@ -84,24 +61,32 @@ def open_run(
                     worth_keeping = _has_progress(database) or plan_file(out).exists()
                     raise
         except (sqlite3.Error, zlib.error) as error:
-            raise MemoryForgeError(_unusable(path, error)) from None
+            raise _unusable(path, error) from None
         finally:
             if not worth_keeping:
-                _remove(out)
+                discard(out)
 
 
-def _unusable(path: Path, error: Exception) -> str:
-    if getattr(error, "sqlite_errorname", "").startswith(_NO_ROOM):
-        return f"Cannot write {path}: {error}. Make room on its disk, and run again to continue."
-    return f"The checkpoints in {path} are damaged ({error}). Delete that file to start again."
+def spent_on(out: Path) -> Usage:
+    """What the unfinished run for `out` has cost. Damage is reported when the run is opened."""
+    if (path := checkpoint_file(out)).exists():
+        with suppress(sqlite3.Error, ValueError), closing(_connect(path)) as database:
+            return total_of(used for (used,) in database.execute("SELECT usage FROM calls"))
+    return Usage()
+
+
+def discard(out: Path) -> None:
+    """Delete the run for `out`."""
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{checkpoint_file(out)}{suffix}").unlink(missing_ok=True)
+    plan_file(out).unlink(missing_ok=True)
 
 
 @contextmanager
-def _locked(out: Path) -> Iterator[None]:
+def locked(out: Path) -> Iterator[None]:
+    """Keep other processes off `out`, whose folder is made if need be."""
     lock = FileLock(f"{out}.lock", timeout=0)
     try:
-        if out.is_dir():
-            raise InputError(f"{out} is a folder. Name a file, such as {out / 'life.json'}.")
         out.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
@@ -116,19 +101,35 @@ def _locked(out: Path) -> Iterator[None]:
         lock.release()
 
 
+class _Journal:
+    def __init__(self, saver: SqliteSaver) -> None:
+        self._cursor = saver.cursor
+
+    def lines(self) -> list[Line]:
+        with self._cursor() as rows:
+            return list(map(Line._make, rows.execute("SELECT * FROM calls")))
+
+    def add(self, line: Line) -> None:
+        with self._cursor() as rows:
+            rows.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", line)
+
+    def void(self, keys: Iterable[str]) -> None:
+        with self._cursor() as rows:
+            rows.executemany("UPDATE calls SET key = '' WHERE key = ?", zip(keys))
+
+
+def _unusable(path: Path, error: Exception) -> MemoryForgeError:
+    if getattr(error, "sqlite_errorname", "").startswith(_NO_ROOM):
+        return StoreError(
+            f"Cannot write {path}: {error}. Make room on its disk, and run again to continue."
+        )
+    return MemoryForgeError(
+        f"The checkpoints in {path} are damaged ({error}). Delete that file to start again."
+    )
+
+
 def _connect(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(path, check_same_thread=False)
-
-
-def _header(request: Json, options: Options) -> Json:
-    return {
-        "graph_version": GRAPH_VERSION,
-        "release": VERSION,
-        "request": request,
-        "options": options.model_dump(mode="json"),
-        "seed": secrets.randbelow(10**6) if options.seed is None else options.seed,
-        "today": date.today().isoformat(),
-    }
 
 
 def _header_to_use(out: Path, wanted: Json, force: bool) -> Json:
@@ -139,19 +140,9 @@ def _header_to_use(out: Path, wanted: Json, force: bool) -> Json:
             raise InputError(f"{plan_file(out)} is another run's plan. Move it, or use --force.")
         plan_file(out).unlink(missing_ok=True)
         return wanted
-    if stored["graph_version"] != GRAPH_VERSION:
-        raise InputError(
-            f"{path} was begun by memoryforge-graph {stored['release']}, and this release cannot "
-            f"continue it. Finish it with {stored['release']}, or choose another output."
-        )
-    if not (difference := _difference(stored, wanted)):
+    if continues(stored, wanted, path, force):
         return stored
-    if not force:
-        raise InputError(
-            f"{path} holds an unfinished run with {difference}. Repeat that run's command to "
-            "finish it, choose another output, or use --force to discard it."
-        )
-    _remove(out)
+    discard(out)
     return wanted
 
 
@@ -175,30 +166,14 @@ def _parsed(header: str) -> Json:
     raise sqlite3.DatabaseError("its header cannot be read")
 
 
-def _difference(stored: Json, wanted: Json) -> str | None:
-    if (request := stored["request"]) != wanted["request"]:
-        if "correction" in request:
-            return f"another correction, or the life before an edit ({request['correction'][:200]})"
-        fields = {name: value for name, value in request["brief"].items() if value is not None}
-        return f"another brief ({json.dumps(fields, ensure_ascii=False)[:200]})"
-    before: dict[str, Any] = stored["options"] | {"seed": stored["seed"]}
-    changed = [
-        f"{name} {before[name] or 'unset'}"
-        for name, value in wanted["options"].items()
-        if value != before[name] and (name, value) != ("seed", None)
-    ]
-    return f"other options ({', '.join(changed)})" if changed else None
-
-
 def _run_in(database: sqlite3.Connection, header: Json) -> Run:
     with database:
         database.execute("CREATE TABLE IF NOT EXISTS run (id PRIMARY KEY, header)")
         database.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", [json.dumps(header)])
-    saver = SqliteSaver(database, serde=_Packed(allowed_msgpack_modules=None))
+    saver = SqliteSaver(database, serde=Packed())
     saver.setup()
-    database.execute(ledger.TABLE)
-    start = header["request"] | {name: header[name] for name in ("seed", "today")}
-    return Run(saver, start, Options(**header["options"]))
+    database.execute(f"CREATE TABLE IF NOT EXISTS calls ({', '.join(Line._fields)})")
+    return Run(saver, _Journal(saver), header)
 
 
 def _has_progress(database: sqlite3.Connection) -> bool:
@@ -206,9 +181,3 @@ def _has_progress(database: sqlite3.Connection) -> bool:
     with suppress(sqlite3.Error):
         return bool(database.execute("SELECT 1 FROM calls").fetchone())
     return True
-
-
-def _remove(out: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        Path(f"{checkpoint_file(out)}{suffix}").unlink(missing_ok=True)
-    plan_file(out).unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from langchain_core.runnables import run_in_executor
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.life.words import is_english
+from memoryforge_graph.life.words import is_english, rough_tokens
 from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
 from memoryforge_graph.models.failures import rejects_tools
 from memoryforge_graph.prompts.identity import Safety, identity
@@ -159,4 +159,4 @@ def _preceded(message: Message, text: str) -> Message:
 
 
 def _tokens(prompt: Prompt) -> int:
-    return len(f"{prompt.system}\n\n{prompt.user}\n\n".encode()) // 4 + 1
+    return rough_tokens(f"{prompt.system}\n\n{prompt.user}\n\n") + 1

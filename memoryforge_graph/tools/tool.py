@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.life.life import name_of
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
 from memoryforge_graph.tools.notes import in_full, note
@@ -16,7 +17,7 @@ NOTHING = "No memory of that comes to mind. Say that you do not remember; do not
 _DESCRIPTION = (
     "Search the memories of {name}, the person you speak as. Call it before you answer anything "
     "about your past, people, places, work or habits. Each result gives its date and your age "
-    "then; today is {today} and you are {age}. Retell what you find in your own words. Usually "
+    "then; today is {today}{age}. Retell what you find in your own words. Usually "
     "a query alone is best: add a filter only if the question states it."
 )
 
@@ -75,7 +76,9 @@ def tool_for(recall: Recall, k: int = 5, name: str = NAME) -> BaseTool:
     return StructuredTool(
         name=name,
         description=_DESCRIPTION.format(
-            name=recall.life.profile.name, today=recall.today, age=recall.age
+            name=name_of(recall.life),
+            today=recall.today,
+            age="" if recall.age is None else f" and you are {recall.age}",
         ),
         func=run,
         args_schema=_Arguments,

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from memoryforge_graph.life.calendar import add_years
+from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.partition import misordered
 from memoryforge_graph.life.skeleton import stretch_on
@@ -13,7 +14,7 @@ from memoryforge_graph.life.words import names
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.nodes.doubts import as_memory
 from tests.standin import StandInChat
-from tests.support import SCIENTIST, TRUCKER, about, calls_of, draft_of, errors, forged, story
+from tests.support import SCIENTIST, TRUCKER, about, calls_of, errors, forged, story
 
 
 def editing(step_words, **fields):

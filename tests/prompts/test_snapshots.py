@@ -7,6 +7,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from memoryforge_graph import correct, create_persona_agent
 from memoryforge_graph.models.backend import Backend
+from memoryforge_graph.prompts.loader import Prompts
 from tests.lives import remembering
 from tests.standin import StandInChat
 from tests.support import ROOT, TRUCKER, about, forged
@@ -44,7 +45,9 @@ def prompts(tmp_path_factory):
     agent.invoke({"messages": "Do you still keep bees?"})
     system, user = (message["content"] for message in model.seen[-1])
     persona = {"persona": f"{system}\n\n--- user ---\n{user}\n"}
-    return dict(sorted(seen, reverse=True)) | of_synthesis | persona
+    lore = Prompts().render("setting", core=["The moon is green."], apt=["Bees are sacred."])
+    setting = {"setting": f"{lore.system}\n\n--- user ---\n{lore.user}\n"}
+    return dict(sorted(seen, reverse=True)) | of_synthesis | persona | setting
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -57,7 +57,7 @@ def test_a_run_keeps_its_drawn_seed_and_its_date(out, monkeypatch):
         today = staticmethod(lambda: date(2020, 1, 2))
 
     with monkeypatch.context() as patch:
-        patch.setattr("memoryforge_graph.runs.unfinished.date", Yesterday)
+        patch.setattr("memoryforge_graph.runs.run.date", Yesterday)
         patch.setattr("secrets.randbelow", lambda _: 4242)
         with pytest.raises(ModelError):
             forged(model=failing_after(1), out=out, seed=None, as_of=None)

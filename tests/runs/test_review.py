@@ -5,11 +5,12 @@ import pytest
 
 from memoryforge_graph import Brief, Options, PausedForReview, forge
 from memoryforge_graph.errors import BudgetError, InputError
+from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.plan import plan_of, with_plan
 from memoryforge_graph.life.plan_checks import plan_faults
 from memoryforge_graph.life.revision import revised
 from tests.standin import StandInChat
-from tests.support import TODAY, TRUCKER, about, calls_of, draft_of, errors, served, story
+from tests.support import TODAY, TRUCKER, about, calls_of, errors, served, story
 
 
 def one(plan, part, **wanted):

@@ -24,6 +24,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, port=0, intercept=None):
         super().__init__(("127.0.0.1", port), _Handler)
         self.intercept, self.requests, self.closing = intercept, [], Event()
+        self.keys = set()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def __enter__(self):
@@ -89,6 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
+        self.server.keys.add(self.headers.get("Authorization", "").removeprefix("Bearer "))
         read, write = dialects.for_path(self.path)
         body = read(body)
         answer = (self.server.intercept and self.server.intercept(body)) or (200, completion(body))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memoryforge_graph.life.cast import Family, plan_acquaintances, plan_elders, plan_kin
+from memoryforge_graph.life.pins import missing_elders, missing_family
 from memoryforge_graph.life.records import PROTAGONIST, Person
 from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.words import fold, full_name
@@ -25,23 +26,30 @@ class Casting(Described):
 
 
 def create_elders(draft: Casting, kit: Kit) -> Update:
-    """The people who were there at the birth."""
+    """The people who were there at the birth, and any whom another life has. Parents come first."""
     birth = draft.profile.birth_date
     elders = plan_elders(birth, draft.as_of, draft.family, kit.size.elders, kit.rng)
-    return {"people": _named(elders, draft, kit)}
+    if draft.pins:
+        elders = missing_elders(elders, draft.pins)
+        draft = draft.model_copy(update={"people": draft.pins.people})
+    people = [*draft.people, *_named(elders, draft, kit)]
+    return {"people": sorted(people, key=lambda person: person.id not in ("mother", "father"))}
 
 
 def create_later_people(draft: Casting, kit: Kit) -> Update:
     """Siblings, a spouse, children, friends and colleagues, each with the day they enter."""
     birth, skeleton = draft.profile.birth_date, draft.world.skeleton
+    family = missing_family(draft.family, draft.pins) if draft.pins else draft.family
     people = [
-        *plan_kin(birth, draft.as_of, draft.family, kit.rng),
+        *plan_kin(birth, draft.as_of, family, kit.rng),
         *plan_acquaintances(birth, skeleton, kit.size.acquaintances, kit.rng),
     ]
-    return {"people": _named(people, draft, kit) if people else []}
+    return {"people": _named(people, draft, kit)}
 
 
 def _named(planned: Sequence[Person], draft: Casting, kit: Kit) -> list[Person]:
+    if not planned:
+        return []
     people = keyed((person.relation, person) for person in planned)
     places = {key: stretch_on(draft.world.skeleton, p.met).place for key, p in people.items()}
     prompt = kit.render(

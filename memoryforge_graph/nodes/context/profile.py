@@ -7,6 +7,7 @@ from typing import Any, get_args
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.cast import ADULT, YOUNGEST_PARENT, Family
 from memoryforge_graph.life.inputs import Brief
+from memoryforge_graph.life.pins import Pins, profile_fields
 from memoryforge_graph.life.records import Education, Fact, Gender, Profile, Record, Status
 from memoryforge_graph.life.words import fold, full_name, is_english, keywords, split_name, stems
 from memoryforge_graph.models.model import Check
@@ -28,6 +29,7 @@ class Read(Record):
     facts: tuple[Fact, ...]
     as_of: date
     language: str
+    pins: Pins | None = None
 
 
 def infer_profile(read: Read, kit: Kit) -> Update:
@@ -35,8 +37,9 @@ def infer_profile(read: Read, kit: Kit) -> Update:
     reading, age = read.reading, age_on(read.reading.birth_date, read.as_of)
     facts = [fact for fact in read.facts if not fact.withheld]
     said = {fact.kind: fact.text for fact in reversed(facts)}
-    given = read.brief.model_dump(
-        include={"occupation", "education", "hometown", "home"}, exclude_none=True
+    given: dict[str, Any] = profile_fields(read.pins, facts) if read.pins else {}
+    given |= read.brief.model_dump(
+        include={"occupation", "education", "hometown", "home", "marital"}, exclude_none=True
     )
     if reading.name:
         given["name"] = reading.name
@@ -67,17 +70,20 @@ def infer_profile(read: Read, kit: Kit) -> Update:
         fact.model_copy(update={"translation": words})
         for fact, words in zip(facts, known.get("translations", ()), strict=False)
     ]
+    profile = _profile(known, reading, said, kit.rng)
+    if read.pins:  # A given name of two words cannot be told from the full name.
+        profile = profile.model_copy(update={"given_name": read.pins.own.given_name})
     return {
-        "profile": _profile(known, reading, said, kit.rng),
+        "profile": profile,
         "family": _family(known, reading.gender, age, said, kit.rng),
         "facts": translated,
     }
 
 
 def _initials(description: str, rng: Random) -> list[str]:
-    """Three letters for first names and three for surnames, where names are in Latin letters."""
+    """Three letters for first names to begin with, unless they are in another script."""
     latin = sum(map(str.isascii, description)) > len(description) / 2
-    return rng.sample(_INITIALS, 6) if latin else []
+    return rng.sample(_INITIALS, 3) if latin else []
 
 
 def _same_language(first: str, second: str) -> bool:

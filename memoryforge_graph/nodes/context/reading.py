@@ -9,6 +9,7 @@ from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.clues import Clues, years_in
 from memoryforge_graph.life.dating import clues_of, draw_dates, refuse_impossible
 from memoryforge_graph.life.inputs import Brief
+from memoryforge_graph.life.pins import Pins
 from memoryforge_graph.life.records import Fact, Gender, Record
 from memoryforge_graph.life.words import is_english
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, record, several
@@ -31,6 +32,7 @@ class Request(Record):
 
     brief: Brief
     today: date
+    pins: Pins | None = None
 
 
 class Reading(Record):
@@ -67,13 +69,14 @@ def read_brief(request: Request, kit: Kit) -> Update:
     guessed = is_english(language) and not name and not facts.hints_at_gender(text)
     open_gender = guessed or reply["gender"] == "unstated"
     gender: Gender = kit.rng.choice(("female", "male")) if open_gender else reply["gender"]
+    description, pins = _description(text, pinned, said.get("era")), request.pins
     reading = Reading(
-        description=_description(text, pinned, said.get("era")),
+        description=f"{pins.introduction} {description}" if pins else description,
         brief_language=language,
         name=name,
         gender=brief.gender or gender,
         birth_date=birth,
-        invented=reply["invented_world"],
+        invented=pins.world.invented if pins else reply["invented_world"],
     )
     return {
         "reading": reading,

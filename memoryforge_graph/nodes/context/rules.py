@@ -10,6 +10,7 @@ from memoryforge_graph.life.calendar import DAY, add_years, age_on, draw_day
 from memoryforge_graph.life.cast import Family
 from memoryforge_graph.life.clues import years_in
 from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.pins import Pins, day_of_move
 from memoryforge_graph.life.records import Fact, HardRules, Profile, Record, SoftRules, World
 from memoryforge_graph.life.skeleton import build_skeleton
 from memoryforge_graph.models.shapes import TEXT, number, one_of
@@ -62,6 +63,7 @@ class Profiled(Record):
     as_of: date
     language: str
     world: World | None = None
+    pins: Pins | None = None
 
 
 class Question(NamedTuple):
@@ -79,11 +81,14 @@ def infer_rules(state: Profiled, kit: Kit) -> Update:
     )
     rules = kit.model.ask(prompt, _RULES, creative=False)
     rules["school_start_month"] = _MONTHS.index(rules["school_start_month"]) + 1
+    if state.pins and state.pins.world.skeleton[0].place == state.profile.hometown:
+        rules |= dict(state.pins.world.hard_rules)
     world = World(
         invented=state.reading.invented,
         hard_rules=HardRules(**{name: rules[name] for name in HardRules.model_fields}),
         soft_rules=SoftRules(**{name: rules[name] for name in SoftRules.model_fields}),
         skeleton=(),
+        lore=kit.lore.entries,
     )
     return {"world": world}
 
@@ -160,6 +165,7 @@ def lay_skeleton(state: Profiled, kit: Kit) -> Update:
         rng,
         retirement=since.get("retired") or around(norms.retirement_age - 1),
         move=since.get("lives in") or around(min(25, age_on(birth, state.as_of) * 2 // 3)),
+        fixed_move=day_of_move(state.pins, state.profile) if state.pins else None,
         career_change=since.get("former job"),
         job_years=kit.size.job_years,
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.partition import eras, year_end
+from memoryforge_graph.life.pins import Pins, with_shared_institution
 from memoryforge_graph.life.records import Record, Stage, Stretch, Year
 from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, stretch_on
 from memoryforge_graph.models.shapes import TEXT, Shape, record
@@ -20,6 +21,7 @@ class Described(Draft):
     """A draft, with the reading of its brief."""
 
     reading: Reading
+    pins: Pins | None = None
 
 
 class BareYear(Record):
@@ -33,9 +35,10 @@ class BareYear(Record):
 
 
 class Era(Record):
-    """Some years in one place."""
+    """Some years in one place. Another life in that place may have `known` some of them."""
 
     years: tuple[BareYear, ...]
+    known: tuple[Year, ...] = ()
     place: str
     occupation: str | None
     invented: bool
@@ -43,7 +46,7 @@ class Era(Record):
     language: str
 
 
-def enrich_pathway(draft: Draft, kit: Kit) -> Update:
+def enrich_pathway(draft: Described, kit: Kit) -> Update:
     """Name each school and employer. Dates, stages and the present occupation stay as they are."""
     skeleton = draft.world.skeleton
     stretches = keyed(
@@ -69,6 +72,8 @@ def enrich_pathway(draft: Draft, kit: Kit) -> Update:
         for key, stretch in stretches.items()
     }
     enriched = tuple(stretch.model_copy(update=named.get(stretch.start)) for stretch in skeleton)
+    if draft.pins:
+        enriched = with_shared_institution(enriched, draft.pins)
     return {"world": draft.world.model_copy(update={"skeleton": enriched})}
 
 
@@ -89,6 +94,7 @@ def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
     if draft.world.years:
         return
     skeleton, birth = draft.world.skeleton, draft.profile.birth_date
+    elsewhere = draft.pins.world.years if draft.pins else ()
     changes = {stretch.start.year for stretch in skeleton}
     for run in eras(skeleton, kit.size.era_years):
         years, stretch = [], skeleton[0]
@@ -107,6 +113,7 @@ def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
         jobs = [s.occupation for s in skeleton if s.occupation and s.start.year <= run[-1]]
         yield Era(
             years=tuple(years),
+            known=tuple(y for y in elsewhere if y.year in run and y.place == stretch.place),
             place=stretch.place,
             occupation=jobs[-1] if jobs else None,
             invented=draft.world.invented,
@@ -124,12 +131,13 @@ def describe_era(era: Era, kit: Kit) -> Update:
     def latest_news(year: int) -> str:
         return str(reply[f"news_{max(dated for dated in news if dated <= year)}"])
 
+    known = {year.year: year for year in era.known}
     years = [
         Year(
             **year.model_dump(),
-            culture=reply["culture"],
+            culture=known[year.year].culture if year.year in known else reply["culture"],
             work=reply["work"],
-            history=latest_news(year.year),
+            history=known[year.year].history if year.year in known else latest_news(year.year),
         )
         for year in era.years
     ]

@@ -8,6 +8,7 @@ from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.corrections import free_id
 from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.life import cast_of
 from memoryforge_graph.life.milestones import speakers
 from memoryforge_graph.life.moment import state_on
 from memoryforge_graph.life.recasting import company_on
@@ -118,7 +119,7 @@ def _of_milestone(milestone: Milestone, memory: Memory | None, state: Corrected)
 
 
 def _of_memory(memory: Memory, state: Corrected, rng: Random) -> Slot:
-    old = state.draft().model_copy(update={"people": state.life.people})
+    old = state.draft().model_copy(update={"people": cast_of(state.life)})
     people = company_on(state, old, memory.people, memory.start, memory.end, rng)
     given = {person.id: person.given_name for person in state.people}
     left = (given[id] for id in memory.people if id not in people)

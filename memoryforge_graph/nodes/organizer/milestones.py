@@ -10,6 +10,7 @@ from memoryforge_graph.life.records import Milestone, Record, Stretch
 from memoryforge_graph.life.revision import STORY
 from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.models.shapes import TEXT, sentences, several
+from memoryforge_graph.nodes.context.world import Described
 from memoryforge_graph.nodes.doubts import knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
 
@@ -37,7 +38,7 @@ class MilestoneTask(Record):
     facts: tuple[str, ...]
 
 
-def place_milestones(draft: Draft, kit: Kit) -> Update:
+def place_milestones(draft: Described, kit: Kit) -> Update:
     """Date every milestone. A fact with no date yet becomes true at its first milestone."""
     milestones = plan_milestones(
         draft.facts,
@@ -47,6 +48,7 @@ def place_milestones(draft: Draft, kit: Kit) -> Update:
         side=kit.size.side_milestones,
         episodes=kit.size.episodes,
         window=episode_window(draft.profile.birth_date, draft.as_of, kit.options.episode_years),
+        shared=draft.pins.milestones if draft.pins else (),
     )
     causes = {id: m.date for m in reversed(milestones) for id in m.fact_ids}
     facts = [

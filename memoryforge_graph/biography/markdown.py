@@ -1,0 +1,54 @@
+"""A life as an autobiography in Markdown. Its text is never read as markup."""
+
+import re
+from collections.abc import Iterator
+
+from memoryforge_graph.biography.chapters import chapters, particulars
+from memoryforge_graph.life.life import Life, cast_of, name_of
+from memoryforge_graph.life.records import Memory
+from memoryforge_graph.life.standpoint import when_words
+
+_MARKUP = re.compile(r"([\\`*_\[\]<>&~|$#]|^[-+=:])|^(\d+)([.)])")
+
+
+def markdown(life: Life) -> str:
+    """The whole document: a chapter for each period, then the people."""
+    return "\n\n".join(_blocks(life)) + "\n"
+
+
+def _blocks(life: Life) -> Iterator[str]:
+    yield f"# {_text(name_of(life))}"
+    if life.brief.strip():
+        yield f"> {_text(life.brief)}"
+    yield f"A synthetic person. {_text(particulars(life))}"
+    for chapter in chapters(life):
+        yield f"## {_text(chapter.period.title)}"
+        yield f"*{chapter.when}*"
+        for memory in chapter.memories:
+            yield from _memory(memory, life)
+    if cast := cast_of(life):
+        yield "## The people in my life"
+        yield "\n".join(
+            f"- **{_text(p.name)}**, my {_text(p.relation)}, born in {p.birth_date.year}"
+            + (f", died in {p.death_date.year}" if p.death_date else "")
+            for p in cast
+        )
+
+
+def _memory(memory: Memory, life: Life) -> Iterator[str]:
+    when = when_words(life.profile.birth_date, memory.start, memory.end, life.as_of)
+    if memory.milestone_id and memory.title:
+        yield f"### {_text(memory.title)}"
+    yield _text(memory.text) if memory.kind == "period" else f"*{when}.* {_text(memory.text)}"
+    lines = [f"> *{_text(memory.setting)}*"] if memory.turns and memory.setting else []
+    lines += [
+        f"> **{_text(turn.speaker)}:** {_text(turn.text)}"
+        + (f" *(I thought: {_text(turn.thought)})*" if turn.thought else "")
+        for turn in memory.turns
+    ]
+    if lines:
+        yield "\n>\n".join(lines)
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\2\\\1\3", " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split()))

@@ -1,0 +1,168 @@
+"""Forge many lives side by side, into one folder."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, Unpack, cast
+
+from langchain_core.callbacks import Callbacks
+
+from memoryforge_graph.errors import BudgetError, InputError
+from memoryforge_graph.graphs.settings import Settings, refuse_wrong
+from memoryforge_graph.life.files import read_text, write_text
+from memoryforge_graph.life.inputs import Options
+from memoryforge_graph.life.records import Lore, Usage
+from memoryforge_graph.models.ledger import Budget
+from memoryforge_graph.runs import manifest
+from memoryforge_graph.runs.books import Books
+from memoryforge_graph.runs.crews import Crew, Threads
+from memoryforge_graph.runs.driver import RunSettings
+from memoryforge_graph.runs.estimate import estimate
+from memoryforge_graph.runs.job import Job
+from memoryforge_graph.runs.manifest import Entry
+from memoryforge_graph.runs.order import File, Order, lore_in
+from memoryforge_graph.runs.prices import Prices
+from memoryforge_graph.runs.purse import Purse
+from memoryforge_graph.runs.roster import Briefs, roster
+from memoryforge_graph.runs.stores import Files, Store
+from memoryforge_graph.runs.unfinished import locked
+
+
+class _Settings(Settings, total=False):
+    n: int
+    column: str | None
+    options: Options | None
+    setting: File | None
+    scheduler: str | None
+    checkpoints: str | None
+    force: bool
+    call_budget: int | None
+    token_budget: int | None
+    prices: tuple[float | None, ...]
+    callbacks: Callbacks
+    on_entry: Callable[[Entry], object] | None
+
+
+def forge_many(briefs: Briefs, out: File, **settings: Unpack[_Settings]) -> list[Entry]:
+    """Forge a life for each brief into the folder `out`. Called again, it does what is missing.
+
+    It also takes `forge`'s model, base_url, max_concurrency, requests_per_minute, timeout,
+    call_budget, token_budget, options, setting, cache, prompts, embeddings and callbacks. Limits
+    and budgets are for the whole batch.
+
+    Args:
+        briefs: The path of a text, JSON Lines, JSON or CSV file, or a list of briefs.
+        out: The folder for the lives and `manifest.jsonl`.
+        n: How many different people to make of each brief.
+        column: The file's column of briefs, if that is not `brief`, `persona` or `description`.
+        scheduler: The address of a Dask scheduler, whose workers then do the forging.
+        checkpoints: A `postgresql://` URL at which to keep unfinished lives.
+        force: Discard unfinished lives that were begun with other options. Finished ones stay.
+        prices: Of a million prompt, generated and, optionally, reused tokens.
+        on_entry: Called with each entry at the start, and again whenever it changes.
+
+    Returns:
+        The manifest's entries, in the order of the briefs. Each has `row`, `brief`, `file`,
+        `status` ("done" or "failed"), `error`, `usage` and `cost`.
+
+    Raises:
+        MemoryForgeError: The input is wrong as a whole, or something stopped every life, such as
+            a bad key or a spent budget. A row's own failure is only in its entry.
+    """
+    refuse_wrong(settings, _Settings)
+    options, folder = settings.get("options") or Options(), Path(out).expanduser()
+    wanted = roster(briefs, settings.get("n", 1), settings.get("column"), options)
+    lore, prices = lore_in(settings.get("setting")), Prices(*settings.get("prices", ()))
+    with locked(folder / manifest.NAME):
+        store = _store(folder, settings)
+        books = Books(wanted, folder, store, prices, settings.get("on_entry"))
+        try:
+            if books.waiting:
+                with closing(_crew(settings)) as crew:
+                    _work(books, crew, store, options, lore, settings)
+        finally:
+            books.close()
+    return books.entries
+
+
+def _work(
+    books: Books,
+    crew: Crew,
+    store: Store,
+    options: Options,
+    lore: tuple[Lore, ...],
+    settings: _Settings,
+) -> None:
+    """Keep the crew full, until nothing is left or something stops every life."""
+    budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
+    purse = Purse(budget, sum((entry.usage for entry in books.entries), Usage()))
+    shared = {
+        name: value for name, value in settings.items() if name in RunSettings.__annotations__
+    }
+    running: dict[Any, int] = {}
+    while books.waiting or running:
+        while books.waiting and len(running) < crew.width and not purse.lacks():
+            takers = min(crew.width - len(running), len(books.waiting))
+            _, brief, name, _ = wanted = books.wanted[at := books.waiting.popleft()]
+            assert brief
+            assert name
+            order = Order(brief, wanted.seeded(options), lore)
+            likely = (
+                sum(estimate(brief, options, lore).values(), Usage())
+                if budget != Budget()
+                else Usage()
+            )
+            share = purse.grant(name, books.entries[at].usage, likely, takers)
+            limits = {"call_budget": share.calls, "token_budget": share.tokens}
+            running[crew.begin(Job(name, order, store, cast("RunSettings", shared | limits)))] = at
+        if not running:
+            raise BudgetError(
+                f"The {purse.lacks()} is spent. It counts all the calls of this batch, so raise it "
+                "or leave it out to continue."
+            )
+        outcomes = crew.ended(running)
+        for future, outcome in outcomes.items():
+            had = books.entries[at := running.pop(future)].usage
+            books.note(at, outcome)
+            purse.settle(str(books.wanted[at].file), had, books.entries[at].usage)
+        for outcome in outcomes.values():
+            if outcome.error and outcome.is_general:
+                raise outcome.error
+
+
+def _store(folder: Path, settings: _Settings) -> Store:
+    if not (url := settings.get("checkpoints")):
+        if settings.get("scheduler") and (
+            settings.get("call_budget") or settings.get("token_budget")
+        ):
+            raise InputError(
+                "A budget on a cluster needs --checkpoints, where the calls are counted."
+            )
+        return Files(None if settings.get("scheduler") else folder)
+    with _from_the_cluster_extra():
+        from memoryforge_graph.runs.postgres import Postgres
+    if not (id := folder / ".batch").exists():
+        write_text(id, uuid.uuid4().hex)
+    store = Postgres(url, read_text(id, 1).strip())
+    store.prepare()
+    return store
+
+
+def _crew(settings: _Settings) -> Crew:
+    if not (address := settings.get("scheduler")):
+        return Threads(cast("RunSettings", settings))
+    with _from_the_cluster_extra():
+        from memoryforge_graph.runs.cluster import Cluster
+    return Cluster(address, cast("RunSettings", settings))
+
+
+@contextmanager
+def _from_the_cluster_extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise InputError(
+            "--scheduler and --checkpoints need the cluster extra. Run `pip install "
+            "'memoryforge-graph[cluster]'`, or in a checkout `uv sync --extra cluster`."
+        ) from None

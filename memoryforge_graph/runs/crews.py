@@ -1,0 +1,49 @@
+"""Who forges a batch's lives: threads of this process, unless there is a cluster."""
+
+from collections.abc import Collection
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from threading import Event
+from typing import Any, Protocol
+
+from memoryforge_graph.models.gate import USUAL_CONCURRENCY
+from memoryforge_graph.models.specs import is_embedded
+from memoryforge_graph.runs.driver import RunSettings
+from memoryforge_graph.runs.job import Job, Outcome, attempt
+
+_MOST_LIVES = 64
+
+
+class Crew(Protocol):
+    """Forges up to `width` lives side by side."""
+
+    @property
+    def width(self) -> int: ...
+
+    def begin(self, job: Job) -> Any:
+        """Start a job, and return its future."""
+
+    def ended(self, futures: Collection[Any]) -> dict[Any, Outcome]:
+        """Wait until some of these have ended."""
+
+    def close(self) -> None:
+        """Stop whatever still runs. It can be continued."""
+
+
+class Threads:
+    """As many lives as calls: each always has a call to make, so the limit is kept full."""
+
+    def __init__(self, settings: RunSettings) -> None:
+        usual = 1 if is_embedded(settings.get("model", "local")) else USUAL_CONCURRENCY
+        self.width = min(settings.get("max_concurrency") or usual, _MOST_LIVES)
+        self._pool, self._stop = ThreadPoolExecutor(self.width), Event()
+
+    def begin(self, job: Job) -> Future[Outcome]:
+        return self._pool.submit(copy_context().run, attempt, job, self._stop)
+
+    def ended(self, futures: Collection[Future[Outcome]]) -> dict[Future[Outcome], Outcome]:
+        return {done: done.result() for done in wait(futures, return_when=FIRST_COMPLETED).done}
+
+    def close(self) -> None:
+        self._stop.set()
+        self._pool.shutdown()
