@@ -1,10 +1,12 @@
 """Turn the rows of a file into briefs, with the fields that their other columns pin."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -14,7 +16,10 @@ from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Education
 
 COLUMNS = ("brief", "persona", "description")
-_BLANKS = ("", "na", "n_a", "nan", "null", "none", "unknown")
+# "Na" and "Nan" are names, so these go by their exact spelling.
+_BLANKS = re.compile(r"\W*|#?N/?A|n/a|NaN|nan|(?i:null|none|unknown|prefer not to say)")
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_key = cache(column_key)
 _NO_JOB = ("no_occupation", "not_in_workforce")
 
 
@@ -28,16 +33,20 @@ def _meanings(**words: str) -> dict[str, str]:
 
 _GENDERS = _meanings(female="f w woman girl", male="m man boy", nonbinary="non_binary nb x other")
 _MARITAL = _meanings(
-    single="never_married unmarried", married="married_present", divorced="separated", widowed=""
+    single="never_married unmarried in_a_relationship engaged",
+    married="married_present",
+    divorced="separated",
+    widowed="widow widower",
 )
 _EDUCATION = {column_key(level): level for level in get_args(Education)} | _meanings(
     primary_school="primary less_than_9th",
     unfinished_secondary_school="9th_12th_no_diploma some_high_school",
-    secondary_school="secondary high_school",
-    vocational_training="vocational associate associates",
+    secondary_school="secondary high_school high_school_diploma high_school_graduate ged",
+    vocational_training="vocational associate associates associate_degree associate_s_degree",
     unfinished_university="some_college",
-    bachelor="bachelors bachelor_s bachelor_s_degree university college ba bsc",
-    master="masters master_s master_s_degree graduate ma msc mba",
+    bachelor="bachelors bachelor_s bachelor_s_degree bachelors_degree "
+    "college_degree university college ba bs bsc",
+    master="masters master_s master_s_degree masters_degree graduate_degree graduate ma ms msc mba",
     doctorate="phd ph_d",
 )
 
@@ -52,33 +61,46 @@ class BriefRow(NamedTuple):
 
 def read_briefs(path: Path, column: str | None = None) -> Iterator[BriefRow]:
     """Each row of a file. A fault of the whole file raises; a row's own does not."""
-    columns = [column] if column else COLUMNS
-    for place, cells, fault in read_rows(path, columns):
+    columns, ignored = [column] if column else COLUMNS, dict[str, None]()
+    for place, found, fault in read_rows(path, columns):
         try:
-            yield BriefRow(place, None if fault else _brief(_Cells(cells), *columns), fault)
+            brief = None if fault else _brief(cells := _Cells(found), *columns)
         except InputError as error:
-            yield BriefRow(place, None, str(error))
+            brief, fault = None, str(error)
+        if brief:
+            ignored |= dict.fromkeys(cells.unread())
+        yield BriefRow(place, brief, fault)
+    if ignored:
+        logging.getLogger("memoryforge_graph").warning(
+            "These columns of %s are ignored: %s.", path, ", ".join(list(ignored)[:30])
+        )
 
 
 class _Cells:
     def __init__(self, cells: Mapping[str, object]) -> None:
-        self._cells = cells
+        self._cells, self._read = cells, {""}
+
+    def unread(self) -> list[str]:
+        return [name for name in self._cells if name not in self._read]
 
     def text(self, *columns: str) -> str:
         """The first of these cells that says anything, tidied."""
-        for column in columns:
-            value = self._cells.get(column_key(column))
-            if isinstance(value, list | dict | bool):
-                raise InputError(f"Its {column} must be a text or a number.")
-            words = "" if value is None else unicodedata.normalize("NFC", str(value))
-            if column_key(words) not in _BLANKS:
-                return " ".join(words.replace("\u200b", "").split())
+        for column in map(_key, columns):
+            if isinstance(value := self._cells.get(column), list | dict | bool):
+                continue
+            self._read.add(column)
+            typed = "" if value is None else unicodedata.normalize("NFC", str(value))
+            if not _BLANKS.fullmatch(words := " ".join(_UNSEEN.sub("", typed).split())):
+                return words
         return ""
 
     def meaning(self, meanings: Mapping[str, str], *columns: str) -> str | None:
         if (words := self.text(*columns)) and column_key(words) not in meanings:
             known = ", ".join(dict.fromkeys(meanings.values()))
-            raise InputError(f"Its {columns[0]} is {words[:40]!r}. Write one of: {known}.")
+            raise InputError(
+                f"Its {columns[0]} is {words[:40]!r}. Write one of: {known}. "
+                "Or rename the column to have it ignored."
+            )
         return meanings.get(column_key(words))
 
 
@@ -89,7 +111,7 @@ def _brief(cells: _Cells, *columns: str) -> Brief:
         cells.text("first name", "given name"),
         cells.text("last name", "family name", "surname"),
     )
-    job = cells.text("occupation", "job", "profession")
+    job = cells.text("occupation", "job", "job title", "profession")
     town = cells.text("city", "town", "home", "location")
     home = [town, cells.text("state", "region"), cells.text("country")]
     fields = {

@@ -95,10 +95,11 @@ def read_card_file(path: Path) -> Any:
 def is_card(found: object) -> bool:
     """Whether JSON data sets out to be a card."""
     keys = found.keys() if isinstance(found, dict) else set()
-    return "spec" in keys or ("name" in keys and bool(keys & {"personality", "first_mes"}))
+    first_version = keys & {"personality", "first_mes"} or keys == {"name", "description"}
+    return "spec" in keys or ("name" in keys and bool(first_version))
 
 
-def as_card(found: Any, path: Path) -> Card:
+def as_card(found: Any, path: Path | str) -> Card:
     """The card that `found`, read from `path`, holds."""
     if not is_card(found):
         raise InputError(f"{path} is not a character card: it has no spec, nor a card's fields.")

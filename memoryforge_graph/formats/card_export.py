@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from memoryforge_graph.biography.chapters import particulars
-from memoryforge_graph.formats.card import MARK
+from memoryforge_graph.formats.card import MARK, as_card
 from memoryforge_graph.formats.lorebook_keys import keys_of
+from memoryforge_graph.formats.setting import lore_of
 from memoryforge_graph.life.life import Life, cast_of, name_of
 from memoryforge_graph.life.records import Profile
 from memoryforge_graph.life.standpoint import when_words
@@ -20,16 +21,19 @@ _TEXTS = (
 
 
 def to_card(life: Life) -> Json:
-    """A life forged from a card keeps that card's fields and lore, and only gains entries."""
+    """A life forged from a card keeps that card's fields and lore, and gains only entries."""
     blank: Json = dict.fromkeys(_TEXTS, "") | {"alternate_greetings": [], "tags": []}
     data: Json = blank | {"extensions": {}} | _filled(life.card or _described(life))
     book: Json = {"extensions": {}, "entries": []} | _filled(data.get("character_book") or {})
     own = [entry for entry in book["entries"] if MARK not in (entry.get("extensions") or {})]
-    texts = " ".join(" ".join(str(entry.get("content")).split()) for entry in own)
-    lore = life.world.lore if life.world else ()
-    # What the card itself brought is there already, with its placeholders.
-    added = [_entry(list(e.cues), e.text, "lore", "") for e in lore if not life.card or not own]
-    added = [entry for entry in added if entry["content"] not in texts] + list(_memories(life))
+    brought = (
+        lore_of(as_card({"spec": "chara_card_v2", "data": life.card}, "card")) if life.card else ()
+    )
+    setting = [lore for lore in (life.world.lore if life.world else ()) if lore not in brought]
+    added = [
+        *(_entry(list(lore.cues), lore.text, "lore", "") for lore in setting),
+        *_memories(life),
+    ]
     first = 1 + max((e["id"] for e in own if isinstance(e.get("id"), int)), default=0)
     numbered = [entry | {"id": id, "insertion_order": id} for id, entry in enumerate(added, first)]
     data["character_book"] = book | {"entries": own + numbered}

@@ -103,6 +103,10 @@ class _Reader:
     def _span_of(self, period: mpi.LifePeriod) -> tuple[date, date]:
         return _span(period.time_period) or self._undated(period.period_id, period.time_period)
 
+    def _doubt_words(self, id: str, words: str, start: date, end: date) -> None:
+        if set(re.findall(r"[^\W\d_]+", words.lower())) - {"from", "to", "t", "z", "am", "pm"}:
+            self.doubt(id, f"is dated {start} to {end}, by the numbers alone in {words[:60]!r}")
+
     def _undated(self, id: str, words: str) -> tuple[date, date]:
         raise InputError(
             f"In {self._path}, {id or 'a record'} has the time_period {words[:60]!r}. "
@@ -111,6 +115,7 @@ class _Reader:
 
     def _add_period(self, source: mpi.LifePeriod) -> None:
         id, (start, end) = self._unique(source.period_id or "period"), self._span_of(source)
+        self._doubt_words(id, source.time_period, start, end)
         title = f"Period {len(self.periods) + 1}"
         period = BarePeriod(id=id, title=title, start=start, end=end, summary=source.summary)
         self.periods.append(period)
@@ -122,6 +127,8 @@ class _Reader:
         if not (span := _span(source.time_period)):
             span = (period.start, period.end) if period else self._undated(id, source.time_period)
             self.doubt(id, "has no date that can be read, and so has its period's")
+        else:
+            self._doubt_words(id, source.time_period, *span)
         period = period or next((p for p in self.periods if span[0] <= p.end), self.periods[-1])
         more: dict[str, object] = {"start": span[0], "end": span[1], "period_id": period.id}
         more["people"] = [p for p in dict.fromkeys(source.participants) if p not in _OURS]

@@ -26,8 +26,8 @@ class Row(NamedTuple):
 
 
 def column_key(name: str) -> str:
-    """A column's name, whatever its letter case and spacing."""
-    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+    """A column's name, whatever its letter case and spacing, and without a unit in brackets."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=\w) ?\(.*\)", "", name).casefold()))
 
 
 def read_rows(path: Path, main: Sequence[str]) -> Iterator[Row]:
@@ -64,9 +64,9 @@ def _json(path: Path, main: list[str]) -> Iterator[Row]:
     data = read_json(path, MOST_MEGABYTES)
     if isinstance(data, dict):
         lists = [value for value in data.values() if isinstance(value, list)]
-        is_a_row = any(column_key(k) in main and isinstance(v, str) for k, v in data.items())
-        if is_a_row and any(isinstance(item, dict) for items in lists for item in items):
-            is_a_row = False  # A "description" of the file, beside its rows.
+        own = {column_key(name) for name, value in data.items() if isinstance(value, str)}
+        # Beside a list, a "description" is the file's.
+        is_a_row = own.intersection(main) - ({"description"} if lists else set())
         data = [data] if is_a_row else lists[0] if len(lists) == 1 else None
     if not isinstance(data, list):
         raise InputError(f"{path} must hold one list, of texts or of objects with {_any(main)}.")
@@ -85,7 +85,7 @@ def _row(place: str, value: object, main: list[str]) -> Row:
 def _table(path: Path, main: list[str]) -> Iterator[Row]:
     text = read_text(path, MOST_MEGABYTES)
     headers = [
-        (len(row), number, delimiter)
+        ((sum(map(bool, row)), len(row)), number, delimiter)
         for delimiter in _DELIMITERS
         for number, row in enumerate(_top(text, delimiter))
         if not set(main).isdisjoint(map(column_key, row))
@@ -96,23 +96,26 @@ def _table(path: Path, main: list[str]) -> Iterator[Row]:
             f"{path} has no header with {_any(main)}; it begins with {first[:120]!r}. "
             "Add a header, or name the column with --column."
         )
-    _, above, delimiter = max(headers, key=lambda header: header[0])
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    number = above + 1
+    (_, width), above, delimiter = max(headers, key=lambda header: header[0])
+    lines, rows = io.StringIO(text, newline=""), list[list[str]]()
     try:
-        header = list(map(column_key, next(islice(reader, above, None))))
-        for name in (name for name in header if name and header.count(name) > 1):
-            raise InputError(f"{path}, row {number}: two columns are called {name}. Rename one.")
-        for number, cells in enumerate(reader, above + 2):
-            if "".join(cells).strip() and list(map(column_key, cells)) != header:
-                yield _under(header, f"row {number}", cells, delimiter)
+        rows += csv.reader(lines, delimiter=delimiter, skipinitialspace=width > 1, strict=True)
     except csv.Error as error:
         raise InputError(
-            f"{path}, row {number + 1}: {error}. A quotation mark is probably not closed, or not "
-            "doubled inside a cell."
+            f"{path}, row {len(rows) + 1}: {error}. A quotation mark is probably not closed, or "
+            "not doubled inside a cell."
         ) from None
+    header = list(map(column_key, rows[above]))
+    for name in (name for name in header if name and header.count(name) > 1):
+        raise InputError(f"{path}, row {above + 1}: two columns are called {name}. Rename one.")
+    filled = {
+        f"row {number}": cells
+        for number, cells in enumerate(rows[above + 1 :], above + 2)
+        if "".join(cells).strip() and list(map(column_key, cells)) != header
+    }
+    # Every row may end in a spare delimiter. Where only some do, a cell has been split.
+    widest = max(width, min(map(len, filled.values()), default=0))
+    return (_under(header, place, cells, delimiter, widest) for place, cells in filled.items())
 
 
 def _top(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -122,11 +125,11 @@ def _top(text: str, delimiter: str) -> Iterator[list[str]]:
     )
 
 
-def _under(header: list[str], place: str, cells: list[str], delimiter: str) -> Row:
+def _under(header: list[str], place: str, cells: list[str], delimiter: str, widest: int) -> Row:
     if len(header) == 1:  # With one column, a comma is part of the text.
-        return Row(place, {header[0]: f"{delimiter} ".join(filter(None, cells))})
+        return Row(place, {header[0]: delimiter.join(cells).rstrip(delimiter)})
     width = max(at for at, name in enumerate(header, 1) if name)
-    if "".join(cells[width:]).strip():
+    if "".join(cells[width:]).strip() or len(cells) > widest:
         fault = f"It has more cells than the header. Put quotes around any cell with {delimiter!r}."
         return Row(place, {}, fault)
     return Row(place, dict(zip(header, cells, strict=False)))

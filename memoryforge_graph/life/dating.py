@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 from random import Random
 
 from memoryforge_graph.errors import ImpossibleError
@@ -32,7 +33,11 @@ def clues_of(brief: Brief) -> Clues:
 
 def refuse_impossible(brief: Brief, as_of: date | None, today: date) -> None:
     """Raise `ImpossibleError` now for dates that no reading of the brief could reconcile."""
-    clues = clues_of(brief)
+    _refuse(clues_of(brief), as_of, today)
+
+
+@lru_cache(maxsize=1024)  # The rows of a batch mostly have the same clues.
+def _refuse(clues: Clues, as_of: date | None, today: date) -> None:
     if clues.ages:
         _require_age(clues.ages[0])
     # A model may yet find an era in other words, which would explain a birth long ago.

@@ -1,14 +1,12 @@
 """What any two people of a life are to each other, worked out from their relations and ties."""
 
 from collections import defaultdict
-from datetime import date
-from typing import NamedTuple
 
 from memoryforge_graph.life.calendar import DAY, YEAR, add_years
 from memoryforge_graph.life.cast import ADULT
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.occasions import day_of
-from memoryforge_graph.life.records import PROTAGONIST, Gender, Person
+from memoryforge_graph.life.records import PROTAGONIST, Gender, Marriage, Person
 
 # A way through the family, such as a parent's sibling. The shorter ones come first.
 Path = tuple[str, ...]
@@ -29,14 +27,6 @@ _WORDS: dict[Path, str] = {
     ("parent", "spouse"): "stepmother stepfather step-parent",
 }
 _BACK = {"parent": "child", "child": "parent", "spouse": "spouse", "sibling": "sibling"}
-
-
-class Marriage(NamedTuple):
-    """When two people met and married, and when they divorced, if they did."""
-
-    met: date
-    wedding: date
-    divorce: date | None
 
 
 def path_named(relation: str) -> Path:
@@ -101,12 +91,14 @@ class Kinship:
     def _marriage(self, *couple: str) -> Marriage:
         first, second = (self._people[id] for id in sorted(couple, key=PROTAGONIST.__eq__))
         if second.id == PROTAGONIST and (wedding := day_of(first, "wedding")):
-            return Marriage(first.met, wedding, first.parted)
+            return Marriage(met=first.met, wedding=wedding, divorce=first.parted)
+        for dated in (t.marriage for t in first.ties if t.person_id == second.id and t.marriage):
+            return dated
         # The life gives no date. This one is not drawn, so that both spouses' lives get it.
         adult = add_years(max(first.birth_date, second.birth_date), ADULT)
         births = (self._people[id].birth_date for id in self._steps[first.id, "child"])
         wedding = max(min(births, default=first.met) - DAY * 550, adult + DAY)
-        return Marriage(max(wedding - YEAR * 2, adult), wedding, None)
+        return Marriage(met=max(wedding - YEAR * 2, adult), wedding=wedding)
 
     def _join(self, start: str, path: Path, end: str) -> None:
         if len(path) == 1 and start != end and end in self._people:

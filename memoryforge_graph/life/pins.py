@@ -16,8 +16,9 @@ from memoryforge_graph.life.records import (
     Stretch,
     World,
 )
+from memoryforge_graph.life.words import stems
 
-_PARENTS = ("mother", "father")
+_PARENTS, _TEACHERS = ("mother", "father"), ("supervisor", "instructor")
 
 
 class Pins(Record):
@@ -49,8 +50,15 @@ def profile_fields(pins: Pins, facts: Sequence[Fact]) -> dict[str, str]:
     """The fields that the other life settles. The brief may still say where the person lives."""
     said = {fact.kind: fact.text for fact in facts}
     _refuse_another_family(pins, said)
+    job = pins.own.occupation
+    jobs = " ".join(fact.text for fact in facts if fact.kind in ("job", "former job"))
+    if job and "job" in said and not stems(job) & stems(jobs):
+        raise ImpossibleError(
+            f'The brief says "{said["job"]}", but in the other life {pins.own.name} works as '
+            f'{job}. Leave the job out, or add "former {job}".'
+        )
     fields = {
-        "occupation": pins.own.occupation,
+        "occupation": "job" not in said and job,
         "education": pins.education,
         "hometown": "comes from" not in said and pins.hometown,
         "home": "lives in" not in said and pins.home,
@@ -82,9 +90,13 @@ def with_shared_institution(skeleton: Sequence[Stretch], pins: Pins) -> tuple[St
     """Classmates had one school, and colleagues one employer. A teacher worked at the school."""
     if not (shared := pins.together):
         return tuple(skeleton)
-    meanwhile = [s for s in skeleton if s.start <= shared.end and shared.start <= s.end]
-    there = [s for s in meanwhile if s.stage == shared.stage]
-    there = there or [s for s in meanwhile if s.stage == "work"]
+    stage = "work" if pins.own.relation in _TEACHERS else shared.stage
+    there = [
+        s
+        for s in skeleton
+        if (s.stage, s.place) == (stage, shared.place)
+        if s.start <= shared.end and shared.start <= s.end
+    ]
     named = {"institution": shared.institution}
     return tuple(s.model_copy(update=named) if s in there else s for s in skeleton)
 

@@ -150,11 +150,20 @@ class World(Record):
     lore: tuple[Lore, ...] = rare(())
 
 
+class Marriage(Record):
+    """When two people met and married, and when they divorced, if they did."""
+
+    met: date
+    wedding: date
+    divorce: date | None = None
+
+
 class Tie(Record):
-    """What another member of the cast is to a person."""
+    """What another member of the cast is to a person. Another life may date their `marriage`."""
 
     person_id: str
     relation: str
+    marriage: Marriage | None = rare()
 
 
 class EarlierRelation(Record):

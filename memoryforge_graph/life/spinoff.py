@@ -22,7 +22,7 @@ from memoryforge_graph.life.records import (
 )
 from memoryforge_graph.life.revision import blanked
 from memoryforge_graph.life.skeleton import stretch_on
-from memoryforge_graph.life.words import fold
+from memoryforge_graph.life.words import fold, names
 
 SHARED = "shared"
 # What the protagonist is to someone outside the family. Friends and colleagues are so both ways.
@@ -89,7 +89,10 @@ def _events(life: Life) -> Iterator[Milestone]:
     for memory in life.memories:
         if memory.kind == "event" and memory.title and not memory.milestone_id:
             told = memory.model_dump(include={"id", "people", "importance"})
-            yield Milestone(**told, type=SHARED, date=memory.start, summary=memory.title)
+            # A title may leave its subject unsaid, who from the other side is not "I".
+            own = life.profile.given_name or ""
+            summary = memory.title if names(memory.title, own) else f"{own}'s day: {memory.title}"
+            yield Milestone(**told, type=SHARED, date=memory.start, summary=summary)
 
 
 def _as_shared(event: Milestone, life: Life, own: Person, people: dict[str, Person]) -> Milestone:
@@ -191,8 +194,12 @@ class _Circle:
         for other_id, other in seen.items():
             if (path := self._kin.path(id, other_id)) in (("parent",), ("spouse",)):
                 marriage = self._kin.marriage_along(id, path, other_id)
-                former = "ex-" if marriage and self._by_now(marriage.divorce) else ""
-                yield Tie(person_id=other.id, relation=former + word_for(path, other.gender))
+                divorce = marriage and self._by_now(marriage.divorce)
+                yield Tie(
+                    person_id=other.id,
+                    relation="ex-" * bool(divorce) + word_for(path, other.gender),
+                    marriage=marriage and marriage.model_copy(update={"divorce": divorce}),
+                )
 
     def _by_now(self, day: date | None) -> date | None:
         return day if day and day <= self._as_of else None

@@ -28,6 +28,10 @@ from memoryforge_graph.runs.roster import Briefs, roster
 from memoryforge_graph.runs.stores import Files, Store
 from memoryforge_graph.runs.unfinished import locked
 
+# The file that ties a folder to its runs in Postgres, for as long as it has any.
+_ID = ".batch"
+_OR = ", or use --force to begin them again."
+
 
 class _Settings(Settings, total=False):
     n: int
@@ -83,6 +87,8 @@ def forge_many(briefs: Briefs, out: File, **settings: Unpack[_Settings]) -> list
                     _work(books, crew, store, options, lore, settings)
         finally:
             books.close()
+        if not store.spent():
+            (folder / _ID).unlink(missing_ok=True)
     return books.entries
 
 
@@ -132,20 +138,28 @@ def _work(
 
 
 def _store(folder: Path, settings: _Settings) -> Store:
-    if not (url := settings.get("checkpoints")):
-        if settings.get("scheduler") and (
-            settings.get("call_budget") or settings.get("token_budget")
-        ):
+    """Unfinished lives are not left in one store for another, unless forced."""
+    url, on_cluster, id = settings.get("checkpoints"), settings.get("scheduler"), folder / _ID
+    if not url and on_cluster and (settings.get("call_budget") or settings.get("token_budget")):
+        raise InputError("A budget on a cluster needs --checkpoints, where the calls are counted.")
+    if not settings.get("force"):
+        if id.exists() and not url:
             raise InputError(
-                "A budget on a cluster needs --checkpoints, where the calls are counted."
+                f"{folder} has unfinished lives in Postgres. Give --checkpoints again{_OR}"
             )
-        return Files(None if settings.get("scheduler") else folder)
+        if (url or on_cluster) and any(folder.glob("*.json.unfinished")):
+            raise InputError(
+                f"{folder} has unfinished lives in it. Finish them on this machine, "
+                f"without --checkpoints{_OR}"
+            )
+    if not url:
+        id.unlink(missing_ok=True)
+        return Files(None if on_cluster else folder)
     with _from_the_cluster_extra():
         from memoryforge_graph.runs.postgres import Postgres
-    if not (id := folder / ".batch").exists():
-        write_text(id, uuid.uuid4().hex)
-    store = Postgres(url, read_text(id, 1).strip())
+    store = Postgres(url, read_text(id, 1).strip() if id.exists() else uuid.uuid4().hex)
     store.prepare()
+    write_text(id, store.batch)
     return store
 
 

@@ -12,7 +12,7 @@ from memoryforge_graph.runs.job import Outcome
 from memoryforge_graph.runs.manifest import Entry, Manifest, Who
 from memoryforge_graph.runs.prices import Prices
 from memoryforge_graph.runs.roster import Wanted
-from memoryforge_graph.runs.stores import Store
+from memoryforge_graph.runs.stores import Files, Store
 
 
 class Books:
@@ -47,6 +47,7 @@ class Books:
             outcome.life.save(self._folder / name)
             self._set(at, "done", usage, person=Who.of(outcome.life))
             self._store.discard(name)
+            Files(self._folder).discard(name)  # One that a forced change of store has left.
         elif outcome.can_go_on:
             self.waiting.appendleft(at)
             self._set(

@@ -1,6 +1,7 @@
 """Forge a batch's lives on a Dask cluster. Dask places them, and reruns a dead worker's."""
 
 import logging
+import time
 import uuid
 from collections.abc import Collection
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
@@ -15,7 +16,7 @@ from memoryforge_graph.errors import InputError, MemoryForgeError
 from memoryforge_graph.runs.driver import RunSettings
 from memoryforge_graph.runs.job import Job, Outcome, attempt
 
-_GLANCE, _PATIENCE = 0.2, 20
+_GLANCE, _SETTLING, _PATIENCE = 0.2, 5, 20
 
 
 class Cluster:
@@ -30,7 +31,7 @@ class Cluster:
         try:
             if not self._client.nthreads():
                 logging.getLogger("memoryforge_graph").warning("Waiting for a worker to join.")
-                self._client.wait_for_workers(1)
+                self._wait_for_workers()
             self._refuse_other_releases()
         except BaseException:
             self._client.close()
@@ -58,6 +59,13 @@ class Cluster:
 
     def close(self) -> None:
         self._client.close()
+
+    def _wait_for_workers(self) -> None:
+        """Until no more join, since the shares are set once."""
+        self._client.wait_for_workers(1)
+        known = None
+        while known != (known := self._client.nthreads()):
+            time.sleep(_SETTLING)
 
     def _refuse_other_releases(self) -> None:
         def release() -> str | None:

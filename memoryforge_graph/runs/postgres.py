@@ -1,6 +1,7 @@
 """A batch's unfinished lives in Postgres, where any worker can continue any of them."""
 
 import json
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ from typing import Any
 
 import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
 from memoryforge_graph.errors import ImpossibleError, InputError, MemoryForgeError, StoreError
@@ -22,6 +24,8 @@ from memoryforge_graph.runs.order import Order
 from memoryforge_graph.runs.run import Packed, Run, continues, new_header
 
 Connection = psycopg.Connection[dict[str, Any]]
+# A bare @ or / ends a password early, and libpq then reports the rest as a host or a port.
+_CUT_PASSWORD = re.compile(r"\w+://[^?]*[@/][^?]*@")
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS memoryforge_runs (run text PRIMARY KEY, header text)",
     """CREATE TABLE IF NOT EXISTS memoryforge_calls (run text, at bigserial, key text, stage text,
@@ -44,6 +48,15 @@ class Postgres:
         """Create the tables. Do so once, before any worker begins."""
         if not self.url.startswith(("postgresql://", "postgres://")):
             raise InputError("--checkpoints takes a URL that begins with postgresql://.")
+        try:
+            if _CUT_PASSWORD.match(self.url):
+                raise psycopg.Error
+            conninfo_to_dict(self.url)
+        except psycopg.Error:  # Its own message would quote the password.
+            raise InputError(
+                "The URL of --checkpoints cannot be read. In its password, write %25 for %, "
+                "%40 for @, %2F for / and %20 for a space."
+            ) from None
         with self._connected() as database:
             PostgresSaver(database).setup()
             for table in _TABLES:
@@ -95,8 +108,9 @@ class Postgres:
         except psycopg.DataError as error:
             raise MemoryForgeError(f"Postgres cannot store this life's text: {error}") from None
         except psycopg.Error as error:
-            cause = " ".join(str(error).replace(self.url, "its URL").split())
-            raise StoreError(f"The Postgres of --checkpoints failed: {redact(cause)}") from None
+            password = str(conninfo_to_dict(self.url).get("password") or "")
+            cause = redact(" ".join(str(error).split()), [password])
+            raise StoreError(f"The Postgres of --checkpoints failed: {cause}") from None
 
 
 class _Journal:

@@ -30,7 +30,10 @@ def read(tmp_path):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        "sep=;\nPERSONA;Name;Age;Sex;City\nA baker, fond of owls;Zoë Adler;35,0;F;Cork\nA pilot;;60;;\n",
+        "sep=;\nPERSONA;Name;Age;Sex;City\nA baker, fond of owls;Zoë Adler;35,0;F;Cork\n"
+        "A pilot;;60",
+        "Persona,,,,\n\n" + CLEAN.replace("age", "Age (years)"),
+        CLEAN.replace("Cork", "Cork,").replace("60,,", "60,,,"),
         "Description\tname\tage\tgender\ttown\nA baker, fond of owls\tZoë Adler\t35.0\tWoman\tCork\nA pilot\tN/A\t60",  # noqa: E501
         "Our people,,,,\nExported today,,,,\n,,,,\n" + CLEAN.replace("\nA p", "\n\n,,,,\nA p"),
         CLEAN.replace("\n", ",,\n").replace(",35", ", 35 ").replace("ë", "e\u0308"),
@@ -62,7 +65,22 @@ def test_text_has_one_brief_a_line(read):
 
 
 def test_a_single_column_keeps_its_commas(read):
-    assert read("brief\nA baker, fond of owls\n")[0].brief.text == BAKER.text
+    assert read("brief\nA baker, on 1,000 a month\n")[0].brief.text == "A baker, on 1,000 a month"
+
+
+def test_a_name_is_not_taken_for_a_blank(read):
+    [row] = read("brief,first name,last name,city,age\nA nun,Nan,Na,NaN,NA\n")
+    assert row.brief == Brief("A nun", name="Nan Na")
+
+
+def test_a_single_object_is_a_row_whatever_lists_it_has(read):
+    text = json.dumps({"persona": "A pilot", "age": 60, "pets": [{"description": "a dog"}]})
+    assert [row.brief for row in read(text, "a.json")] == [PILOT]
+
+
+def test_ignored_columns_are_named(read, caplog):
+    read("Persona,Age,Description,Shoe size\nBudget Betty,35,A thrifty mother,5\n")
+    assert "ignored: description, shoe_size." in caplog.text
 
 
 def test_the_column_can_be_named(read):
@@ -95,6 +113,7 @@ def test_a_census_style_row_pins_its_fields(read):
         ("A nun,,,01/02/1990", "year first"),
         (",35,,", "no text under brief"),
         ("A nun, a cook,35,f,1990-01-01", "more cells than the header"),
+        ("A nun, who sings,,,", "more cells than the header"),
     ],
 )
 def test_an_ambiguous_row_names_its_place_and_cause_and_spares_the_others(read, cells, cause):

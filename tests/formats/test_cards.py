@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections import Counter
 
 import pytest
 from PIL import Image, PngImagePlugin
@@ -72,7 +73,10 @@ def test_the_newer_chunk_of_a_png_wins(tmp_path):
     ("card", "cause"),
     [
         ([1], "not a character card"),
-        ({"name": "a-package", "description": "Does things"}, "not a character card"),
+        (
+            {"name": "a-package", "description": "Does things", "version": "1"},
+            "not a character card",
+        ),
         ({"spec": "chara_card_v9", "data": {}}, "version 1, 2 or 3"),
         ({"spec": "chara_card_v2"}, "not a valid character card"),
         (FIRST | {"description": 5}, "description"),
@@ -112,6 +116,14 @@ def test_a_life_from_a_card_keeps_to_its_lore_and_exports_it_whole(tmp_path, out
     assert [entry["id"] for entry in book["entries"][3:]] == list(range(8, 8 + len(life.memories)))
 
 
+def test_a_setting_beside_a_card_is_exported_once(tmp_path):
+    (tmp_path / "lore.txt").write_text("Salt is money.")
+    given = {"card": saved(tmp_path, SECOND), "setting": tmp_path / "lore.txt"}
+    life = forge(**given, model=StandInChat(), options=Options(detail="quick"))
+    entries = to_card(life)["data"]["character_book"]["entries"]
+    assert [e["content"] for e in entries[3 : -len(life.memories)]] == ["Salt is money."]
+
+
 def test_an_exported_card_read_again_has_no_memories_for_lore(tmp_path, nora):
     card = read_card(saved(tmp_path, to_card(nora)))
     assert (card.brief().name, card.entries) == ("Nora Quinn", [])
@@ -122,12 +134,16 @@ def test_each_memory_has_keys_that_few_others_hold(name):
     life = Life.load(ROOT / "examples" / f"{name}.json")
     entries = to_card(life)["data"]["character_book"]["entries"]
     texts = [fold(memory.text) for memory in life.memories]
-    for entry, text in zip(entries, texts, strict=True):
+    keys = Counter(fold(key) for entry in entries for key in entry["keys"])
+    assert len(entries) == len(texts)
+    for entry in entries:
         assert {"keys", "content", "extensions", "enabled", "insertion_order"} <= entry.keys()
         assert entry["keys"]
-        for key in map(fold, entry["keys"]):
-            assert key in text
-            assert sum(f" {key} " in other for other in texts) <= len(texts) / 7
+    assert max(keys.values()) <= len(texts) / 7
+    assert {"mother", "first job"} <= keys.keys()
+    assert keys.keys().isdisjoint(
+        {"left", "near", "room", "home", "the", fold(life.profile.given_name)}
+    )
 
 
 def test_our_text_is_no_macro_in_a_card():

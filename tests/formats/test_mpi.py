@@ -68,6 +68,16 @@ def test_a_given_name_and_birth_date_bring_ages():
         from_mpi(SAMPLE, None, date(1995, 1, 1), "English")
 
 
+def test_words_in_a_date_are_not_dropped_in_silence(tmp_path):
+    period = {
+        "period_id": "LP1",
+        "time_period": "2019-03-02 to present",
+        "first_person_memory": "I",
+    }
+    (tmp_path / "x.json").write_text(json.dumps({"L": [period]}))
+    assert "to present" in from_mpi(tmp_path / "x.json", None, None, "English").warnings[0].message
+
+
 def test_an_import_cannot_be_corrected_or_give_a_cast(imported, out):
     with pytest.raises(InputError, match="needs a forged life"):
         correct(out, "Her brother died in 1998", model=StandInChat())

@@ -86,7 +86,8 @@ def test_a_dead_persons_life_ends_the_day_before(linda):
 def test_a_colleague_has_the_same_employer():
     known = next(person for person in ROBERT.people if person.relation == "colleague")
     theirs = stretch_on(ROBERT.world.skeleton, known.met)
-    ours = spun_off(known.id).world.skeleton
+    ours = spun_off(known.id, brief="a driver in Boston").world.skeleton
+    assert (theirs.institution, ours[-1].place) not in {(s.institution, s.place) for s in ours}
     assert (theirs.institution, theirs.place) in {(s.institution, s.place) for s in ours}
 
 
@@ -97,6 +98,13 @@ def test_a_whole_cast_is_sound_and_agrees(source):
     cast = [spun_off(person.id, source) for person in grown]
     assert [errors(life) for life in cast if errors(life)] == []
     assert disagreements(source, *cast) == []
+
+
+def test_a_wedding_keeps_its_date_through_a_third_persons_life():
+    mother = spun_off("mother")
+    assert (
+        disagreements(ROBERT, mother, spun_off("Linda", mother), spun_off("Robert", mother)) == []
+    )
 
 
 def test_a_life_out_of_a_life_out_of_a_life_agrees_with_the_first(linda):
@@ -145,6 +153,7 @@ def test_namesakes_in_a_population_are_not_compared(life):
         ({"person": "Zed"}, r"spouse \(Linda"),
         ({"person": None}, "--from and --person"),
         ({"brief": "a 20-year-old cook"}, "does not give an age of 20"),
+        ({"brief": "a chef"}, "works as registered nurse"),
         ({"brief": "a widowed cook"}, "another family"),
         ({"brief": Brief("a cook", name="Ann Lee")}, "settles the name"),
     ],

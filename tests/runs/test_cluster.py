@@ -55,6 +55,8 @@ def test_a_checkpoint_stays_in_postgres_until_its_life_is_written(
 
     with pytest.raises(BudgetError):
         batch("people", call_budget=5)
+    with pytest.raises(InputError, match="Give --checkpoints again"):
+        forge_many(BRIEFS[:1], tmp_path / "people", model=StandInChat())
     with monkeypatch.context() as patch:
         patch.setattr(Life, "save", no_room)
         with pytest.raises(InputError, match="No space"):
@@ -66,11 +68,12 @@ def test_a_checkpoint_stays_in_postgres_until_its_life_is_written(
     assert (len(server.requests), rows_in(database)) == (2 * calls, 0)
 
 
-def test_a_database_that_is_down_is_named_without_its_password(tmp_path):
-    url = f"postgresql://forge:a-long-secret@127.0.0.1:{services.free_port()}/lives"
-    with pytest.raises(MemoryForgeError, match="Postgres") as caught:
+@pytest.mark.parametrize("password", ["a-long-secret", "secr%et", "secr et", "a@secr", "a/secr"])
+def test_a_database_that_cannot_be_used_is_named_without_its_password(tmp_path, password):
+    url = f"postgresql://forge:{password}@127.0.0.1:{services.free_port()}/lives"
+    with pytest.raises(MemoryForgeError, match="--checkpoints") as caught:
         forge_many(BRIEFS, tmp_path, checkpoints=url)
-    assert "a-long-secret" not in str(caught.value)
+    assert "secr" not in str(caught.value)
 
 
 def test_a_model_object_and_its_key_never_travel(tmp_path):
