@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from memoryforge_graph.tools.agent import create_persona_agent
     from memoryforge_graph.tools.middleware import PersonaMiddleware
     from memoryforge_graph.tools.retriever import MemoryRetriever
+    from memoryforge_graph.tools.simulator import create_user_simulator
     from memoryforge_graph.tools.tool import create_memory_tool
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "correct",
     "create_memory_tool",
     "create_persona_agent",
+    "create_user_simulator",
     "forge",
     "forge_many",
 ]
@@ -52,6 +54,7 @@ _HOMES = {
     "correct": "runs.correct",
     "create_memory_tool": "tools.tool",
     "create_persona_agent": "tools.agent",
+    "create_user_simulator": "tools.simulator",
     "forge": "runs.forge",
     "forge_many": "runs.batch",
 }

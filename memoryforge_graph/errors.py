@@ -23,6 +23,10 @@ class ServiceError(ModelError):
     """A model's service is of no use for any request: a bad key, no quota or a wrong address."""
 
 
+class UnusableError(ModelError):
+    """One request gets no usable reply, however often it is sent. Others may."""
+
+
 class StoreError(MemoryForgeError):
     """Progress cannot be kept: a disk is full, or a database is down."""
 

@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 from hypothesis import settings
 
+from memoryforge_graph.cli.app import main
 from memoryforge_graph.memory import embedding
 from tests.lives import remembering
 from tests.standin import Server, StandInChat
@@ -62,3 +65,17 @@ def out(tmp_path):
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Run the command line in an empty folder: its exit code, output and progress."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["memoryforge", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *(" ".join(text.split()) for text in capsys.readouterr())
+
+    return run

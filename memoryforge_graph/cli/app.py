@@ -9,12 +9,14 @@ from memoryforge_graph.cli.batch import batch
 from memoryforge_graph.cli.chat import chat
 from memoryforge_graph.cli.check import check
 from memoryforge_graph.cli.correct import correct
+from memoryforge_graph.cli.evaluate import eval_
 from memoryforge_graph.cli.export import export
 from memoryforge_graph.cli.forge import forge
 from memoryforge_graph.cli.importing import import_
 from memoryforge_graph.cli.index import index
 from memoryforge_graph.cli.recall import recall
 from memoryforge_graph.cli.show import show
+from memoryforge_graph.cli.simulate import simulate
 from memoryforge_graph.cli.terminal import say
 from memoryforge_graph.errors import InputError, MemoryForgeError
 
@@ -25,7 +27,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (forge, batch, correct, show, check, recall, chat, index, export, import_):
+for command in (
+    forge,
+    batch,
+    correct,
+    show,
+    check,
+    recall,
+    chat,
+    index,
+    export,
+    import_,
+    simulate,
+    eval_,
+):
     app.command(command.__name__.rstrip("_"))(command)
 
 

@@ -133,7 +133,7 @@ def _preview(
     usage: dict[str, Usage] = {}
     for brief, copies in missing.items():
         for stage, used in estimate(brief, options, lore).items():
-            usage[stage] = sum([used] * copies, usage.get(stage, Usage()))
+            usage[stage] = usage.get(stage, Usage()) + used * copies
     results.print(cost_table(usage, {}, prices))
     say(f"This is an estimate for the {missing.total():,} lives still to forge.")
     raise typer.Exit(2 * any(life.fault for life in wanted))

@@ -44,6 +44,7 @@ OutputPrice = Annotated[float | None, Option(min=0, help="Of a million generated
 ReusedPrice = Annotated[float | None, Option(min=0, help="Of a million cached prompt tokens.")]
 Cache = Annotated[Path | None, Option(metavar="FILE", help="Keep and reuse validated replies.")]
 Prompts = Annotated[Path | None, Option(metavar="DIR", help="Templates that replace ours by name.")]
+Turns = Annotated[int, Option(min=1, help="The most messages that a simulated user sends.")]
 Force = Annotated[bool, Option("--force", help="Replace what is at the output.")]
 Verbose = Annotated[bool, Option("--verbose", help="Print each prompt and reply.")]
 

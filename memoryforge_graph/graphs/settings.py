@@ -58,10 +58,18 @@ def bound(
 ) -> Binding:
     """Open all that the settings name. The model comes late, since it may mean a download."""
     prompts = Prompts(settings.get("prompts"))
+    service = open_service(settings, brief, ledger, stop)
+    return Binding(service, options, prompts, settings.get("embeddings"), Lorebook(lore))
+
+
+def open_service(
+    settings: Settings, brief: str = "", ledger: Ledger | None = None, stop: Event | None = None
+) -> Service:
+    """The model, under the settings' limits."""
     cache = AnswerCache(file) if (file := settings.get("cache")) else None
     concurrency = settings.get("max_concurrency")
     spec, base_url = settings.get("model", "local"), settings.get("base_url")
-    service = Service(
+    return Service(
         open_model(spec, base_url, concurrency, brief, settings.get("timeout")),
         max_concurrency=concurrency,
         requests_per_minute=settings.get("requests_per_minute"),
@@ -69,4 +77,3 @@ def bound(
         ledger=ledger,
         stop=stop or Event(),
     )
-    return Binding(service, options, prompts, settings.get("embeddings"), Lorebook(lore))

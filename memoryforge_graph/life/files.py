@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from memoryforge_graph.errors import InputError
+from memoryforge_graph.errors import InputError, StoreError
 
 
 def read_bytes(path: str | os.PathLike[str], most_megabytes: int) -> bytes:
@@ -58,6 +58,17 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def append_line(path: Path, line: str) -> None:
+    """Add a line to a UTF-8 file, after ending any that a kill cut short."""
+    try:
+        with path.open("a+b") as file:
+            file.seek(max(0, file.tell() - 1))
+            start = "" if file.read() in (b"", b"\n") else "\n"
+            file.write(f"{start}{line}\n".encode(errors="replace"))
+    except OSError as error:
+        raise StoreError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def refuse_to_replace(out: Path, source: Path, force: bool) -> None:

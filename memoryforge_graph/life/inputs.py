@@ -8,10 +8,11 @@ from typing import Any, Literal, NamedTuple
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.records import Education, Gender, Marital, Record
+from memoryforge_graph.life.records import Education, Gender, Marital, Record, rare
 
 MAX_BRIEF_LENGTH = 20_000
 Detail = Literal["quick", "standard", "rich"]
+Without = Literal["social context", "milestones"]
 
 
 def explain(error: ValidationError) -> str:
@@ -99,7 +100,8 @@ class Options(_Input):
     """How to forge a life.
 
     `language` defaults to the brief's, `seed` to a random one, and `as_of` to the brief's era
-    or else today. Episodes fall within the last `episode_years` years.
+    or else today. Episodes fall within the last `episode_years` years. `without` leaves out a
+    part of the method, for the paper's ablations.
     """
 
     detail: Detail = "standard"
@@ -107,6 +109,7 @@ class Options(_Input):
     seed: int | None = None
     as_of: date | None = None
     episode_years: int = Field(default=5, ge=1)
+    without: Without | None = rare()
 
 
 def size_of(options: Options) -> Size:

@@ -319,6 +319,9 @@ class Usage(Record):
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + getattr(other, name) for name, count in self})
 
+    def __mul__(self, times: int) -> "Usage":
+        return Usage(**{name: count * times for name, count in self})
+
 
 class Provenance(Record):
     """How a life was made. An import has no model and no seed."""

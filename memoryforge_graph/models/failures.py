@@ -8,6 +8,8 @@ import socket
 from collections.abc import Iterable
 from contextlib import suppress
 
+from memoryforge_graph.errors import ModelError, ServiceError, UnusableError
+
 _ADVICE = {
     401: "rejected the key (401). Set the provider's API key",
     403: "refused access (403). Check the key's permissions",
@@ -56,10 +58,12 @@ def is_passing(error: BaseException) -> bool:
     return bool(getattr(error, "is_retryable", in_transit or broken))
 
 
-def is_general(error: BaseException) -> bool:
-    """Whether a fault that retries did not mend would befall any other request too."""
-    lasting = _status(error) in _ADVICE and not _filtered(error)
-    return lasting or _out_of_quota(error) or is_unreachable(error)
+def kind_of(error: BaseException) -> type[ModelError]:
+    """Whether a fault that retries did not mend is this request's, every request's, or neither."""
+    if _filtered(error):
+        return UnusableError
+    general = _status(error) in _ADVICE or _out_of_quota(error) or is_unreachable(error)
+    return ServiceError if general else ModelError
 
 
 def is_unreachable(error: BaseException | None) -> bool:

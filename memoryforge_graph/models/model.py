@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
+from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Reply, Request
 from memoryforge_graph.models.replies import fault_in, object_in, prose_in
@@ -46,6 +47,18 @@ class Model:
     def write(self, prompt: Prompt, checks: Sequence[Check] = (), *, most: int = 3) -> str:
         """A paragraph of prose, of about `most` sentences at the most."""
         return str(self.ask(prompt, {_PROSE: sentences(most)}, {_PROSE: checks})[_PROSE])
+
+    def speak(self, prompt: Prompt, *, most: int = 3) -> str:
+        """The first whole answer, even a refusal: to ask for a better one would flatter it."""
+        sent = []
+        for attempt in range(_SEEDED_ATTEMPTS):
+            wanted = {_PROSE: sentences(most)}
+            sent.append(_request(prompt, "", wanted, 2**attempt, self._seed + attempt, True))
+            reply = self._service.send(sent[-1], self._stage)
+            self.usage += reply.usage
+            if not reply.cut_off and (text := prose_in(reply.text)):
+                return text
+        raise self._unusable(prompt, "each was empty or was cut off.", sent)
 
     def ask(
         self,
@@ -100,11 +113,14 @@ class Model:
             note = _repair_note(faults, values, attempt, None if found else wanted)
         reasons = "; ".join(f"{name} {fault}" for name, fault in faults.items())
         reasons, last = (self._service.redact(text)[:300] for text in (reasons, reply.text))
-        raise self._service.give_up(
+        raise self._unusable(prompt, f"{reasons}. Its last reply: {last!r}", sent)
+
+    def _unusable(self, prompt: Prompt, why: str, sent: Sequence[Request]) -> ModelError:
+        error = UnusableError(
             f"At the step {prompt.name}, {self._service.backend.name} gave no usable reply in "
-            f"{_ATTEMPTS} tries: {reasons}. Its last reply: {last!r}",
-            useless=sent,
+            f"{len(sent)} tries: {why}"
         )
+        return self._service.give_up(error, useless=sent)
 
 
 def _request(

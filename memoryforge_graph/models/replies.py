@@ -28,14 +28,19 @@ def tidy(text: str) -> str:
     return bare.removesuffix('"') if bare.count('"') % 2 else bare
 
 
+def without_reasoning(reply: str) -> str:
+    """A reply without the thinking that some models put before it."""
+    return _REASONING.sub("", reply)
+
+
 def prose_in(reply: str) -> str:
     """The text of a reply, without reasoning, fences or a chatty preamble."""
-    return tidy(_PREAMBLE.sub("", _FENCE.sub("", _REASONING.sub("", reply)).strip()))
+    return tidy(_PREAMBLE.sub("", _FENCE.sub("", without_reasoning(reply)).strip()))
 
 
 def object_in(reply: str, wanted: Mapping[str, Shape]) -> dict[str, Any]:
     """The first JSON object in a reply that has a wanted field; empty if there is none."""
-    text = _REASONING.sub("", reply)
+    text = without_reasoning(reply)
     for brace in re.finditer(r"\{", text):
         with suppress(ValueError, RecursionError):
             found, _ = json.JSONDecoder(strict=False).raw_decode(text, brace.start())

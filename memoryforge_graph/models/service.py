@@ -9,7 +9,7 @@ from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from threading import Event, Thread
 
-from memoryforge_graph.errors import ModelError, ServiceError
+from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models import failures
 from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.backend import Backend, Reply, Request
@@ -53,7 +53,7 @@ class Service:
             self._reached |= not failures.is_unreachable(outcome)
             most = _RETRIES if self._reached else _RETRIES_IF_NEVER_REACHED
             if attempt >= most or not failures.is_passing(outcome):
-                raise self.give_up(cause, general=failures.is_general(outcome))
+                raise self.give_up(failures.kind_of(outcome)(cause))
             delay = failures.wait_after(outcome, attempt)
             _LOG.warning("%s Trying again in %.0f s.", cause, delay)
             self._pause(delay)
@@ -64,11 +64,8 @@ class Service:
             _LOG.debug("=== %s\n%s", request.step, self.redact(exchange))
         return outcome
 
-    def give_up(
-        self, cause: str, useless: Iterable[Request] = (), general: bool = False
-    ) -> ModelError:
+    def give_up(self, error: ModelError, useless: Iterable[Request] = ()) -> ModelError:
         """The error to raise. The run's calls in flight may end, but no other will begin."""
-        error = ServiceError(cause) if general else ModelError(cause)
         if self.ledger:
             self.ledger.halt(error, map(self._key, useless))
         return error

@@ -9,9 +9,10 @@ from langchain_core.language_models import BaseChatModel
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.models.backend import TIMEOUT, Backend
 from memoryforge_graph.models.failures import redact
+from memoryforge_graph.models.gate import USUAL_CONCURRENCY
 
 ModelSpec = str | BaseChatModel
-_MOST_SLOTS = 8
+_MOST_SLOTS, _MOST_LIVES = 8, 64
 _LOADING = Lock()
 # Every synthesis prompt fits in one window; only the reading of a long brief needs more.
 _WINDOW = 4096
@@ -66,6 +67,11 @@ def open_chat(
 def is_embedded(spec: ModelSpec) -> bool:
     """Whether `spec` names a model that runs in the process."""
     return isinstance(spec, str) and spec.partition(":")[0] == "local"
+
+
+def lives_at_once(spec: ModelSpec, concurrency: int | None) -> int:
+    """As many as calls: each always has a call to make, so the limit is kept full."""
+    return min(concurrency or (1 if is_embedded(spec) else USUAL_CONCURRENCY), _MOST_LIVES)
 
 
 def window_for(brief: str) -> int:

@@ -1,12 +1,14 @@
 """The identity block: who a persona is on one day, and how to talk."""
 
 from datetime import date
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.moment import moment_of
+from memoryforge_graph.life.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
 
 Safety = Literal["polite", "frank", "blunt"]
@@ -42,9 +44,31 @@ def identity(life: Life, today: date) -> dict[str, object]:
             if fact.kind.startswith(CORRECTION) and (fact.since or life.brief_date) <= today
         ],
         "hometown": draft.profile.hometown,
+        "path": _path(draft, today),
         "outlook": outlooks[-1] if outlooks else "",
         "people": [_close(person, today) for person in _closest(draft, today)],
     }
+
+
+def _path(draft: Draft, today: date) -> list[str]:
+    """The dated turns of the life. A memory seldom says which job was the first, or its year."""
+    turns: list[tuple[date | None, str]] = []
+    jobs = [stretch for stretch in draft.world.skeleton if stretch.stage == "work"]
+    for before, now in pairwise(draft.world.skeleton):
+        if now.place != before.place:
+            turns.append((now.start, f"moved to {now.place}"))
+        if now.stage == "work":
+            job = " at ".join(filter(None, [now.role or now.occupation, now.institution]))
+            turns.append((now.start, f"{'first' if now is jobs[0] else 'new'} job, {job}"))
+        elif now.institution or now.stage == "retirement":
+            turns.append(
+                (now.start, f"{now.stage}, {now.institution}" if now.institution else "retired")
+            )
+    for spouse in (person for person in draft.people if person.id == "spouse"):
+        turns.append((day_of(spouse, "wedding"), f"married {spouse.given_name}"))
+        turns.append((spouse.parted, "divorced"))
+    past = sorted((day, turn) for day, turn in turns if day and day <= today)
+    return [f"{day.year} {turn}" for day, turn in past]
 
 
 def _closest(draft: Draft, today: date) -> list[Person]:

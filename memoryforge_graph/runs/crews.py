@@ -6,12 +6,9 @@ from contextvars import copy_context
 from threading import Event
 from typing import Any, Protocol
 
-from memoryforge_graph.models.gate import USUAL_CONCURRENCY
-from memoryforge_graph.models.specs import is_embedded
+from memoryforge_graph.models.specs import lives_at_once
 from memoryforge_graph.runs.driver import RunSettings
 from memoryforge_graph.runs.job import Job, Outcome, attempt
-
-_MOST_LIVES = 64
 
 
 class Crew(Protocol):
@@ -31,11 +28,10 @@ class Crew(Protocol):
 
 
 class Threads:
-    """As many lives as calls: each always has a call to make, so the limit is kept full."""
+    """Threads of this process, which share its limits."""
 
     def __init__(self, settings: RunSettings) -> None:
-        usual = 1 if is_embedded(settings.get("model", "local")) else USUAL_CONCURRENCY
-        self.width = min(settings.get("max_concurrency") or usual, _MOST_LIVES)
+        self.width = lives_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
         self._pool, self._stop = ThreadPoolExecutor(self.width), Event()
 
     def begin(self, job: Job) -> Future[Outcome]:

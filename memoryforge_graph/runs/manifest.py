@@ -7,9 +7,8 @@ from datetime import date
 from pathlib import Path
 from typing import Literal, Self
 
-from memoryforge_graph.errors import StoreError
 from memoryforge_graph.life.draft import draft_of
-from memoryforge_graph.life.files import read_bytes, write_text
+from memoryforge_graph.life.files import append_line, read_bytes, write_text
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.records import Record, Usage
 
@@ -67,11 +66,7 @@ class Manifest:
 
     def add(self, entry: Entry) -> None:
         """Note how a life has ended."""
-        try:
-            with self._path.open("a", encoding="utf-8", newline="\n") as file:
-                file.write(f"{entry.model_dump_json()}\n")
-        except OSError as error:
-            raise StoreError(f"Cannot write {self._path}: {error.strerror}.") from None
+        append_line(self._path, entry.model_dump_json())
 
     def tidy(self, entries: Iterable[Entry]) -> None:
         """One line for each of `entries`, then those of earlier batches that cost something."""

@@ -94,10 +94,11 @@ def _difference(stored: Json, wanted: Json) -> str | None:
         if was.get(part) != now.get(part):
             return words
     before: Json = stored["options"] | {"seed": stored["seed"]}
+    asked: Json = {"without": None} | wanted["options"]
     changed = [
-        f"{name} {before[name] or 'unset'}"
-        for name, value in wanted["options"].items()
-        if value != before[name] and (name, value) != ("seed", None)
+        f"{name} {before.get(name) or 'unset'}"
+        for name, value in asked.items()
+        if value != before.get(name) and (name, value) != ("seed", None)
     ]
     return f"other options ({', '.join(changed)})" if changed else None
 

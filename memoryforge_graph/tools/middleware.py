@@ -2,25 +2,22 @@
 
 import os
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, TypeVar, Unpack, get_args
+from typing import Any, TypeVar, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 
-from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.life.words import is_english, rough_tokens
-from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
+from memoryforge_graph.memory.recall import Recall, Recalled, Settings
 from memoryforge_graph.models.failures import rejects_tools
-from memoryforge_graph.prompts.identity import Safety, identity
-from memoryforge_graph.prompts.loader import Prompt, Prompts
-from memoryforge_graph.tools.notes import note
-from memoryforge_graph.tools.tool import NAME, tool_for
+from memoryforge_graph.prompts.identity import Safety
+from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.tools.mind import Mind
+from memoryforge_graph.tools.tool import tool_for
 
 Records = list[dict[str, Any]]
 Message = TypeVar("Message", bound=BaseMessage)
-_RECALL_TOKENS = 300
 
 
 class PersonaMiddleware(AgentMiddleware):
@@ -55,20 +52,18 @@ class PersonaMiddleware(AgentMiddleware):
         prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        refuse_no_results(k)
-        if safety not in get_args(Safety):
-            raise InputError(f"safety is one of {', '.join(get_args(Safety))}, not {safety!r}.")
-        self._recall, self._k, self._on_recall = Recall(life, **settings), k, on_recall
-        self._values = identity(self._recall.life, self._recall.today)
-        self._values |= {"safety": safety, "disclose": disclose}
-        self._offers_tool, self._prompts = memory_tool, Prompts(prompts)
-        self.tools = [tool_for(self._recall)] if memory_tool else []
-        needed = _tokens(self._prompt([], memory_tool))
-        self._budget = needed + _RECALL_TOKENS if token_budget is None else token_budget
-        if self._budget < needed:
-            raise InputError(
-                f"The identity alone takes {needed} tokens, and token_budget is {token_budget}."
-            )
+        recall = Recall(life, **settings)
+        self._mind = Mind(
+            recall,
+            Prompts(prompts),
+            k=k,
+            token_budget=token_budget,
+            safety=safety,
+            disclose=disclose,
+            with_tool=memory_tool,
+        )
+        self._on_recall, self._offers_tool = on_recall, memory_tool
+        self.tools = [tool_for(recall)] if memory_tool else []
 
     def wrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
@@ -104,32 +99,15 @@ class PersonaMiddleware(AgentMiddleware):
         last = _last_human(messages)
         if last is None:
             return []
-        said = messages[last].text
-        found = self._search(said)
-        if self._recall.read(said).follows_up:
-            found[1:1] = self._of_last_exchange(messages[:last])
-        elif not is_english(self._recall.life.language):  # There, a follow-up cannot be told.
-            found += self._of_last_exchange(messages[:last])
-        kept: dict[str, Recalled] = {}
-        for hit in found:
-            prompt = self._prompt([*kept.values(), hit], self._offers_tool)
-            if len(kept) < self._k and _tokens(prompt) <= self._budget:
-                kept.setdefault(hit.memory.id, hit)
+        found = self._mind.brought_up(messages[last].text, messages[:last])
         if self._on_recall and last == len(messages) - 1:
-            self._on_recall([hit.record() for hit in kept.values()])
-        return list(kept.values())
-
-    def _of_last_exchange(self, messages: Sequence[AnyMessage]) -> list[Recalled]:
-        talk = [m.text for m in reversed(messages) if m.type in ("human", "ai") and m.text]
-        return [hit for text in talk[:2] for hit in self._search(text)[:1]]
-
-    def _search(self, text: str) -> list[Recalled]:
-        return self._recall.search(text, self._k) if text.strip() else []
+            self._on_recall([hit.record() for hit in found])
+        return found
 
     def _in_character(
         self, request: ModelRequest, found: Sequence[Recalled], with_tool: bool
     ) -> ModelRequest:
-        prompt, messages = self._prompt(found, with_tool), list(request.messages)
+        prompt, messages = self._mind.prompt(found, with_tool), list(request.messages)
         if found and (last := _last_human(messages)) is not None:
             messages[last] = _preceded(messages[last], prompt.user)
         own = request.system_message
@@ -137,12 +115,6 @@ class PersonaMiddleware(AgentMiddleware):
             system_message=_preceded(own, prompt.system) if own else SystemMessage(prompt.system),
             messages=messages,
             tools=[tool for tool in request.tools if with_tool or tool not in self.tools],
-        )
-
-    def _prompt(self, found: Sequence[Recalled], with_tool: bool) -> Prompt:
-        tool = NAME if with_tool else None
-        return self._prompts.render(
-            "persona", **self._values, tool=tool, notes=list(map(note, found))
         )
 
 
@@ -156,7 +128,3 @@ def _preceded(message: Message, text: str) -> Message:
     if isinstance(content, str):
         return message.model_copy(update={"content": f"{text}\n\n{content}"})
     return message.model_copy(update={"content": [{"type": "text", "text": text}, *content]})
-
-
-def _tokens(prompt: Prompt) -> int:
-    return rough_tokens(f"{prompt.system}\n\n{prompt.user}\n\n") + 1

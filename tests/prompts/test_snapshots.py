@@ -13,6 +13,18 @@ from tests.standin import StandInChat
 from tests.support import ROOT, TRUCKER, about, forged
 
 NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("[!_]*.jinja"))
+_CHAT = [{"role": "user", "content": "It leaks."}, {"role": "assistant", "content": "Which order?"}]
+# For the prompts that neither a forging nor a correction renders.
+_VALUES = {
+    "setting": {"core": ["The moon is green."], "apt": ["Bees are sacred."]},
+    "user_message": {"goal": "A refund", "messages": _CHAT, "details": ["It was a gift."]}
+    | {"asked_for": {"order number": "A-17"}, "notes": ""},
+    "user_reaction": {"goal": "A refund", "messages": _CHAT, "private": ["order number"]},
+    "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},
+    "style_profile": {"messages": ["make it shorter"]},
+    "style_judge": {"features": {"feature_1": "Is terse."}, "messages": _CHAT},
+    "turing_judge": {"task": "An email", "users": {"A": ["shorter pls"], "B": ["Kindly trim it."]}},
+}
 
 
 class TextFile(SingleFileSnapshotExtension):
@@ -45,9 +57,9 @@ def prompts(tmp_path_factory):
     agent.invoke({"messages": "Do you still keep bees?"})
     system, user = (message["content"] for message in model.seen[-1])
     persona = {"persona": f"{system}\n\n--- user ---\n{user}\n"}
-    lore = Prompts().render("setting", core=["The moon is green."], apt=["Bees are sacred."])
-    setting = {"setting": f"{lore.system}\n\n--- user ---\n{lore.user}\n"}
-    return dict(sorted(seen, reverse=True)) | of_synthesis | persona | setting
+    rendered = (Prompts().render(name, **values) for name, values in _VALUES.items())
+    others = {p.name: f"{p.system}\n\n--- user ---\n{p.user}\n" for p in rendered}
+    return dict(sorted(seen, reverse=True)) | of_synthesis | persona | others
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -124,6 +124,8 @@ def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
 
 def describe_era(era: Era, kit: Kit) -> Update:
     """Culture and work hold for the whole era. A year's history is the latest news before it."""
+    if kit.options.without == "social context":  # The step stays: it keeps pace with the people.
+        return {}
     news = [year.year for year in era.years[:: kit.size.era_years // 3]]
     fields = {"culture": TEXT, "work": TEXT} | {f"news_{year}": TEXT for year in news}
     reply = kit.model.ask(kit.render("era", task=era), fields, creative=era.invented)

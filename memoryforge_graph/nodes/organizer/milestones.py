@@ -40,12 +40,14 @@ class MilestoneTask(Record):
 
 def place_milestones(draft: Described, kit: Kit) -> Update:
     """Date every milestone. A fact with no date yet becomes true at its first milestone."""
+    # Without milestones, only the recent days that the scenes are played on are left.
+    causal = kit.options.without != "milestones"
     milestones = plan_milestones(
-        draft.facts,
+        draft.facts if causal else (),
         draft.world.skeleton,
         draft.people,
         kit.rng,
-        side=kit.size.side_milestones,
+        side=kit.size.side_milestones * causal,
         episodes=kit.size.episodes,
         window=episode_window(draft.profile.birth_date, draft.as_of, kit.options.episode_years),
         shared=draft.pins.milestones if draft.pins else (),

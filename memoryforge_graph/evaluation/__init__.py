@@ -1,0 +1,1 @@
+"""The paper's experiments and our own, with their baselines and statistics."""

@@ -1,0 +1,18 @@
+"""The experiments, by the names that `memoryforge eval` takes."""
+
+from collections.abc import Callable
+
+from memoryforge_graph.evaluation.experiment import Experiment, Plan
+from memoryforge_graph.evaluation.interview import Interview
+from memoryforge_graph.evaluation.judge_test import JudgeTest
+from memoryforge_graph.evaluation.personagym import Backbones, PersonaGym, ablations
+from memoryforge_graph.evaluation.simulatorarena import SimulatorArena
+
+EXPERIMENTS: dict[str, Callable[[Plan], Experiment]] = {
+    "personagym": PersonaGym,
+    "ablations": ablations,
+    "backbones": Backbones,
+    "judge": JudgeTest,
+    "simulatorarena": SimulatorArena,
+    "interview": Interview,
+}

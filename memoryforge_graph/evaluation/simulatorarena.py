@@ -1,0 +1,154 @@
+"""User simulation on SimulatorArena's document tasks: style, and telling it from real people."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+from memoryforge_graph.errors import ModelError, UnusableError
+from memoryforge_graph.evaluation import conditions
+from memoryforge_graph.evaluation.arena_data import STYLES, Arena, Task
+from memoryforge_graph.evaluation.conditions import Condition
+from memoryforge_graph.evaluation.experiment import Plan
+from memoryforge_graph.evaluation.lab import Lab
+from memoryforge_graph.evaluation.report import UNREAD, Report
+from memoryforge_graph.evaluation.statistics import turing_score
+from memoryforge_graph.life.files import write_text
+from memoryforge_graph.life.records import Usage
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.shapes import YES_OR_NO, one_of
+from memoryforge_graph.models.specs import open_chat
+from memoryforge_graph.tools.assistants import Messages, conversation_with
+from memoryforge_graph.tools.simulator import Transcript, UserSimulator, Voice
+
+_FULFILMENT = dict(zip(STYLES, ("Writing style, %", "Interaction style, %"), strict=True))
+_TURING, _LENGTH, _PEOPLE = "Turing score", "Words a message", "real people"
+# Rough sizes. A turn is the user's message, the assistant's reply and the user's reaction.
+_TURN = Usage(calls=3, prompt_tokens=3500, generated_tokens=450)
+_VERDICT = Usage(calls=1, prompt_tokens=1100, generated_tokens=50)
+
+
+class SimulatorArena:
+    """Each condition plays each chosen person, against the same assistant."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._arena = plan, Arena(plan)
+        self._conditions = conditions.chosen(conditions.MAIN, plan.conditions)
+
+    def cost(self) -> dict[str, Usage]:
+        talks = self._arena.talks
+        held = len(talks) * len(self._conditions)
+        # The briefs are not known yet, and are long enough to hold the most facts.
+        briefs = [f"{'style ' * 9}{talk.key}" for talk in talks]
+        return {
+            "styles": _VERDICT * sum(map(self._arena.lacks_styles, talks)),
+            "lives": self._plan.lives.cost(self._conditions, briefs),
+            "descriptions": conditions.descriptions_cost(self._conditions, len(talks)),
+            "conversations": _TURN * (held * self._plan.turns),
+            "verdicts": _VERDICT * (held * 4),
+        }
+
+    def run(self, lab: Lab) -> Report:
+        arena, names = self._arena, [condition.name for condition in self._conditions]
+        metrics = (*_FULFILMENT.values(), _TURING, _LENGTH)
+        report = Report(
+            [*names, _PEOPLE], metrics, arena.people, arena.files, {_TURING: turing_score}
+        )
+        tasks = lab.each("styles read", partial(arena.task, lab=lab), arena.talks)
+        for talk in arena.talks:
+            report.add(_PEOPLE, _LENGTH, talk.person, *_lengths(talk.user_queries))
+        for condition in self._conditions:
+            voice_of = conditions.voices(condition, [t.brief for t in tasks], self._plan.lives, lab)
+            held = lab.each(
+                f"conversations, {condition.name}",
+                partial(self._hold, condition, voice_of, report, lab),
+                tasks,
+            )
+            lines = (
+                json.dumps({"task": task.talk.key, **dict(transcript)}, ensure_ascii=False) + "\n"
+                for task, transcript in zip(tasks, held, strict=True)
+            )
+            write_text(lab.out / f"conversations-{condition.name}.jsonl", "".join(lines))
+        report.notes.append(
+            "The Turing score is |p - 50|, where the judge finds the person p% of the time. "
+            "Lower is better."
+        )
+        if derived := sum(map(arena.lacks_styles, arena.talks)):
+            report.notes.append(
+                f"The checkout has no style profiles for {derived} of {len(tasks)} conversations, "
+                "so a model derived them from the person's messages."
+            )
+        return report
+
+    def _hold(
+        self,
+        condition: Condition,
+        voice_of: Callable[[str], Voice],
+        report: Report,
+        lab: Lab,
+        task: Task,
+    ) -> Transcript:
+        about = {"persona": task.talk.person, "condition": condition.name}
+        try:
+            user = UserSimulator(
+                voice_of(task.brief),
+                task.goal,
+                lab.model("actor", **about),
+                lab.prompts,
+                self._plan.turns,
+            )
+        except UnusableError as error:
+            transcript = Transcript(outcome="simulator failed", messages=[], error=str(error))
+        else:
+            transcript = user.run(partial(_assist, lab, about))
+        if transcript.outcome == "assistant failed":
+            raise ModelError(
+                f"The assistant, {lab.roles.name('assistant')}, failed: {transcript.error}"
+            )
+        if transcript.error:
+            report.count(condition.name, "conversations that the simulator broke off")
+        else:
+            _judge(
+                task, transcript.messages, lab.model("judge", **about), condition.name, report, lab
+            )
+        return transcript
+
+
+def _assist(lab: Lab, about: dict[str, str], messages: Messages) -> str:
+    def reply() -> tuple[str, Usage]:
+        settings = lab.roles.settings("assistant")
+        chat = open_chat(settings["model"], base_url=settings["base_url"])
+        return conversation_with(chat)(messages), Usage(calls=1)
+
+    return lab.once("assistant", "assistant", messages, about, reply)
+
+
+def _judge(
+    task: Task, messages: Messages, judge: Model, name: str, report: Report, lab: Lab
+) -> None:
+    person, real = task.talk.person, task.talk.user_queries
+    said = [message["content"] for message in messages if message["role"] == "user"]
+    report.add(name, _LENGTH, person, *_lengths(said))
+    for style, metric in _FULFILMENT.items():
+        features = {f"feature_{n}": text for n, text in enumerate(task.styles[style], 1)}
+        prompt = lab.prompts.render("style_judge", features=features, messages=messages)
+        try:
+            shown = judge.ask(prompt, dict.fromkeys(features, YES_OR_NO), creative=False)
+            report.add(name, metric, person, *(100 * holds for holds in shown.values()))
+        except UnusableError:
+            report.count(name, UNREAD)
+    # Both show as many messages, and both orders count or neither, so position cannot tell.
+    most = min(len(real), len(said))
+    orders = {"A": {"A": real[:most], "B": said[:most]}, "B": {"A": said[:most], "B": real[:most]}}
+    try:
+        found = [
+            judge.ask(prompt, {"real_person": one_of("AB")}, creative=False)["real_person"] == truth
+            for truth, users in orders.items()
+            for prompt in [lab.prompts.render("turing_judge", task=task.talk.intent, users=users)]
+        ]
+        report.add(name, _TURING, person, *(100 * right for right in found))
+    except UnusableError:
+        report.count(name, UNREAD)
+
+
+def _lengths(messages: list[str]) -> list[float]:
+    return [len(message.split()) for message in messages]

@@ -1,0 +1,106 @@
+"""Talk to the assistant under test, whatever form it comes in."""
+
+import asyncio
+import importlib
+import inspect
+import os
+import sys
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage, convert_to_messages
+from langchain_core.runnables import Runnable
+from pydantic import SecretStr
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.models.backend import TIMEOUT
+from memoryforge_graph.models.replies import without_reasoning
+from memoryforge_graph.models.specs import open_chat
+
+# OpenAI-style messages, each with a role and a content.
+Messages = list[dict[str, str]]
+Assistant = Runnable[Any, Any] | Callable[[Messages], Any] | str
+KEY = "MEMORYFORGE_ASSISTANT_KEY"
+
+
+def resolved(assistant: Assistant) -> Runnable[Any, Any] | Callable[[Messages], Any]:
+    """The assistant itself, for a URL, an import path or a model's name."""
+    found: object = assistant
+    if isinstance(assistant, str) and assistant.startswith(("http://", "https://")):
+        found = _endpoint(assistant)
+    elif isinstance(assistant, str):
+        found = _imported(assistant) if _is_import_path(assistant) else open_chat(assistant)
+    if isinstance(found, Runnable) or callable(found):
+        return found
+    raise InputError(f"An assistant is a runnable or a function, not {type(found).__name__}.")
+
+
+def conversation_with(assistant: Assistant) -> Callable[[Messages], str]:
+    """A function from all the messages so far to the reply. Each call of this begins afresh."""
+    target, thread = resolved(assistant), uuid.uuid4().hex
+
+    def reply(messages: Messages) -> str:
+        own = [dict(message) for message in messages]
+        if not isinstance(target, Runnable):
+            answer = target(own)
+            return _text_of(asyncio.run(answer) if inspect.iscoroutine(answer) else answer)
+        # A graph with a checkpointer has the earlier messages already.
+        new = convert_to_messages(own[-1:] if getattr(target, "checkpointer", None) else own)
+        given = {"messages": new} if _takes_a_state(target) else new
+        return _text_of(target.invoke(given, {"configurable": {"thread_id": thread}}))
+
+    return reply
+
+
+def _endpoint(address: str) -> BaseChatModel:
+    """It has a key of its own, so that the simulator's is never sent to it."""
+    from langchain_openai import ChatOpenAI
+
+    url, _, model = address.partition("#")
+    return ChatOpenAI(
+        model=model or "default",
+        base_url=url.rstrip("/").removesuffix("/chat/completions"),
+        api_key=SecretStr(os.environ.get(KEY) or "unused"),
+        timeout=TIMEOUT,
+    )
+
+
+def _is_import_path(words: str) -> bool:
+    """As against `provider:name`, whose provider may be an installed package too."""
+    module = words.rpartition(":")[0]
+    here = Path(f"{module}.py").exists() or Path(module, "__init__.py").exists()
+    return bool(module) and (here or ("." in module and ":" not in module))
+
+
+def _imported(path: str) -> object:
+    module, _, name = path.rpartition(":")
+    file = Path(module).resolve() if module.endswith(".py") else None
+    if (folder := str(file.parent if file else Path.cwd())) not in sys.path:
+        sys.path.insert(0, folder)
+    try:
+        return getattr(importlib.import_module(file.stem if file else module), name)
+    except Exception as error:
+        raise InputError(f"Cannot import {path}: {type(error).__name__}: {error}") from None
+
+
+def _takes_a_state(runnable: Runnable[Any, Any]) -> bool:
+    if isinstance(runnable, BaseChatModel):
+        return False
+    channels = getattr(runnable, "channels", None)
+    return "messages" in (channels or runnable.get_input_jsonschema().get("properties", ()))
+
+
+def _text_of(answer: object) -> str:
+    if isinstance(answer, dict):
+        answer = answer.get("messages") or answer.get("output", answer.get("content"))
+    if isinstance(answer, list) and answer:
+        return _text_of(answer[-1])
+    text = answer.text if isinstance(answer, BaseMessage) else answer
+    if not isinstance(text, str):
+        raise TypeError(f"it returned {type(answer).__name__}, and not a text or a message")
+    if not (text := without_reasoning(text).strip()):
+        raise ValueError("its reply was empty")
+    return text

@@ -1,0 +1,58 @@
+"""What a simulated user wants, and what they know."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.formats.tables import read_rows
+from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.life.records import Record
+
+_PRIVATE = "private_"
+
+
+class Goal(Record):
+    """`details` come out one a turn. A `private` one comes out only when it is asked for."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    goal: str = Field(min_length=1, max_length=2000)
+    details: tuple[str, ...] = Field(default=(), max_length=50)
+    private: dict[str, str] = Field(default_factory=dict, max_length=20)
+
+
+def as_goal(goal: str | Mapping[str, Any] | Goal) -> Goal:
+    """A goal from its text or its fields."""
+    try:
+        return Goal.model_validate({"goal": goal} if isinstance(goal, str) else goal)
+    except ValidationError as error:
+        raise InputError(f"Wrong goal. {explain(error)}.") from None
+
+
+def read_goals(path: Path) -> list[Goal]:
+    """The goals in a file. In a table, a column such as "private order number" is one detail."""
+    goals = []
+    for place, cells, fault in read_rows(path, ["goal"]):
+        details, private = cells.get("details") or (), cells.get("private") or {}
+        if isinstance(private, dict):
+            private |= {
+                name.removeprefix(_PRIVATE).replace("_", " "): cell
+                for name, cell in cells.items()
+                if name.startswith(_PRIVATE) and cell not in (None, "")
+            }
+        if isinstance(details, str):
+            details = [line for line in details.splitlines() if line.strip()]
+        try:
+            if fault:
+                raise InputError(fault)
+            goals.append(
+                as_goal({"goal": cells.get("goal"), "details": details, "private": private})
+            )
+        except InputError as error:
+            raise InputError(f"{path}, {place}: {error}") from None
+    if not goals:
+        raise InputError(f"{path} has no goals.")
+    return goals
