@@ -20,7 +20,7 @@ from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.model import Check, Model, Prompt
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.shapes import Shape
-from memoryforge_graph.models.specs import lives_at_once
+from memoryforge_graph.models.specs import calls_at_once
 from memoryforge_graph.prompts.loader import Prompts
 
 T = TypeVar("T")
@@ -133,7 +133,7 @@ def side_by_side(
         return result
 
     pool = ThreadPoolExecutor(
-        lives_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
+        calls_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
     )
     try:
         futures = [pool.submit(copy_context().run, told, item) for item in todo]

@@ -3,8 +3,9 @@
 import hashlib
 import logging
 import os
+from contextlib import nullcontext
 from functools import cache
-from threading import Lock
+from threading import Lock, Semaphore
 from typing import TYPE_CHECKING
 
 from langchain_core.embeddings import Embeddings
@@ -22,6 +23,8 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _NAMES = ("model", "model_name", "model_id")
 _SETTINGS = ("deployment", "dimensions", "base_url", "openai_api_base", "encode_kwargs")
 _LOADING = Lock()
+# One core stays free, or the lives of a batch would all embed at once while no call is sent.
+_CORES = Semaphore(max(1, (os.cpu_count() or 1) - 1))
 
 
 class _LocalEmbeddings(Embeddings):
@@ -29,7 +32,11 @@ class _LocalEmbeddings(Embeddings):
         self._model, self.model_name = model, model.model_name
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [vector.tolist() for vector in self._model.embed(texts, batch_size=16)]
+        # A batch is padded to its longest text, so like lengths go together.
+        ordered = sorted(set(texts), key=len)
+        with _CORES if len(texts) > 1 else nullcontext():
+            vectors = dict(zip(ordered, self._model.embed(ordered, batch_size=8), strict=True))
+        return [vectors[text].tolist() for text in texts]
 
     def embed_query(self, text: str) -> list[float]:
         return self.embed_documents([text])[0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from threading import Event, Lock
 
 USUAL_CONCURRENCY = 8
-_GLANCE = 0.25
+_GLANCE = 0.5
 
 
 @dataclass(eq=False)

@@ -20,7 +20,7 @@ from memoryforge_graph.models.ledger import Ledger
 _RETRIES = 8
 # An address that has never answered is more likely wrong than down.
 _RETRIES_IF_NEVER_REACHED = 2
-_GLANCE = 0.1
+_GLANCE = 0.3
 _LOG = logging.getLogger("memoryforge_graph")
 
 

@@ -12,7 +12,7 @@ from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.gate import USUAL_CONCURRENCY
 
 ModelSpec = str | BaseChatModel
-_MOST_SLOTS, _MOST_LIVES = 8, 64
+_MOST_SLOTS = 8
 _LOADING = Lock()
 # Every synthesis prompt fits in one window; only the reading of a long brief needs more.
 _WINDOW = 4096
@@ -69,9 +69,9 @@ def is_embedded(spec: ModelSpec) -> bool:
     return isinstance(spec, str) and spec.partition(":")[0] == "local"
 
 
-def lives_at_once(spec: ModelSpec, concurrency: int | None) -> int:
-    """As many as calls: each always has a call to make, so the limit is kept full."""
-    return min(concurrency or (1 if is_embedded(spec) else USUAL_CONCURRENCY), _MOST_LIVES)
+def calls_at_once(spec: ModelSpec, concurrency: int | None) -> int:
+    """The limit that was given, or the usual one for this model."""
+    return concurrency or (1 if is_embedded(spec) else USUAL_CONCURRENCY)
 
 
 def window_for(brief: str) -> int:

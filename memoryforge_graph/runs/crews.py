@@ -6,9 +6,11 @@ from contextvars import copy_context
 from threading import Event
 from typing import Any, Protocol
 
-from memoryforge_graph.models.specs import lives_at_once
+from memoryforge_graph.models.specs import calls_at_once
 from memoryforge_graph.runs.driver import RunSettings
 from memoryforge_graph.runs.job import Job, Outcome, attempt
+
+_MOST_LIVES = 96
 
 
 class Crew(Protocol):
@@ -31,7 +33,9 @@ class Threads:
     """Threads of this process, which share its limits."""
 
     def __init__(self, settings: RunSettings) -> None:
-        self.width = lives_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
+        calls = calls_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
+        # Half as many lives again as calls, since some are always between two calls.
+        self.width = min(calls + calls // 2, _MOST_LIVES)
         self._pool, self._stop = ThreadPoolExecutor(self.width), Event()
 
     def begin(self, job: Job) -> Future[Outcome]:

@@ -172,6 +172,8 @@ def _run_in(database: sqlite3.Connection, header: Json) -> Run:
         database.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", [json.dumps(header)])
     saver = SqliteSaver(database, serde=Packed())
     saver.setup()
+    # A killed process still loses nothing. A power cut may lose the last steps, but harms none.
+    database.execute("PRAGMA synchronous = NORMAL")
     database.execute(f"CREATE TABLE IF NOT EXISTS calls ({', '.join(Line._fields)})")
     return Run(saver, _Journal(saver), header)
 

@@ -96,7 +96,7 @@ def test_a_bad_key_stops_them_all(batch, server, tmp_path):
     server.intercept = lambda _: (401, {"error": {"message": "No"}})
     with pytest.raises(ModelError, match="rejected the key"):
         batch(n=10, max_concurrency=2)
-    assert len(server.requests) <= 2
+    assert len(server.requests) <= 3
     assert Counter(line["status"] for line in manifest(tmp_path / "people")) == {"waiting": 30}
 
 
