@@ -14,7 +14,12 @@ if TYPE_CHECKING:
     from memoryforge_graph.runs.batch import forge_many
     from memoryforge_graph.runs.correct import correct
     from memoryforge_graph.runs.forge import aforge, forge
+    from memoryforge_graph.runs.forgetting import forget
+    from memoryforge_graph.runs.live import live
+    from memoryforge_graph.runs.remembering import remember, revise
+    from memoryforge_graph.runs.town import town
     from memoryforge_graph.tools.agent import create_persona_agent
+    from memoryforge_graph.tools.editing import create_editing_tools
     from memoryforge_graph.tools.middleware import PersonaMiddleware
     from memoryforge_graph.tools.retriever import MemoryRetriever
     from memoryforge_graph.tools.simulator import create_user_simulator
@@ -32,11 +37,17 @@ __all__ = [
     "aforge",
     "build_graph",
     "correct",
+    "create_editing_tools",
     "create_memory_tool",
     "create_persona_agent",
     "create_user_simulator",
     "forge",
     "forge_many",
+    "forget",
+    "live",
+    "remember",
+    "revise",
+    "town",
 ]
 
 # Imported on first use: reading a life should not wait for LangGraph and Qdrant to load.
@@ -57,6 +68,12 @@ _HOMES = {
     "create_user_simulator": "tools.simulator",
     "forge": "runs.forge",
     "forge_many": "runs.batch",
+    "create_editing_tools": "tools.editing",
+    "forget": "runs.forgetting",
+    "live": "runs.live",
+    "remember": "runs.remembering",
+    "revise": "runs.remembering",
+    "town": "runs.town",
 }
 
 

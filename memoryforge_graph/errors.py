@@ -15,6 +15,10 @@ class ImpossibleError(InputError):
     """A brief or a correction cannot be true, so what its run has done is of no use."""
 
 
+class ContradictionError(InputError):
+    """A new memory goes against what the life holds already."""
+
+
 class ModelError(MemoryForgeError):
     """A model could not be reached, or gave no usable reply."""
 

@@ -12,7 +12,7 @@ from memoryforge_graph.biography.chapters import chapters, particulars
 from memoryforge_graph.life.life import Life, cast_of, heading_of, name_of
 from memoryforge_graph.life.standpoint import when_words
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("memoryforge_graph", "biography"),
     undefined=StrictUndefined,
     autoescape=True,
@@ -26,7 +26,7 @@ def page(life: Life) -> str:
     style, script = (
         files(__package__).joinpath(f"page.{e}").read_text("utf-8") for e in ("css", "js")
     )
-    return _TEMPLATES.get_template("page.html.jinja").render(
+    return TEMPLATES.get_template("page.html.jinja").render(
         life=life,
         name=name_of(life),
         heading=heading_of(life),

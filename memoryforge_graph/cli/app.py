@@ -14,7 +14,9 @@ from memoryforge_graph.cli.export import export
 from memoryforge_graph.cli.forge import forge
 from memoryforge_graph.cli.importing import import_
 from memoryforge_graph.cli.index import index
+from memoryforge_graph.cli.live import live, town
 from memoryforge_graph.cli.recall import recall
+from memoryforge_graph.cli.remember import forget, remember, revise
 from memoryforge_graph.cli.show import show
 from memoryforge_graph.cli.simulate import simulate
 from memoryforge_graph.cli.terminal import say
@@ -35,6 +37,11 @@ for command in (
     check,
     recall,
     chat,
+    remember,
+    revise,
+    forget,
+    live,
+    town,
     index,
     export,
     import_,

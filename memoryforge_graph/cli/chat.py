@@ -1,5 +1,6 @@
 """`memoryforge chat`"""
 
+import getpass
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,6 +32,12 @@ def chat(
     show_recall: Annotated[
         bool, Option("--show-recall", help="Print the memories behind each answer.")
     ] = False,
+    remember: Annotated[
+        bool, Option("--remember", help="Keep what matters in FILE, for this user's next chat.")
+    ] = False,
+    user: Annotated[
+        str | None, Option(help="Who is talking. With --remember, by default your login.")
+    ] = None,
     model: options.Model = "local",
     base_url: options.BaseUrl = None,
     max_concurrency: options.MaxConcurrency = None,  # Any limit is met: calls come one at a time.
@@ -44,12 +51,14 @@ def chat(
     from memoryforge_graph.tools.conversation import Conversation
 
     conversation = Conversation(
-        life,
+        file,
         model,
         base_url=base_url,
         on_recall=_show if show_recall else None,
         until=until,
         safety=safety,
+        remember=remember,
+        user=user or (getpass.getuser() if remember else None),
         prompts=prompts,
         qdrant=qdrant,
         collection=collection,

@@ -15,13 +15,14 @@ def recall(
     file: LifeFile,
     query: Annotated[str, Argument(help="What to recall. A filter can do without.")] = "",
     k: Annotated[int, Option("-k", min=1, help="The most memories.")] = 5,
-    kind: Annotated[str | None, Option(help="Only a period, habit, event or episode.")] = None,
+    kind: Annotated[str | None, Option(help="Only this kind, such as habit or note.")] = None,
     person: Annotated[str | None, Option(help="Only with this name or relation.")] = None,
     start: Annotated[str | None, Option(help="Only from this year or date on.")] = None,
     end: Annotated[str | None, Option(help="Only up to this year or date.")] = None,
     min_age: Annotated[int | None, Option(help="Only from this age on.")] = None,
     max_age: Annotated[int | None, Option(help="Only up to this age.")] = None,
     until: Until = None,
+    user: Annotated[str | None, Option(help="Also what this end user said.")] = None,
     full: Annotated[bool, Option("--full", help="Print each episode's whole scene.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print records with scores.")] = False,
     qdrant: Qdrant = None,
@@ -31,7 +32,7 @@ def recall(
     life = open_life(file)
     from memoryforge_graph.memory.recall import Recall
 
-    found = Recall(life, until=until, qdrant=qdrant, collection=collection).search(
+    found = Recall(life, until=until, user=user, qdrant=qdrant, collection=collection).search(
         query, k, kind=kind, person=person, start=start, end=end, min_age=min_age, max_age=max_age
     )
     if not found:
@@ -40,5 +41,7 @@ def recall(
         print(json.dumps([hit.record() for hit in found], indent=2))
         return
     for hit in found:
-        view = memory_view(hit.memory, scene=full, when=hit.when, line=hit.line)
+        view = memory_view(
+            hit.memory, scene=full, when=f"{hit.memory.id}  {hit.when}", line=hit.line
+        )
         results.print(view, width=min(results.width, 100))

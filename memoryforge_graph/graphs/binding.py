@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -30,7 +30,7 @@ from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.prompts.loader import Prompts
 
 T = TypeVar("T")
-Step = Callable[[Any, Kit], T]
+Step = Callable[[Any, Any], T]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 Unbuilt = StateGraph[Any, Any, Any, Any]
 # A graph inside a tool or a chain would otherwise inherit a limit of 25 steps.
@@ -65,6 +65,7 @@ class Binding:
             return MemoryIndex(entries, vectors_of_life(birth, language), birth, day)
 
         self._index = index
+        self.kit: Callable[..., Kit] = Kit
 
     def add(self, graph: Unbuilt, stage: str, *steps: Step[Update]) -> None:
         """Add each step as a node of its own name."""
@@ -77,18 +78,24 @@ class Binding:
         self.add(graph, stage, step)
         return graph.add_edge(START, step.__name__).add_edge(step.__name__, END).compile()
 
-    def test(self, step: Step[bool]) -> Callable[[Any], bool]:
+    def test(self, step: Step[T]) -> Callable[[Any], T]:
         """A condition for an edge."""
         return lambda state: self._run(step, state)[0]
 
     def fan_out(
-        self, tasks: Step[Iterable[BaseModel]], target: str, otherwise: str
+        self, tasks: Step[Iterable[BaseModel]], target: str, otherwise: str, own: Sequence[str] = ()
     ) -> tuple[Callable[[Any], list[Send] | str], list[str]]:
-        """An edge that sends each task to `target`, and its possible ends."""
+        """An edge that sends each task to `target`, and its possible ends.
+
+        The task's `own` fields become the branch's state, which its steps can change.
+        """
+
+        def sent(task: Json, seed: int) -> Send:
+            return Send(target, {key: task.pop(key) for key in own} | {"seed": seed, "task": task})
 
         def send(state: Any) -> list[Send] | str:
             dumps = (task.model_dump(mode="json") for task in self._run(tasks, state)[0])
-            return [Send(target, {"seed": state["seed"], "task": d}) for d in dumps] or otherwise
+            return [sent(task, state["seed"]) for task in dumps] or otherwise
 
         send.__name__ = tasks.__name__
         return send, [target, otherwise]
@@ -101,10 +108,11 @@ class Binding:
         name: str,
         branch: Graph,
         then: str,
+        own: Sequence[str] = (),
     ) -> None:
         """After `source`, run `branch` on each task side by side, and `then` go on."""
         graph.add_node(name, branch)
-        graph.add_conditional_edges(source, *self.fan_out(tasks, name, then))
+        graph.add_conditional_edges(source, *self.fan_out(tasks, name, then, own))
         graph.add_edge(name, then)
 
     def compiled(self, graph: Unbuilt, checkpointer: Checkpointer) -> Graph:
@@ -134,7 +142,7 @@ class Binding:
         view = _view(step)
         data = state | state.get("task", {})
         wanted = {name: data[name] for name in view.model_fields if data.get(name, {}) != {}}
-        kit = Kit(
+        kit = self.kit(
             model=Model(self.service, state["seed"], stage),
             model_name=self.service.backend.name,
             options=self.options,

@@ -1,5 +1,6 @@
 """What the graphs checkpoint: plain JSON data, so that moving a class breaks no unfinished run."""
 
+from operator import or_
 from typing import Annotated, Any, NotRequired
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
@@ -105,3 +106,28 @@ def cleared() -> Json:
     lists = Results.__annotations__.keys() - {"world"} | {"facts", "people"}
     emptied: Json = {name: {"__overwrite__": []} for name in sorted(lists)}
     return emptied | {"world": {"__overwrite__": {}}, "faults": [], "rounds": 0}
+
+
+class DayResults(TypedDict, total=False):
+    """What a day's branches hand back. A resident is in one branch at a time, so none collide."""
+
+    diaries: Annotated[Json, or_]
+    news: Annotated[Json, or_]
+    talks: Records
+
+
+class Day(DayResults, total=False):
+    """One day's state. `diaries` and `news` are by resident."""
+
+    seed: int
+    day: str
+    hour: int
+
+
+class DayBranch(DayResults, total=False):
+    """One resident's part of a day, or two residents' talk."""
+
+    seed: int
+    task: Json
+    lines: list[Json]
+    remembered: Json

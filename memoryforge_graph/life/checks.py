@@ -7,6 +7,7 @@ from itertools import combinations
 from memoryforge_graph.life import prose
 from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, YEAR, age_on
 from memoryforge_graph.life.clues import read_clues
+from memoryforge_graph.life.holdings import citations, every_memory
 from memoryforge_graph.life.life import Life, cast_of, name_of
 from memoryforge_graph.life.moment import strangers
 from memoryforge_graph.life.partition import gaps
@@ -57,7 +58,13 @@ def _outside_period(life: Life) -> Faults:
     periods = {period.id: period for period in life.periods}
     for memory in life.memories:
         period = periods.get(memory.period_id)
-        if period and not period.start <= memory.start <= memory.end <= period.end:
+        if not period:
+            continue
+        kept_up = (
+            memory.kind == "habit" and life.brief_date <= period.end < memory.end <= life.as_of
+        )
+        end = period.end if kept_up else memory.end
+        if not period.start <= memory.start <= end <= period.end:
             span = f"{period.id} runs from {period.start} to {period.end}"
             yield memory.id, f"runs from {memory.start} to {memory.end}, but {span}"
 
@@ -122,8 +129,8 @@ def _impossible_parents(life: Life) -> Faults:
 def _dangling(life: Life) -> Faults:
     people, periods = {p.id for p in life.people}, {p.id for p in life.periods}
     milestones, facts = {m.id for m in life.milestones}, {f.id for f in life.facts}
-    memories = {memory.id for memory in life.memories}
-    links: list[tuple[str, list[str], set[str]]] = []
+    memories = {memory.id for memory in every_memory(life)}
+    links = [(record, [id], memories) for record, id in citations(life)]
     for memory in life.memories:
         links += [
             (memory.id, [memory.period_id], periods),
@@ -146,7 +153,7 @@ def _dangling(life: Life) -> Faults:
 
 def shared_ids(life: Life) -> Faults:
     """Each id that two records of one sort have."""
-    groups = (life.facts, life.people, life.milestones, life.periods, life.memories)
+    groups = (life.facts, life.people, life.milestones, life.periods, every_memory(life))
     for group in groups:
         for id, count in Counter(record.id for record in group).items():
             if count > 1:
@@ -163,7 +170,7 @@ def _unreflected(life: Life) -> Faults:
 
 
 def _knows_future(life: Life) -> Faults:
-    for memory in life.memories:
+    for memory in (memory for memory in life.memories if not memory.source):  # Others may plan.
         unmet = strangers(cast_of(life), name_of(life), memory.end)
         text = " ".join([memory.text, *(turn.text for turn in memory.turns)])
         for slip in (prose.later_year(text, memory.end.year), prose.stranger(text, unmet)):
@@ -175,6 +182,11 @@ def _repeats(life: Life) -> Faults:
     for first, second in combinations(life.memories, 2):
         if prose.near_duplicates(first.text, second.text):
             yield second.id, f"says nearly the same as {first.id}"
+
+
+def _doubted(life: Life) -> Faults:
+    seen = life.living.observations if life.living else ()
+    return ((memory.id, memory.doubt) for memory in (*life.memories, *seen) if memory.doubt)
 
 
 def _namesakes(life: Life) -> Faults:
@@ -198,4 +210,5 @@ _WARNINGS: dict[str, Callable[[Life], Faults]] = {
     "knows-future": _knows_future,
     "near-duplicate": _repeats,
     "shared-name": _namesakes,
+    "doubted": _doubted,
 }

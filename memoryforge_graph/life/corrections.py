@@ -17,6 +17,7 @@ from memoryforge_graph.life.records import (
     Fact,
     Memory,
     Milestone,
+    Period,
     Person,
     Record,
 )
@@ -141,7 +142,7 @@ def _new_milestone(draft: Draft, edit: Edit, rng: Random) -> Iterator[Milestone]
         )
 
 
-def free_id(prefix: str, records: Sequence[Fact | Milestone | Memory | Person]) -> str:
+def free_id(prefix: str, records: Sequence[Fact | Milestone | Memory | Period | Person]) -> str:
     """The next id with this prefix."""
     numbers = (re.fullmatch(rf"{prefix}-(\d+)", record.id) for record in records)
     return f"{prefix}-{1 + max((int(number[1]) for number in numbers if number), default=0)}"

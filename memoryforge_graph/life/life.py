@@ -12,6 +12,7 @@ from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.files import read_json, write_text
 from memoryforge_graph.life.imported import BarePeriod, Participant, Sketch
 from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.life.living import Living, Superseded
 from memoryforge_graph.life.records import (
     PROTAGONIST,
     Fact,
@@ -65,6 +66,9 @@ class Life(Record):
     same_as: str | None = rare()
     copy_of: str | None = rare()
     card: dict[str, JsonValue] | None = rare()
+    superseded: tuple[Superseded, ...] = rare(())
+    confided: dict[str, tuple[Memory, ...]] = rare({})
+    living: Living | None = rare()
 
     @field_validator(*_TYPES, mode="before")
     @classmethod

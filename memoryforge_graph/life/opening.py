@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.checks import check, shared_ids
+from memoryforge_graph.life.holdings import every_memory
 from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.standpoint import first_day_of
 
@@ -53,7 +54,7 @@ def _impossible_dates(life: Life) -> Iterator[tuple[str, str]]:
     birth, today = first_day_of(life), life.as_of
     if today < birth:
         yield "as_of", f"is {today}, before the birth on {birth}"
-    for memory in life.memories:
+    for memory in every_memory(life):
         if memory.start > memory.end:
             yield memory.id, f"ends on {memory.end}, before it starts on {memory.start}"
         elif memory.start < birth or memory.end > today:

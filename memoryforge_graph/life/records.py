@@ -275,7 +275,7 @@ class Turn(Record):
 
 
 class Memory(Record):
-    """One recallable, first-person record: a period, a habit, an event or an episode."""
+    """One recallable, first-person record. One that came after the forging has a `source`."""
 
     id: str
     kind: str
@@ -292,6 +292,10 @@ class Memory(Record):
     sensory_detail: str | None = None
     setting: str | None = None
     turns: tuple[Turn, ...] = ()
+    source: str | None = rare()
+    evidence: tuple[str, ...] = rare(())
+    replaces: str | None = rare()
+    doubt: str | None = rare()
 
 
 class Finding(Record):

@@ -17,7 +17,7 @@ from memoryforge_graph.memory.index import Mask
 from memoryforge_graph.memory.question import relations_meant
 
 _OLDEST = 150
-_KINDS = ("period", "habit", "event", "episode")
+_KINDS = ("period", "habit", "event", "episode", "note", "insight", "observation")
 
 
 class Filters(TypedDict, total=False):

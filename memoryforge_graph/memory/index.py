@@ -35,6 +35,7 @@ _LEAST_SIMILARITY = 0.16
 _CLEARLY = 0.08
 _A_POINT_OF_IMPORTANCE, _RECENCY, _TODAY = 0.05, 0.1, 0.5
 _MIDDLING = 5
+_KEPT_AN_HOUR = 0.995
 _A_LINE, _SAME_KIND = 0.85, 0.95
 # Questions about nothing in most lives. Their mean vector is what all asking has in common, and
 # their nearest memories show how near an embedder puts unrelated texts.
@@ -103,7 +104,7 @@ class MemoryIndex:
         rows = {
             (entry.id, passage): (position, line)
             for position, entry in enumerate(entries)
-            for passage, line in _passages(entry)
+            for passage, line in passages(entry)
         }
         self._shelf = Shelf(list(rows), vectors, place or Place())
         self._keywords = Keywords([text for _, text in rows], names)
@@ -119,14 +120,24 @@ class MemoryIndex:
         # Recency is the share of the life lived by then, so that the years do not erase childhood.
         first = birth or min((entry.start for entry in entries), default=today)
         lived = (self._end - first.toordinal()) / max(1, (today - first).days)
-        importance = by_row(entry.importance for entry in entries) - _MIDDLING
-        self._weight = 1 + _A_POINT_OF_IMPORTANCE * importance + _RECENCY * lived
+        importance = by_row(entry.importance for entry in entries)
+        self._importance = importance / 10
+        self._weight = 1 + _A_POINT_OF_IMPORTANCE * (importance - _MIDDLING) + _RECENCY * lived
         self._weight[self._is_line] *= _A_LINE
 
     def search(
-        self, query: str, k: int, allowed: Mask | None = None, *, relevant_only: bool = True
+        self,
+        query: str,
+        k: int,
+        allowed: Mask | None = None,
+        *,
+        relevant_only: bool = True,
+        idle_hours: Scores | None = None,
     ) -> list[Hit]:
-        """The best `k` among the `allowed` entries, best first."""
+        """The best `k` among the `allowed` entries, best first.
+
+        A lived day knows the `idle_hours` since each entry last came to mind, and ranks by those.
+        """
         mask = np.ones(len(self._owner), bool) if allowed is None else allowed[self._owner]
         if not mask.any():
             return []
@@ -142,6 +153,12 @@ class MemoryIndex:
             weight *= 1 + _TODAY * (self._end >= self._today.toordinal() - 365)
         signs = _WORDS * words + _NAME * names + _TIME * time
         holders = [rows for rows, _ in named if len(rows)][:k]
+        if idle_hours is not None:
+            recency = _KEPT_AN_HOUR ** idle_hours[self._owner]
+            likely = salience(recency, self._importance, signs) * mask
+            relevance = np.maximum(self._meaning(query, likely, holders, mask, k) + signs, 0)
+            relevance /= max(np.nanmax(relevance), _LEAST_SCORE)
+            return self._varied(np.nan_to_num(salience(recency, self._importance, relevance)), k)
 
         meaning = self._meaning(query, signs * weight, holders, mask, k)
         found = ~np.isnan(meaning)
@@ -250,7 +267,12 @@ class MemoryIndex:
         return Hit(int(self._owner[row]), float(scores[row]), self._lines[row])
 
 
-def _passages(entry: Entry) -> Iterator[tuple[str, str | None]]:
+def salience(recency: Scores, importance: Scores, relevance: Scores) -> Scores:
+    """The score of Generative Agents. Each part runs from 0 to 1."""
+    return recency + importance + relevance
+
+
+def passages(entry: Entry) -> Iterator[tuple[str, str | None]]:
     """The texts that a memory is found by, each with the line that it is, if it is one.
 
     In one vector of several sentences, the detail that a question asks about is lost.

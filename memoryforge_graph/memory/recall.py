@@ -9,25 +9,21 @@ from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.holdings import recallable
 from memoryforge_graph.life.inputs import refuse_unknown
 from memoryforge_graph.life.life import cast_of
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Memory
-from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.standpoint import When, known_on, today_of, when_words
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.memory.clients import Qdrant
+from memoryforge_graph.memory.entries import company_of, entries_of
 from memoryforge_graph.memory.filters import Filters, Sieve
-from memoryforge_graph.memory.index import Entry, Hit, MemoryIndex
+from memoryforge_graph.memory.index import Hit, MemoryIndex
+from memoryforge_graph.memory.keywords import Scores
 from memoryforge_graph.memory.question import Question
 from memoryforge_graph.memory.shelf import COLLECTION, Place
 from memoryforge_graph.memory.vectors import Vectors
-
-# Milestones whose type is a word that people ask by.
-_OCCASIONS = (
-    *("higher education", "leaving school", "first job", "career change", "move", "retirement"),
-    *("wedding", "birth of child", "divorce", "loss of spouse", "loss of parent"),
-)
 
 
 class Settings(TypedDict, total=False):
@@ -37,6 +33,7 @@ class Settings(TypedDict, total=False):
     embeddings: Embeddings | None
     qdrant: Qdrant
     collection: str
+    user: str | None
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,10 @@ class Recall:
 
     def __init__(self, life: LifeSource, **settings: Unpack[Settings]) -> None:
         refuse_unknown(settings, Settings)
-        self.life = life = open_life(life)
+        whole, user = open_life(life), settings.get("user")
+        # From here on, the life has only what may be recalled, so no search can reach the rest.
+        heard = {"memories": recallable(whole, user), "confided": {}, "superseded": ()}
+        self.life = life = whole.model_copy(update=heard)
         self.today = today_of(life, settings.get("until"))
         self.age = self._age_on(self.today)
         self._people = {person.id: person for person in cast_of(life)}
@@ -69,16 +69,17 @@ class Recall:
         names = [person.given_name for person in self._people.values()]
         own = filter(None, [life.profile.name, *{life.profile.given_name}.difference(names)])
         self._own_name = re.compile(rf"\b(?:{'|'.join(map(re.escape, own))})\b")
-        occasions = {m.id: m.type for m in life.milestones if m.type in _OCCASIONS}
+        # What one user said never enters a collection that others search.
+        qdrant = None if user in whole.confided else settings.get("qdrant")
         embeddings = settings.get("embeddings") or embedding.default_embeddings(life.language)
         # The whole life is indexed, so that openers with different `until`s can share its points.
         self._index = MemoryIndex(
-            [self._entry(m, occasions.get(m.milestone_id or "")) for m in life.memories],
+            entries_of(life, life.memories),
             Vectors(embeddings, keep=True),
             life.profile.birth_date,
             self.today,
             names=names,
-            place=Place(life.id, settings.get("qdrant"), settings.get("collection", COLLECTION)),
+            place=Place(life.id, qdrant, settings.get("collection", COLLECTION)),
         )
 
     def search(self, query: str, k: int = 5, **filters: Unpack[Filters]) -> list[Recalled]:
@@ -95,6 +96,11 @@ class Recall:
             hits = self._index.foremost(k, allowed) if filtered else []
         return list(map(self._recalled, hits))
 
+    def nearest(self, text: str, k: int, idle_hours: Scores | None = None) -> list[Memory]:
+        """The `k` best memories, however far. With `idle_hours`, they rank as in a lived day."""
+        hits = self._index.search(text, k, relevant_only=False, idle_hours=idle_hours)
+        return [self.life.memories[hit.position] for hit in hits]
+
     def read(self, query: str) -> Question:
         """What `query` asks of this person."""
         return self._index.read(self._unaddressed(query))
@@ -110,27 +116,12 @@ class Recall:
         """Without the person's own name, which would find every scene that they speak in."""
         return self._own_name.sub("", query).strip(" ,\t\r\n")
 
-    def _company(self, memory: Memory) -> tuple[str, ...]:
-        people = (self._people[id] for id in memory.people if id in self._people)
-        return tuple(f"{p.relation_on(memory.start)} {p.given_name}" for p in people)
-
-    def _entry(self, memory: Memory, occasion: str | None) -> Entry:
-        labels = [occasion, *(f"my {person}" for person in self._company(memory))]
-        if memory.kind == "period" and self.life.world:
-            stretch = stretch_on(self.life.world.skeleton, memory.start)
-            labels += [stretch.stage, stretch.role, stretch.institution, stretch.place]
-        return Entry.of(
-            memory,
-            labels=", ".join(filter(None, labels)),
-            lines=tuple(f"{turn.speaker}: {turn.text}" for turn in memory.turns),
-        )
-
     def _recalled(self, hit: Hit) -> Recalled:
         whole, birth = self.life.memories[hit.position], self.life.profile.birth_date
         memory = known_on(whole, self.today) or whole
         when = when_words(birth, memory.start, memory.end, self.today)
         age = self._age_on(memory.start)
-        return Recalled(memory, hit.score, age, when, self._company(memory), hit.line)
+        return Recalled(memory, hit.score, age, when, company_of(memory, self._people), hit.line)
 
     def _age_on(self, day: date) -> int | None:
         return age_on(birth, day) if (birth := self.life.profile.birth_date) else None

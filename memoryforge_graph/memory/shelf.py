@@ -1,7 +1,7 @@
 """One life's passages as points in a Qdrant collection, which other lives may share."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -125,6 +125,16 @@ class Shelf:
         if not is_local(client):
             for field in self._own.keys() - info.payload_schema.keys():
                 client.create_payload_index(self._name, field, models.PayloadSchemaType.KEYWORD)
+
+
+def remove(place: Place, memory_ids: Collection[str]) -> None:
+    """Delete these memories' points, of any embedder."""
+    theirs = models.FieldCondition(key="memory_id", match=models.MatchAny(any=list(memory_ids)))
+    selected = models.Filter(must=[_matching({"life_id": place.life_id}), theirs])
+    with using(open_client(place.qdrant)) as client:
+        if not client.collection_exists(place.collection):
+            raise InputError(f"That Qdrant has no collection {place.collection!r}.")
+        client.delete(place.collection, selected)
 
 
 def _point_id(*parts: str) -> str:

@@ -2,8 +2,8 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from threading import Lock
 
@@ -54,23 +54,16 @@ class Vectors:
             return [self._held[role, text] for text in texts]
 
     def _on_disk(self, role: str, texts: Sequence[str], embed: _Embed) -> list[Vector]:
-        path = cache_folder("vectors") / "vectors.sqlite"
         found: list[Vector] = []
-        try:
-            with closing(sqlite3.connect(path, timeout=60)) as store:
-                store.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
-                for first in range(0, len(texts), _BATCH):
-                    found += self._batch(store, role, texts[first : first + _BATCH], embed)
-        except sqlite3.Error as error:
-            raise InputError(
-                f"Cannot use the vector cache {path}: {error}. It is safe to delete."
-            ) from None
+        with _store() as store:
+            for first in range(0, len(texts), _BATCH):
+                found += self._batch(store, role, texts[first : first + _BATCH], embed)
         return found
 
     def _batch(
         self, store: sqlite3.Connection, role: str, texts: Sequence[str], embed: _Embed
     ) -> list[Vector]:
-        keys = [hashlib.sha256(repr((self.embedder, role, t)).encode()).digest() for t in texts]
+        keys = [_digest(text) + _digest((self.embedder, role)) for text in texts]
         slots = ",".join("?" * len(keys))
         kept = dict(store.execute(f"SELECT key, vector FROM vectors WHERE key IN ({slots})", keys))
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in kept}:
@@ -80,6 +73,32 @@ class Vectors:
                 store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
             kept.update(rows)
         return [np.frombuffer(kept[key], np.float32) for key in keys]
+
+
+def discard(texts: Iterable[str]) -> None:
+    """Delete these texts' vectors from the disk, whichever embedder made them."""
+    # A key begins with its text's digest.
+    spans = [(start, start + b"\xff" * len(start)) for start in map(_digest, texts)]
+    with _store() as store, store:
+        store.execute("PRAGMA secure_delete = ON")
+        store.executemany("DELETE FROM vectors WHERE key BETWEEN ? AND ?", spans)
+
+
+@contextmanager
+def _store() -> Iterator[sqlite3.Connection]:
+    path = cache_folder("vectors") / "vectors.sqlite"
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as store:
+            store.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
+            yield store
+    except sqlite3.Error as error:
+        raise InputError(
+            f"Cannot use the vector cache {path}: {error}. It is safe to delete."
+        ) from None
+
+
+def _digest(value: object) -> bytes:
+    return hashlib.sha256(repr(value).encode()).digest()[:16]
 
 
 def _unit(values: Sequence[float]) -> Vector:

@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,17 @@ class AnswerCache:
         """Store an answer that has passed validation."""
         with self._alone():
             self._cache.update(key, model, [Generation(text=json.dumps(answer))])
+
+    def discard(self, texts: Iterable[str]) -> None:
+        """Delete every answer that holds one of these texts."""
+        # An answer is JSON within the JSON of its generation.
+        stored = [json.dumps(json.dumps(text)[1:-1])[1:-1] for text in texts]
+        with self._alone(), self._cache.engine.begin() as database:
+            database.exec_driver_sql("PRAGMA secure_delete = ON")
+            for text in stored:
+                database.exec_driver_sql(
+                    "DELETE FROM full_llm_cache WHERE instr(response, ?)", (text,)
+                )
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

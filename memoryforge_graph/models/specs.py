@@ -3,6 +3,7 @@
 import os
 import re
 from threading import Lock
+from typing import cast
 
 from langchain_core.language_models import BaseChatModel
 
@@ -33,6 +34,8 @@ def open_model(
     """
     timeout = timeout or TIMEOUT
     if isinstance(spec, BaseChatModel):
+        if own := getattr(spec, "memoryforge_backend", None):
+            return cast("Backend", own())
         name = getattr(spec, "model_name", None) or getattr(spec, "model", None)
         return Backend(
             spec, redact(name) if isinstance(name, str) else type(spec).__name__, timeout

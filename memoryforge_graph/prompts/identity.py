@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.living import standing_on
 from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
@@ -46,6 +47,7 @@ def identity(life: Life, today: date) -> dict[str, object]:
         "hometown": draft.profile.hometown,
         "path": _path(draft, today),
         "outlook": outlooks[-1] if outlooks else "",
+        "standing": standing_on(life.living.absorptions if life.living else (), today),
         "people": [_close(person, today) for person in _closest(draft, today)],
     }
 

@@ -83,7 +83,7 @@ def forge_many(briefs: Briefs, out: File, **settings: Unpack[_Settings]) -> list
         books = Books(wanted, folder, store, prices, settings.get("on_entry"))
         try:
             if books.waiting:
-                with closing(_crew(settings)) as crew:
+                with closing(_crew(settings, len(books.waiting))) as crew:
                     _work(books, crew, store, options, lore, settings)
         finally:
             books.close()
@@ -163,9 +163,9 @@ def _store(folder: Path, settings: _Settings) -> Store:
     return store
 
 
-def _crew(settings: _Settings) -> Crew:
+def _crew(settings: _Settings, lives: int) -> Crew:
     if not (address := settings.get("scheduler")):
-        return Threads(cast("RunSettings", settings))
+        return Threads(cast("RunSettings", settings), lives)
     with _from_the_cluster_extra():
         from memoryforge_graph.runs.cluster import Cluster
     return Cluster(address, cast("RunSettings", settings))

@@ -12,6 +12,7 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.correction import STAGE, correction
 from memoryforge_graph.graphs.settings import refuse_wrong
 from memoryforge_graph.graphs.state import Json
+from memoryforge_graph.life.changing import change
 from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.facts import is_sexual
 from memoryforge_graph.life.inputs import Options
@@ -68,9 +69,18 @@ def correct(file: str | os.PathLike[str], fact: str, **settings: Unpack[_Setting
         provenance = life.provenance.model_copy(update={"usage": usage | {STAGE: spent}})
         copy = {"id": str(uuid.uuid4()), "copy_of": life.copy_of or life.id} if copied else {}
         life = life.model_copy(update={"provenance": provenance, **copy})
-        if not copied and Life.load(source) != before:
-            raise InputError(f"{source} was edited meanwhile, and is kept. Run again with --force.")
-        life.save(target)
+
+        def unless_edited(now: Life) -> Life:
+            if now != before:
+                raise InputError(
+                    f"{source} was edited meanwhile, and is kept. Run again with --force."
+                )
+            return life
+
+        if copied:
+            life.save(target)
+        else:
+            change(source, unless_edited)
     parts = ("people", "milestones", "memories")
     return Corrected(life, before, *(_touched(getattr(before, p), getattr(life, p)) for p in parts))
 

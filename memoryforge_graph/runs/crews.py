@@ -1,5 +1,6 @@
 """Who forges a batch's lives: threads of this process, unless there is a cluster."""
 
+import math
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
@@ -32,10 +33,12 @@ class Crew(Protocol):
 class Threads:
     """Threads of this process, which share its limits."""
 
-    def __init__(self, settings: RunSettings) -> None:
+    def __init__(self, settings: RunSettings, lives: int) -> None:
         calls = calls_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
         # Half as many lives again as calls, since some are always between two calls.
-        self.width = min(calls + calls // 2, _MOST_LIVES)
+        usual = min(calls + calls // 2, _MOST_LIVES)
+        # Lives take about equally long. A few left over would end the batch with idle slots.
+        self.width = math.ceil(lives / max(1, round(lives / usual)))
         self._pool, self._stop = ThreadPoolExecutor(self.width), Event()
 
     def begin(self, job: Job) -> Future[Outcome]:

@@ -86,6 +86,8 @@ def continues(stored: Json, wanted: Json, where: object, force: bool) -> bool:
 
 def _difference(stored: Json, wanted: Json) -> str | None:
     was, now = stored["request"], wanted["request"]
+    if was.get("task") != now.get("task"):
+        return f"other lives or settings ({was['task'][0]})" if "task" in was else "another command"
     if "correction" in was and was != now:
         return f"another correction, or the life before an edit ({was['correction'][:200]})"
     if (fields := _given(was.get("brief", {}))) != _given(now.get("brief", {})):

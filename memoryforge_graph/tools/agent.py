@@ -24,6 +24,7 @@ class _Persona(Settings, total=False):
     safety: Safety
     disclose: bool
     memory_tool: bool
+    remember: bool
     on_recall: Callable[[Records], object] | None
     prompts: str | os.PathLike[str] | None
 
@@ -51,13 +52,13 @@ def create_persona_agent(
         system_prompt: Follows the identity, for instance to set a scene.
         persona: Any option of `PersonaMiddleware`.
     """
-    life, embedded = open_life(life), is_embedded(model)
+    brief, embedded = open_life(life).brief, is_embedded(model)
     persona.setdefault("memory_tool", not embedded)
     layers = [PersonaMiddleware(life, **persona), *middleware]
     if embedded:
-        layers.append(RecentHistory(window_for(life.brief)))
+        layers.append(RecentHistory(window_for(brief)))
     return create_agent(
-        open_chat(model, base_url=base_url, brief=life.brief),
+        open_chat(model, base_url=base_url, brief=brief),
         tools,
         system_prompt=system_prompt,
         middleware=layers,

@@ -32,7 +32,7 @@ def resolved(assistant: Assistant) -> Runnable[Any, Any] | Callable[[Messages], 
     if isinstance(assistant, str) and assistant.startswith(("http://", "https://")):
         found = _endpoint(assistant)
     elif isinstance(assistant, str):
-        found = _imported(assistant) if _is_import_path(assistant) else open_chat(assistant)
+        found = imported(assistant) if _is_import_path(assistant) else open_chat(assistant)
     if isinstance(found, Runnable) or callable(found):
         return found
     raise InputError(f"An assistant is a runnable or a function, not {type(found).__name__}.")
@@ -75,7 +75,8 @@ def _is_import_path(words: str) -> bool:
     return bool(module) and (here or ("." in module and ":" not in module))
 
 
-def _imported(path: str) -> object:
+def imported(path: str) -> object:
+    """The object at `file.py:name` or `package.module:name`."""
     module, _, name = path.rpartition(":")
     file = Path(module).resolve() if module.endswith(".py") else None
     if (folder := str(file.parent if file else Path.cwd())) not in sys.path:

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 
 from memoryforge_graph.errors import MemoryForgeError, ModelError
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.models.failures import describe
 from memoryforge_graph.tools.agent import create_persona_agent
 from memoryforge_graph.tools.middleware import Records
@@ -21,7 +21,7 @@ class Conversation:
 
     def __init__(
         self,
-        life: Life,
+        life: LifeSource,
         model: str,
         on_recall: Callable[[Records], object] | None,
         **options: Any,

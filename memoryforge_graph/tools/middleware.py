@@ -2,17 +2,24 @@
 
 import os
 from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, TypeVar, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.graphs.settings import Settings as Writing
+from memoryforge_graph.life.changing import path_of
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.memory.recall import Recall, Recalled, Settings
+from memoryforge_graph.memory.current import Current
+from memoryforge_graph.memory.recall import Settings
 from memoryforge_graph.models.failures import rejects_tools
 from memoryforge_graph.prompts.identity import Safety
-from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.prompts.loader import Prompt, Prompts
+from memoryforge_graph.runs.remembering import Scribe
+from memoryforge_graph.tools.carrying import carry, known_user
 from memoryforge_graph.tools.mind import Mind
 from memoryforge_graph.tools.tool import tool_for
 
@@ -34,9 +41,10 @@ class PersonaMiddleware(AgentMiddleware):
         safety: How the person answers provocation: "polite", "frank" or "blunt".
         disclose: Whether they admit to being synthetic when sincerely asked.
         memory_tool: Also offer the recall tool, unless the model turns out to take no tools.
+        remember: Keep what matters of each user message in the life's file, for that user alone.
         on_recall: Called with the records of the memories recalled for each message.
         prompts: A folder whose `persona.jinja` replaces ours.
-        until, embeddings, qdrant, collection: As for `create_memory_tool`.
+        until, embeddings, qdrant, collection, user: As for `create_memory_tool`.
     """
 
     def __init__(
@@ -48,67 +56,85 @@ class PersonaMiddleware(AgentMiddleware):
         safety: Safety = "polite",
         disclose: bool = True,
         memory_tool: bool = False,
+        remember: bool = False,
         on_recall: Callable[[Records], object] | None = None,
         prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        recall = Recall(life, **settings)
-        self._mind = Mind(
-            recall,
-            Prompts(prompts),
-            k=k,
-            token_budget=token_budget,
-            safety=safety,
-            disclose=disclose,
-            with_tool=memory_tool,
+        self._current = Current(life, **settings)
+        self._mind_of = lru_cache(maxsize=8)(
+            partial(
+                Mind,
+                prompts=Prompts(prompts),
+                k=k,
+                token_budget=token_budget,
+                safety=safety,
+                disclose=disclose,
+                with_tool=memory_tool,
+            )
         )
+        self._mind_of(self._current())
         self._on_recall, self._offers_tool = on_recall, memory_tool
-        self.tools = [tool_for(recall)] if memory_tool else []
+        self.tools = [tool_for(self._current)] if memory_tool else []
+        self._file, self._user = (
+            path_of(life).absolute() if remember else None,
+            settings.get("user"),
+        )
+        self._writing = Writing(prompts=prompts, embeddings=settings.get("embeddings"))
+        if remember and settings.get("until") is not None:
+            raise InputError("An earlier self cannot remember. Leave out until, or remember.")
 
     def wrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
     ) -> ModelResponse:
         """Call the model in character."""
-        found, offered = self._bring_to_mind(request.messages), self._offers_tool
+        prompt, offered = self._bring_to_mind(request.messages), self._offers_tool
         try:
-            return handler(self._in_character(request, found, offered))
+            response = handler(self._in_character(request, prompt, offered))
         except Exception as error:
             if not (offered and rejects_tools(error)):
                 raise
-        response = handler(self._in_character(request, found, with_tool=False))
-        self._offers_tool = False
+            response = handler(self._in_character(request, prompt, with_tool=False))
+            self._offers_tool = False
+        self._carry(request)
         return response
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
-        """Call the model in character, recalling off the event loop."""
-        found = await run_in_executor(None, self._bring_to_mind, request.messages)
+        """Call the model in character, recalling and remembering off the event loop."""
+        prompt = await run_in_executor(None, self._bring_to_mind, request.messages)
         offered = self._offers_tool
         try:
-            return await handler(self._in_character(request, found, offered))
+            response = await handler(self._in_character(request, prompt, offered))
         except Exception as error:
             if not (offered and rejects_tools(error)):
                 raise
-        response = await handler(self._in_character(request, found, with_tool=False))
-        self._offers_tool = False
+            response = await handler(self._in_character(request, prompt, with_tool=False))
+            self._offers_tool = False
+        await run_in_executor(None, self._carry, request)
         return response
 
-    def _bring_to_mind(self, messages: Sequence[AnyMessage]) -> list[Recalled]:
-        """The best memories for the last user message that fit the budget."""
-        last = _last_human(messages)
-        if last is None:
-            return []
-        found = self._mind.brought_up(messages[last].text, messages[:last])
+    def _bring_to_mind(self, messages: Sequence[AnyMessage]) -> Callable[[bool], Prompt]:
+        """The prompt, with or without the tool, that holds what the last user message recalls."""
+        if self._file:
+            known_user(self._user)
+        mind, last = self._mind_of(self._current()), _last_human(messages)
+        found = [] if last is None else mind.brought_up(messages[last].text, messages[:last])
         if self._on_recall and last == len(messages) - 1:
             self._on_recall([hit.record() for hit in found])
-        return found
+        return partial(mind.prompt, found)
+
+    def _carry(self, request: ModelRequest) -> None:
+        if self._file and _last_human(request.messages) == len(request.messages) - 1:
+            scribe = Scribe(self._file, self._writing | {"model": request.model})
+            carry(scribe, self._current(), known_user(self._user), request.messages)
 
     def _in_character(
-        self, request: ModelRequest, found: Sequence[Recalled], with_tool: bool
+        self, request: ModelRequest, render: Callable[[bool], Prompt], with_tool: bool
     ) -> ModelRequest:
-        prompt, messages = self._mind.prompt(found, with_tool), list(request.messages)
-        if found and (last := _last_human(messages)) is not None:
+        prompt, messages = render(with_tool), list(request.messages)
+        if prompt.user and (last := _last_human(messages)) is not None:
             messages[last] = _preceded(messages[last], prompt.user)
         own = request.system_message
         return request.override(

@@ -8,6 +8,7 @@ def note(recalled: Recalled) -> str:
     """One line: when, at what age and with whom, then the memory."""
     company = f", with {' and '.join(recalled.company)}" if recalled.company else ""
     said = f" (Said then: {recalled.line})" if recalled.line else ""
+    company += ", but you doubt it" if recalled.memory.doubt else ""
     return " ".join(f"{recalled.when}{company}: {recalled.memory.text}{said}".split())
 
 

@@ -16,8 +16,9 @@ from qdrant_client import QdrantClient
 
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.standpoint import When
+from memoryforge_graph.memory.current import Current
 from memoryforge_graph.memory.filters import Filters
-from memoryforge_graph.memory.recall import Recall, Settings, refuse_no_results
+from memoryforge_graph.memory.recall import Settings, refuse_no_results
 from memoryforge_graph.memory.shelf import COLLECTION
 from memoryforge_graph.tools.notes import note
 
@@ -25,7 +26,7 @@ from memoryforge_graph.tools.notes import note
 class MemoryRetriever(BaseRetriever):
     """Retrieves up to `k` relevant memories. A document's metadata is the memory's record.
 
-    `life`, `until`, `embeddings`, `qdrant` and `collection` are as for `create_memory_tool`.
+    `life`, `until`, `embeddings`, `qdrant`, `collection` and `user` are as for the memory tool.
     `k` and the filters may be given here, or to `invoke` for one call.
     """
 
@@ -36,6 +37,7 @@ class MemoryRetriever(BaseRetriever):
     embeddings: Embeddings | None = Field(default=None, frozen=True, repr=False)
     qdrant: str | Path | QdrantClient | None = Field(default=None, frozen=True, repr=False)
     collection: str = Field(default=COLLECTION, frozen=True)
+    user: str | None = Field(default=None, frozen=True)
     k: int = 5
     kind: str | None = None
     person: str | None = None
@@ -43,13 +45,13 @@ class MemoryRetriever(BaseRetriever):
     end: When | None = None
     min_age: int | None = None
     max_age: int | None = None
-    _recall: Recall = PrivateAttr()
+    _recall: Current = PrivateAttr()
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(**fields)
         # Opened outside validation, which would wrap our errors in its own.
         refuse_no_results(self.k)
-        self._recall = Recall(self.life, **self._values(Settings))
+        self._recall = Current(self.life, **self._values(Settings))
 
     def _get_relevant_documents(
         self,
@@ -61,7 +63,7 @@ class MemoryRetriever(BaseRetriever):
         **filters: Any,
     ) -> list[Document]:
         most = self.k if k is None else k
-        found = self._recall.search(query, most, **{**self._values(Filters), **filters})
+        found = self._recall().search(query, most, **{**self._values(Filters), **filters})
         return [Document(note(hit), id=hit.memory.id, metadata=hit.record()) for hit in found]
 
     async def _aget_relevant_documents(

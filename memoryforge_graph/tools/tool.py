@@ -9,7 +9,8 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import name_of
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.memory.recall import Recall, Recalled, Settings, refuse_no_results
+from memoryforge_graph.memory.current import Current
+from memoryforge_graph.memory.recall import Recalled, Settings, refuse_no_results
 from memoryforge_graph.tools.notes import in_full, note
 
 NAME = "recall_memories"
@@ -53,17 +54,19 @@ def create_memory_tool(
         embeddings: Replaces the local embedder.
         qdrant: A URL, a folder or a `QdrantClient`. By default the index is in memory.
         collection: The Qdrant collection, which many lives may share.
+        user: Also recall what this end user said. By default, the `user_id` in `configurable`.
     """
     refuse_no_results(k)
-    return tool_for(Recall(life, **settings), k, name)
+    return tool_for(Current(life, **settings), k, name)
 
 
-def tool_for(recall: Recall, k: int = 5, name: str = NAME) -> BaseTool:
+def tool_for(current: Current, k: int = 5, name: str = NAME) -> BaseTool:
     """The tool for a life that is already open."""
 
     def run(
         query: str | None = None, memory_id: str | None = None, **filters: Any
     ) -> tuple[str, list[dict[str, Any]]]:
+        recall = current()
         try:
             if memory_id:
                 opened = recall.open(memory_id)
@@ -73,6 +76,7 @@ def tool_for(recall: Recall, k: int = 5, name: str = NAME) -> BaseTool:
             raise ToolException(str(error)) from None
         return "\n".join(map(_result, found)) or NOTHING, [hit.record() for hit in found]
 
+    recall = current()
     return StructuredTool(
         name=name,
         description=_DESCRIPTION.format(
@@ -94,4 +98,6 @@ def _explained(error: Exception) -> str:
 
 def _result(recalled: Recalled) -> str:
     more = f" [whole scene: memory_id {recalled.memory.id}]" if recalled.memory.turns else ""
+    if recalled.memory.kind == "note":
+        more = f" [memory_id {recalled.memory.id}]"
     return f"- {note(recalled)}{more}"

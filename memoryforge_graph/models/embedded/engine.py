@@ -31,23 +31,13 @@ class _Chat(ChatOpenAI):
     def is_lc_serializable(cls) -> bool:
         return False
 
+    def memoryforge_backend(self) -> Backend:
+        """Handed back by an agent, this model still gets its grammars and its time."""
+        return _Embedded(self, self.model_name, timeout=None)
+
 
 class _Embedded(Backend):
     concurrency = 1
-
-    def __init__(self, server: xllamacpp.Server, key: str, name: str) -> None:
-        chat = _Chat(
-            server=server,
-            model=name,
-            base_url=f"{server.listening_address}/v1",
-            api_key=SecretStr(key),
-            max_retries=0,
-            extra_body={**_CREATIVE, "max_tokens": _LONGEST_ANSWER},
-            stream_chunk_timeout=None,  # Reading a long prompt can take minutes.
-            http_client=DefaultHttpxClient(trust_env=False, timeout=None),  # Never through a proxy.
-            http_async_client=DefaultAsyncHttpxClient(trust_env=False, timeout=None),
-        )
-        super().__init__(chat, name, timeout=None)
 
     def _invoke(self, request: Request) -> AIMessage:
         body: dict[str, Any] = _CREATIVE if request.creative else {"temperature": 0}
@@ -75,7 +65,17 @@ def open_embedded(name: str, slots: int, window: int) -> Backend:
             f"The engine could not load {path}. It must be a whole GGUF file of a chat model, "
             "and fit in memory."
         ) from None
-    return _Embedded(server, key, f"local:{path.name if Path(name).exists() else name}")
+    return _Chat(
+        server=server,
+        model=f"local:{path.name if Path(name).exists() else name}",
+        base_url=f"{server.listening_address}/v1",
+        api_key=SecretStr(key),
+        max_retries=0,
+        extra_body={**_CREATIVE, "max_tokens": _LONGEST_ANSWER},
+        stream_chunk_timeout=None,  # Reading a long prompt can take minutes.
+        http_client=DefaultHttpxClient(trust_env=False, timeout=None),  # Never through a proxy.
+        http_async_client=DefaultAsyncHttpxClient(trust_env=False, timeout=None),
+    ).memoryforge_backend()
 
 
 def _parameters(path: Path, key: str, no_thinking: str | None) -> xllamacpp.CommonParams:

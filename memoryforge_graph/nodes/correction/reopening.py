@@ -8,7 +8,9 @@ from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.corrections import free_id
 from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.holdings import every_memory, without
 from memoryforge_graph.life.life import cast_of
+from memoryforge_graph.life.living import Superseded
 from memoryforge_graph.life.milestones import speakers
 from memoryforge_graph.life.moment import state_on
 from memoryforge_graph.life.recasting import company_on
@@ -40,7 +42,9 @@ def reopen(state: Corrected, kit: Kit) -> Update:
         if (milestone.id in told or milestone.id not in known) and milestone.date >= first
     ]
     slots += [
-        _of_memory(m, state, kit.rng) for m in old if m.kind != "period" and not m.milestone_id
+        _of_memory(m, state, kit.rng)
+        for m in old
+        if m.kind != "period" and not m.milestone_id and not m.source
     ]
     periods = tuple(
         period.model_copy(update={"state": state_on(state, period.end, period.state.outlook)})
@@ -89,8 +93,14 @@ def hand_back(state: Corrected, kit: Kit) -> Update:
     """The life as corrected, with a warning for each memory that still goes against the fact."""
     made, ids = life_of(state, kit), {memory.id for memory in state.memories}
     changed = {name: getattr(made, name) for name in Draft.model_fields}
-    memories = tuple(_recalling_only(ids, memory) for memory in made.memories)
-    life = state.life.model_copy(update=changed | {"memories": memories})
+    # What came after the forging was not the simulator's to write, so it is set aside instead.
+    aside = [m for m in state.life.memories if m.source and m.id not in ids]
+    superseded = (*state.life.superseded, *(Superseded(memory=m, on=made.as_of) for m in aside))
+    life = state.life.model_copy(
+        update=changed | {"memories": made.memories, "superseded": superseded}
+    )
+    lost = {memory.id for memory in state.life.memories} - {m.id for m in every_memory(life)}
+    memories = (life := without(life, lost)).memories
     untouched = {memory.id for memory in memories if memory in state.life.memories}
     still = [
         Finding(
@@ -131,11 +141,3 @@ def _of_memory(memory: Memory, state: Corrected, rng: Random) -> Slot:
         seed=memory.title or memory.text,
     )
     return renamed(slot, dict(zip(left, came, strict=False)))
-
-
-def _recalling_only(ids: set[str], memory: Memory) -> Memory:
-    turns = (
-        turn.model_copy(update={"recalled": tuple(id for id in turn.recalled if id in ids)})
-        for turn in memory.turns
-    )
-    return memory.model_copy(update={"turns": tuple(turns)})

@@ -1,0 +1,103 @@
+"""What happened in a town: each day's log, and how the news went round."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from itertools import groupby
+from typing import Any, Literal, Self
+
+from memoryforge_graph.life.diary import Diary
+from memoryforge_graph.life.living import ROUTINE
+from memoryforge_graph.life.news import Hearing, Intention, Talk
+from memoryforge_graph.life.records import Record
+
+
+class Stay(Record):
+    """Hours spent in one place, `first` and `last` included."""
+
+    place: str
+    first: int
+    last: int
+
+
+class TownDay(Record):
+    """Where everyone was, what they took in and said, and who had heard by nightfall."""
+
+    day: date
+    stays: dict[str, tuple[Stay, ...]]
+    observed: dict[str, tuple[str, ...]]
+    talks: tuple[Talk, ...]
+    news: dict[str, Hearing]
+
+    @classmethod
+    def of(cls, state: Mapping[str, Any]) -> Self:
+        """From the last state of the day's graph."""
+        diaries = {who: Diary(**diary) for who, diary in state["diaries"].items()}
+        return cls(
+            day=state["day"],
+            stays={who: _stays(diary) for who, diary in diaries.items()},
+            observed={
+                who: tuple(m.text for m in diary.observations if m.source != ROUTINE)
+                for who, diary in diaries.items()
+            },
+            talks=tuple(sorted((Talk(**t) for t in state.get("talks", ())), key=lambda t: t.id)),
+            news=state.get("news", {}),
+        )
+
+
+class Chronicle(Record):
+    """A town's days, and what became of the intention.
+
+    `heard` says who told each resident. Those who `came` had heard, and were there; others were
+    there `by_chance`. `unsourced` holds what anyone noted of it without having been told.
+    """
+
+    format_version: Literal[1] = 1
+    residents: tuple[str, ...]
+    places: tuple[str, ...]
+    intention: Intention | None
+    heard: dict[str, Hearing]
+    came: tuple[str, ...]
+    by_chance: tuple[str, ...]
+    unsourced: dict[str, str]
+    days: tuple[TownDay, ...]
+
+
+def chronicle_of(
+    days: Sequence[TownDay], places: Sequence[str], intention: Intention | None
+) -> Chronicle:
+    """Draw the conclusions from the logs."""
+    heard = dict(sorted(days[-1].news.items(), key=lambda pair: (pair[1].day, pair[1].hour)))
+    came, by_chance, unsourced = [], [], {}
+    for log in days if intention else ():
+        assert intention
+        for who, stays in log.stays.items():
+            there = log.day == intention.day and any(
+                stay.place == intention.place and stay.first <= hour <= stay.last
+                for stay in stays
+                for hour in intention.hours
+            )
+            told = log.news.get(who)
+            invited = told and (not told.source or (told.day, told.hour) < _start(intention))
+            if there:
+                (came if invited else by_chance).append(who)
+            if not told:
+                unsourced |= {who: text for text in log.observed[who] if intention.is_in(text)}
+    return Chronicle(
+        residents=tuple(days[0].stays),
+        places=tuple(places),
+        intention=intention,
+        heard=heard,
+        came=tuple(came),
+        by_chance=tuple(by_chance),
+        unsourced=unsourced,
+        days=tuple(days),
+    )
+
+
+def _start(intention: Intention) -> tuple[date, int]:
+    return intention.day, intention.hour
+
+
+def _stays(diary: Diary) -> tuple[Stay, ...]:
+    runs = ((place, list(hours)) for place, hours in groupby(diary.plan, lambda h: h.place))
+    return tuple(Stay(place=place, first=run[0].hour, last=run[-1].hour) for place, run in runs)

@@ -1,0 +1,109 @@
+"""Add, replace and remove a life's memories, wherever in the life they are kept."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, time, timedelta
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.living import Living, Superseded
+from memoryforge_graph.life.records import Memory
+
+# For so long an observation can be recalled. After that it is kept only as evidence.
+FRESH = timedelta(days=28)
+
+
+def every_memory(life: Life) -> Iterator[Memory]:
+    """Current, superseded, observed and confided ones alike."""
+    yield from life.memories
+    yield from (old.memory for old in life.superseded)
+    yield from life.living.observations if life.living else ()
+    for told in life.confided.values():
+        yield from told
+
+
+def recallable(life: Life, user: str | None = None) -> tuple[Memory, ...]:
+    """The current memories, the fresh observations, and what `user`, and only they, said."""
+    seen = life.living.observations if life.living else ()
+    fresh = (memory for memory in seen if life.as_of - memory.end < FRESH and not memory.doubt)
+    return (*life.memories, *fresh, *life.confided.get(user or "", ()))
+
+
+def held(life: Life, id: str, user: str | None) -> Memory:
+    """The current memory with this id, among everyone's or else among `user`'s own."""
+    for memory in life.confided.get(user, ()) if user else life.memories:
+        if memory.id == id:
+            return memory
+    whose = f" kept for {user}" if user else ""
+    raise InputError(f"No current memory{whose} has the id {id!r}.")
+
+
+def in_order(memories: Iterable[Memory]) -> tuple[Memory, ...]:
+    """By date and clock. Those of one moment stay in the order in which they came."""
+    return tuple(sorted(memories, key=lambda m: (m.start, m.kind != "period", m.clock or time.min)))
+
+
+def period_on(life: Life, day: date) -> str:
+    """The id of the period that holds `day`."""
+    return next((period for period in life.periods if day <= period.end), life.periods[-1]).id
+
+
+def with_memory(life: Life, memory: Memory, user: str | None) -> Life:
+    """The life with one more memory. The one that it `replaces` is kept, as superseded."""
+    own = life.confided.get(user, ()) if user else life.memories
+    now = in_order([*(m for m in own if m.id != memory.replaces), memory])
+    old = [held(life, memory.replaces, user)] if memory.replaces else []
+    superseded = (*life.superseded, *(Superseded(memory=m, on=life.as_of, user=user) for m in old))
+    changed = {"confided": life.confided | {user: now}} if user else {"memories": now}
+    return life.model_copy(update=changed | {"superseded": superseded})
+
+
+def without(life: Life, ids: Iterable[str]) -> Life:
+    """The life without these memories, their other versions, and all that rests on them alone."""
+    gone, everything = set(ids), list(every_memory(life))
+    while more := {id for memory in everything for id in _falling(memory, gone)} - gone:
+        gone |= more
+
+    def kept(memories: Iterable[Memory]) -> tuple[Memory, ...]:
+        return tuple(_citing_none_of(gone, m) for m in memories if m.id not in gone)
+
+    changed: dict[str, object] = {
+        "memories": kept(life.memories),
+        "superseded": tuple(
+            old.model_copy(update={"memory": memory})
+            for old in life.superseded
+            for memory in kept([old.memory])
+        ),
+        "confided": {user: left for user, told in life.confided.items() if (left := kept(told))},
+        "warnings": tuple(finding for finding in life.warnings if finding.record not in gone),
+    }
+    if life.living:
+        changes = (
+            change.model_copy(update={"evidence": left})
+            for change in life.living.absorptions
+            if (left := tuple(id for id in change.evidence if id not in gone))
+        )
+        parts = {"observations": kept(life.living.observations), "absorptions": tuple(changes)}
+        changed["living"] = life.living.model_copy(update=parts)
+    return life.model_copy(update=changed)
+
+
+def citations(life: Life) -> Iterator[tuple[str, str]]:
+    """Each record that cites evidence, with each id that it cites."""
+    for memory in every_memory(life):
+        yield from ((memory.id, id) for id in memory.evidence)
+    for change in (life.living or Living()).absorptions:
+        yield from ((f"the {change.aspect} of {change.date}", id) for id in change.evidence)
+
+
+def _falling(memory: Memory, gone: set[str]) -> list[str]:
+    versions = [memory.id, *filter(None, [memory.replaces])]
+    unfounded = memory.evidence and gone.issuperset(memory.evidence)
+    return versions if unfounded or not gone.isdisjoint(versions) else []
+
+
+def _citing_none_of(gone: set[str], memory: Memory) -> Memory:
+    def left(ids: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(id for id in ids if id not in gone)
+
+    turns = tuple(t.model_copy(update={"recalled": left(t.recalled)}) for t in memory.turns)
+    return memory.model_copy(update={"evidence": left(memory.evidence), "turns": turns})

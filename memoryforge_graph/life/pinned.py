@@ -1,0 +1,41 @@
+"""What a new memory may not go against."""
+
+import re
+from datetime import date
+
+from memoryforge_graph.life import prose
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.life import Life, cast_of
+from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.records import CORRECTION, Profile
+from memoryforge_graph.life.words import names
+
+_FAMILY = ("mother", "father", "spouse", "sibling", "child")
+
+
+def pinned_facts(life: Life, about: str) -> list[str]:
+    """The brief's facts, the birth, and the dates of whoever the text `about` speaks of."""
+    profile = life.profile
+    facts = [
+        fact.text if fact.kind.startswith(CORRECTION) else f"About me: {fact.wording}"
+        for fact in life.facts
+        if not fact.withheld
+    ]
+    if isinstance(profile, Profile):
+        facts.append(f"I was born in {profile.birth_date.year} in {profile.hometown}")
+    for person in cast_of(life):
+        role = person.relation.split()[-1]
+        by_role = person.id.startswith(_FAMILY) and re.search(rf"\b{re.escape(role)}\b", about)
+        if person.id == "spouse" and (wedding := day_of(person, "wedding")):
+            parted = f" and we divorced in {person.parted.year}" if person.parted else ""
+            facts.append(f"I married {person.given_name} in {wedding.year}{parted}")
+        if by_role or names(about, person.given_name):
+            fate = f"died in {person.death_date.year}" if person.death_date else "is alive"
+            facts.append(f"My {person.relation} {person.given_name} {fate}")
+    return facts
+
+
+def impossibility(life: Life, text: str, day: date) -> str | None:
+    """What arithmetic has against a memory of `day`. The model judges only meaning."""
+    birth = life.profile.birth_date
+    return birth and prose.wrong_age(text, 0, age_on(birth, day))

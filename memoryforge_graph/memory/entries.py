@@ -1,0 +1,40 @@
+"""A life's memories as the index holds them, labelled with their people, place and occasion."""
+
+from collections.abc import Iterable, Mapping
+
+from memoryforge_graph.life.life import Life, cast_of
+from memoryforge_graph.life.records import Memory, Person
+from memoryforge_graph.life.skeleton import stretch_on
+from memoryforge_graph.memory.index import Entry
+
+# Milestones whose type is a word that people ask by.
+_OCCASIONS = (
+    *("higher education", "leaving school", "first job", "career change", "move", "retirement"),
+    *("wedding", "birth of child", "divorce", "loss of spouse", "loss of parent"),
+)
+
+
+def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
+    """An entry for each of these memories of `life`."""
+    people = {person.id: person for person in cast_of(life)}
+    occasions = {m.id: m.type for m in life.milestones if m.type in _OCCASIONS}
+
+    def entry(memory: Memory) -> Entry:
+        labels = [occasions.get(memory.milestone_id or "")]
+        labels += [f"my {person}" for person in company_of(memory, people)]
+        if memory.kind == "period" and life.world:
+            stretch = stretch_on(life.world.skeleton, memory.start)
+            labels += [stretch.stage, stretch.role, stretch.institution, stretch.place]
+        return Entry.of(
+            memory,
+            labels=", ".join(filter(None, labels)),
+            lines=tuple(f"{turn.speaker}: {turn.text}" for turn in memory.turns),
+        )
+
+    return list(map(entry, memories))
+
+
+def company_of(memory: Memory, people: Mapping[str, Person]) -> tuple[str, ...]:
+    """Those present, as in "mother Maeve"."""
+    present = (people[id] for id in memory.people if id in people)
+    return tuple(f"{p.relation_on(memory.start)} {p.given_name}" for p in present)

@@ -1,0 +1,1 @@
+"""The steps of a life that goes on."""

@@ -1,0 +1,132 @@
+"""Occurrences come from the world, and become observations only as this person takes them."""
+
+from collections.abc import Iterator
+from datetime import time
+from itertools import islice
+
+from pydantic import ValidationError
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.diary import FORTNIGHT, WAKING, Occurrence
+from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.life.words import encodable, fold
+from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, sentences
+from memoryforge_graph.nodes.doubts import at_most, differs_from
+from memoryforge_graph.nodes.kit import Update
+from memoryforge_graph.nodes.living import divergence
+from memoryforge_graph.nodes.living.residents import DayKit, Resident, Today, WorldSource
+from memoryforge_graph.nodes.living.slips import keeps_to_the_living, says_i
+
+_A_DAY = {"quick": 1, "standard": 2, "rich": 3}
+_MOST_FROM_A_SOURCE = 20
+_RECENT = 3
+
+
+def occur(today: Today, kit: DayKit) -> Update:
+    """The day's occurrences, from the user's source or else from the model."""
+    me, town = kit.town.residents[today.who], kit.town
+    due = _from_source(town.world, me) if town.world else _from_model(today, me, kit)
+    return today.noting(today.diary.but(due=tuple(sorted(due, key=lambda o: o.hour))))
+
+
+def _from_source(world: WorldSource, me: Resident) -> list[Occurrence]:
+    try:
+        given = world(me.day, me.life) or ()
+        items = list(islice([given] if isinstance(given, str | dict) else given, 1000))
+        found = [Occurrence(**({"text": i} if isinstance(i, str) else i)) for i in items]
+    except Exception as error:
+        why = explain(error) if isinstance(error, ValidationError) else repr(error)
+        raise InputError(f"The world source failed on {me.day}: {why}.") from error
+    if len(found) > _MOST_FROM_A_SOURCE:
+        raise InputError(f"The world source may give {_MOST_FROM_A_SOURCE} occurrences a day.")
+    return [each.model_copy(update={"text": encodable(each.text)}) for each in found]
+
+
+def _from_model(today: Today, me: Resident, kit: DayKit) -> list[Occurrence]:
+    town, count = kit.town, _A_DAY[kit.options.detail]
+    past = [memory.text for memory in me.lately(FORTNIGHT, today.diary)]
+    slices = {
+        "work": me.moment.stretch,
+        "pastimes": [f.wording for f in me.draft.facts if f.kind == "hobby" and not f.withheld],
+        "people": me.moment.people,
+        "belief": me.standing.beliefs[-1:],
+        "thread": me.standing.thread,
+        "recent": past[-_RECENT:],
+        "plan": True,
+    }
+    hours = sorted(kit.rng.sample(WAKING[:-1], count))
+    areas = (divergence.area_for(me.living.days * count + n, me.moment.name) for n in range(count))
+    wanted = {
+        f"at_{hour}": (today.diary.at(hour), area if town.divergence else "")
+        for hour, area in zip(hours, areas, strict=True)
+    }
+    cast = " ".join([me.name, *(person.name for person in me.moment.people)])
+    prompt = kit.render(
+        "occurrence",
+        moment=me.moment,
+        day=today.day,
+        known=divergence.masked(slices, kit.rng) if town.masking else slices,
+        wanted=wanted,
+        worn=divergence.worn_words(past, cast) if town.divergence else [],
+    )
+    checks = [keeps_to_the_living(me), *([differs_from(past, 0.4)] if town.divergence else [])]
+    reply = kit.model.ask(
+        prompt, dict.fromkeys(wanted, sentences(1)), dict.fromkeys(wanted, checks)
+    )
+    return [Occurrence(text=reply[name], hour=hour.hour) for name, (hour, _) in wanted.items()]
+
+
+def each_happening(today: Today, _: DayKit) -> Iterator[Today]:
+    """One task for each resident to whom something is due at this hour."""
+    due = (who for who, diary in today.diaries.items() if diary.due)
+    return (today.only(who) for who in due if today.diaries[who].due[0].hour == today.hour)
+
+
+def needs_minutes(today: Today, kit: DayKit) -> bool:
+    """Whether the hour at hand is still to be planned by the minute."""
+    return not (kit.quick or today.diary.at(today.hour).minutes) and _in_sight(today)
+
+
+def observe(today: Today, kit: DayKit) -> Update:
+    """Take in the next occurrence, if it is in sight and of concern, and react at once."""
+    me, hour = kit.town.residents[today.who], today.diary.at(today.hour)
+    occurrence, diary = today.diary.due[0], today.diary.but(due=today.diary.due[1:])
+    if not _in_sight(today):
+        return today.noting(diary)
+    found, diary = me.recalls(occurrence.text, 1 if kit.quick else 2, today.hour, diary)
+    minute, doing = kit.rng.choice(hour.minutes or [(0, hour.doing)])
+    # The model's own occurrences are made for this person. A source's may be anybody's.
+    fields = {"concerns_me": YES_OR_NO} if kit.town.world else {}
+    fields |= {"memory": sentences(2), "feeling": TEXT, "importance": number(1, 10)}
+    sound = keeps_to_the_living(me)
+    reply = kit.model.ask(
+        kit.render(
+            "observation",
+            moment=me.moment,
+            doing=doing,
+            recalled=found,
+            happens=occurrence.text,
+            filtered=bool(kit.town.world),
+        ),
+        fields | {"changes_my_plan": YES_OR_NO, "next_hour": TEXT},
+        {"memory": [says_i(me), sound], "feeling": [at_most(4)], "next_hour": [at_most(20)]},
+    )
+    if not reply.get("concerns_me", True):
+        return today.noting(diary)
+    diary = me.writes(
+        diary,
+        reply["memory"],
+        clock=time(today.hour, minute),
+        source="world",
+        importance=reply["importance"],
+        doubt=sound(reply["memory"]) and "may bring in someone whom the life does not have",
+    )
+    diary = me.absorbs(diary, "mood", reply["feeling"], diary.written[-1:])
+    if reply["changes_my_plan"]:
+        diary = diary.replanned([today.hour + 1], doing=reply["next_hour"], minutes=())
+    return today.noting(diary)
+
+
+def _in_sight(today: Today) -> bool:
+    place = today.diary.due[0].place
+    return not place or fold(place) == fold(today.diary.at(today.hour).place)

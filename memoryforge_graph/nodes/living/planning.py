@@ -1,0 +1,97 @@
+"""Plan a day from its habits, then its hours, and the minutes of the hour at hand."""
+
+from datetime import time
+from itertools import accumulate
+
+from memoryforge_graph.life.diary import PARTS, Hour
+from memoryforge_graph.life.news import Hearing
+from memoryforge_graph.life.passing import habits_of
+from memoryforge_graph.models.shapes import TEXT, number, one_of, record, several
+from memoryforge_graph.nodes.doubts import at_most
+from memoryforge_graph.nodes.kit import Update
+from memoryforge_graph.nodes.living.residents import DayKit, Today
+from memoryforge_graph.nodes.living.slips import keeps_to_the_living
+
+OWN_PLACES = ("home", "work or school", "elsewhere")
+_CHANCES = {"daily": 1.0, "weekly": 1 / 7, "monthly": 1 / 30}
+_MOST_HABITS = 3
+
+
+def plan_day(today: Today, kit: DayKit) -> Update:
+    """A place and a doing for each part of the day. In a town, evenings are spent in company."""
+    me, shared = kit.town.residents[today.who], kit.town.places
+    habits = [
+        habit.title or habit.text
+        for habit in habits_of(me.life)
+        if kit.rng.random() < _CHANCES.get(habit.frequency or "", _CHANCES["monthly"])
+    ]
+    query = " ".join([*me.standing.matters, *habits]) or me.draft.profile.occupation
+    found, diary = me.recalls(query, 1 if kit.quick else 2, PARTS["morning"][0], today.diary)
+    places = dict.fromkeys(PARTS, (*OWN_PLACES, *shared)) | {"evening": shared or OWN_PLACES}
+    reply = kit.model.ask(
+        kit.render(
+            "day_plan",
+            moment=me.moment,
+            day=today.day,
+            mood=me.standing.mood,
+            habits=habits[-_MOST_HABITS:],
+            recalled=found,
+            places=shared,
+        ),
+        {part: record({"where": one_of(places[part]), "doing": TEXT}) for part in PARTS},
+        {part: [at_most(20), keeps_to_the_living(me)] for part in PARTS},
+    )
+    plan = (
+        Hour(hour=hour, place=reply[part]["where"], doing=reply[part]["doing"])
+        for part, hours in PARTS.items()
+        for hour in hours
+    )
+    return today.noting(diary.but(plan=tuple(plan)))
+
+
+def plan_hours(today: Today, kit: DayKit) -> Update:
+    """A doing for each hour."""
+    me, diary = kit.town.residents[today.who], today.diary
+    parts = {part: (diary.at(hours[0]), len(hours)) for part, hours in PARTS.items()}
+    reply = kit.model.ask(
+        kit.render("hours", moment=me.moment, stretches=parts),
+        {part: several(TEXT, len(hours)) for part, hours in PARTS.items()},
+        {part: [keeps_to_the_living(me)] for part in PARTS},
+    )
+    for part, hours in PARTS.items():
+        for hour, doing in zip(hours, reply[part], strict=True):
+            diary = diary.replanned([hour], doing=doing)
+    return today.noting(diary)
+
+
+def keep_promises(today: Today, kit: DayKit) -> Update:
+    """The host comes to the intention on the first morning. Whoever means to go plans to."""
+    intention, diary = kit.town.intention, today.diary
+    if not intention:
+        return {}
+    heard = today.news.get(today.who)
+    if today.who == intention.host and not heard:
+        heard = Hearing(source=None, day=today.day, hour=8, words=intention.what, will_go=True)
+        text = f"{intention.what} ({intention.place}, {intention.day} {intention.hour}:00)"
+        me = kit.town.residents[today.who]
+        diary = me.writes(diary, text, clock=time(8), source="intention", importance=7)
+    if heard and heard.will_go and today.day == intention.day:
+        diary = diary.replanned(intention.hours, place=intention.place, doing=intention.what)
+    return today.noting(diary) | {"news": {today.who: heard} if heard else {}}
+
+
+def plan_minutes(today: Today, kit: DayKit) -> Update:
+    """The steps of the hour in which something is about to happen, stretched to fill it."""
+    me, hour = kit.town.residents[today.who], today.diary.at(today.hour)
+    step = record({"minutes": number(5, 40), "doing": TEXT})
+    steps = kit.model.ask(
+        kit.render("minutes", moment=me.moment, hour=hour), {"steps": several(step, 3, 4)}
+    )["steps"]
+    *begins, total = accumulate((step["minutes"] for step in steps), initial=0)
+    minutes = tuple((60 * at // total, s["doing"]) for at, s in zip(begins, steps, strict=True))
+    return today.noting(today.diary.replanned([today.hour], minutes=minutes))
+
+
+def in_detail(_: Today, kit: DayKit) -> bool:
+    """Whether the model refines the plan. At quick detail, each part simply fills its hours."""
+    return not kit.quick

@@ -1,0 +1,49 @@
+"""Checks on what is written of a lived day."""
+
+import re
+from typing import Any
+
+from memoryforge_graph.life import prose
+from memoryforge_graph.life.words import is_english, names
+from memoryforge_graph.models.model import Check
+from memoryforge_graph.nodes.living.residents import Resident
+
+
+def keeps_to_the_living(me: Resident) -> Check:
+    """Nobody who is dead, and no spouse, child, parent or sibling whom the life does not have."""
+    people = me.draft.people
+    alive = [p for p in people if not p.death_date or p.death_date >= me.day]
+    known = " ".join([me.moment.name, *(person.name for person in alive)])
+    dead = [p.given_name for p in people if not names(known, p.given_name)]
+    roles = " ".join(person.relation_on(me.day) for person in alive).split()
+    kin = {
+        "wife|husband|spouse": me.moment.marital == "married",
+        "son|daughter|kids|children|grandson|granddaughter|grandchild(?:ren)?": me.moment.children,
+        "mother|mom|mum": "mother" in roles,
+        "father|dad": "father" in roles,
+        "brother": "brother" in roles,
+        "sister": "sister" in roles,
+    }
+    lacking = "|".join(words for words, has in kin.items() if not has)
+    in_english = is_english(me.moment.language)
+
+    def check(value: Any) -> str | None:
+        text = str(value)
+        for name in (name for name in dead if names(text, name)):
+            return f"must leave out {name}, who is dead"
+        own = rf"\b(?:my|your|our|{re.escape(me.name)}'s) (?:{lacking})\b"
+        if lacking and in_english and (claim := re.search(own, text, re.I)):
+            return f'must not say "{claim[0]}"'
+        return prose.wrong_age(text, 0, me.moment.age)
+
+    return check
+
+
+def says_i(me: Resident) -> Check:
+    """In the first person."""
+
+    def check(text: str) -> str | None:
+        fine = re.search(r"\b(?:I|[Mm]y|me|[Ww]e)\b", text) or not is_english(me.moment.language)
+        return None if fine else 'must say "I"'
+
+    return check
