@@ -18,7 +18,8 @@ def town_text(told: Chronicle) -> Iterator[str]:
     for who, heard in told.heard.items():
         if heard.source:
             answer = "meant to go" if heard.will_go else "did not mean to go"
-            yield f"{who} heard from {heard.source} on {heard.day} at {heard.hour}:30, and {answer}."
+            when = f"on {heard.day} at {heard.hour}:30"
+            yield f"{who} heard from {heard.source} {when}, and {answer}."
     yield f"Never heard: {_listed([who for who in told.residents if who not in told.heard])}."
     yield f"Came: {_listed(told.came)}."
     yield f"There by chance: {_listed(told.by_chance)}."

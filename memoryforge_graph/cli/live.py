@@ -95,7 +95,7 @@ def town(
     force: flags.Force = False,
 ) -> None:
     """Let several lives meet, talk and pass news on. If it stops, run it again."""
-    given = dict(locals(), places=places or ())
+    given: dict[str, Any] = dict(locals(), places=places or ())
     wish = {"what": "intention", "host": "host", "place": "at", "day": "on_day", "hour": "hour"}
     meant = {key: value for key, flag in wish.items() if (value := given.pop(flag)) is not None}
     if meant and intention is None:

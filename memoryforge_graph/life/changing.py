@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from memoryforge_graph.errors import InputError, StoreError
+from memoryforge_graph.life.files import remove_partials
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import open_life
 
@@ -34,6 +35,7 @@ def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     try:
+        remove_partials(real)
         after = edit(before := open_life(path))
         if after is not before:
             after.save(path)

@@ -67,7 +67,9 @@ def chronicle_of(
 ) -> Chronicle:
     """Draw the conclusions from the logs."""
     heard = dict(sorted(days[-1].news.items(), key=lambda pair: (pair[1].day, pair[1].hour)))
-    came, by_chance, unsourced = [], [], {}
+    came: list[str] = []
+    by_chance: list[str] = []
+    unsourced: dict[str, str] = {}
     for log in days if intention else ():
         assert intention
         for who, stays in log.stays.items():
@@ -80,8 +82,8 @@ def chronicle_of(
             invited = told and (not told.source or (told.day, told.hour) < _start(intention))
             if there:
                 (came if invited else by_chance).append(who)
-            if not told:
-                unsourced |= {who: text for text in log.observed[who] if intention.is_in(text)}
+            if not told and (noted := next(filter(intention.is_in, log.observed[who]), None)):
+                unsourced[who] = noted
     return Chronicle(
         residents=tuple(days[0].stays),
         places=tuple(places),

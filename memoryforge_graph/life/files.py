@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not a regular file.")
-    partial = target.parent / f".{secrets.token_hex(6)}.partial"
+    partial = target.parent / _partial_name(target, secrets.token_hex(6))
     try:
         try:
             with partial.open("w", encoding="utf-8", newline="\n") as file:
@@ -58,6 +59,16 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def remove_partials(target: Path) -> None:
+    """Delete what killed writers of `target` left. It may hold text that is to be forgotten."""
+    for left in target.parent.glob(_partial_name(target, "*")):
+        left.unlink(missing_ok=True)
+
+
+def _partial_name(target: Path, token: str) -> str:
+    return f".{zlib.crc32(os.fsencode(target.name)):x}-{token}.partial"
 
 
 def append_line(path: Path, line: str) -> None:

@@ -78,9 +78,9 @@ def without(life: Life, ids: Iterable[str]) -> Life:
     }
     if life.living:
         changes = (
-            change.model_copy(update={"evidence": left})
+            change.model_copy(update={"evidence": cited})
             for change in life.living.absorptions
-            if (left := tuple(id for id in change.evidence if id not in gone))
+            if (cited := tuple(id for id in change.evidence if id not in gone))
         )
         parts = {"observations": kept(life.living.observations), "absorptions": tuple(changes)}
         changed["living"] = life.living.model_copy(update=parts)

@@ -38,4 +38,4 @@ def pinned_facts(life: Life, about: str) -> list[str]:
 def impossibility(life: Life, text: str, day: date) -> str | None:
     """What arithmetic has against a memory of `day`. The model judges only meaning."""
     birth = life.profile.birth_date
-    return birth and prose.wrong_age(text, 0, age_on(birth, day))
+    return prose.wrong_age(text, 0, age_on(birth, day)) if birth else None

@@ -35,7 +35,7 @@ class Current:
             return self._opened(user if user in self._life.confided else None)
 
     def _open(self, user: str | None) -> Recall:
-        return Recall(self._life, **{**self._settings, "user": user})
+        return Recall(self._life, **self._settings | {"user": user})
 
 
 def user_of(fixed: object) -> str | None:

@@ -104,7 +104,7 @@ class Model:
                 if not fault:
                     values[name] = found[name]
                     doubts = (check(found[name]) for check in checks.get(name, ()))
-                    fault = next(filter(None, doubts), None) or _copied(found[name], prompt)
+                    fault = next(filter(None, doubts), None) or _copied(found[name], shape, prompt)
                 if fault and (name not in values or attempt < _ATTEMPTS_FOR_DOUBTS):
                     faults[name] = fault
             if not faults:
@@ -144,14 +144,15 @@ def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
     return {_PROSE: prose_in(reply.text)} if _PROSE in wanted else object_in(reply.text, wanted)
 
 
-def _copied(value: Any, prompt: Prompt) -> str | None:
+def _copied(value: Any, shape: Shape, prompt: Prompt) -> str | None:
     """A small model sometimes hands back the prompt's example, or a name that ends one."""
     parts = value.values() if isinstance(value, dict) else [value]
     examples = re.findall(r'": ?"([^"]+)"', prompt.system)
     phrases = [example for example in examples if example.count(" ") > 1]
     phrases += re.findall(r"[A-Z]\w+ [A-Z]\w+(?=\n)", "\n".join([*examples, ""]))
     answer = "\n".join(part for part in parts if isinstance(part, str))
-    copied = any(phrase in answer and phrase not in prompt.user for phrase in phrases)
+    offered = f"{prompt.user}\n{json.dumps(shape, ensure_ascii=False)}"
+    copied = any(phrase in answer and phrase not in offered for phrase in phrases)
     return "copies the example" if copied else None
 
 

@@ -183,7 +183,7 @@ def _drafted(life: Life, text: str, source: str, when: When | None, old: Memory 
         people=tuple(person.id for person in present if names(text, person.given_name)),
         importance=None,
         source=source,
-        replaces=old and old.id,
+        replaces=old.id if old else None,
     )
 
 

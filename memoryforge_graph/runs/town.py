@@ -38,6 +38,10 @@ class _Wish(Record):
     day: int | None = None
     hour: int = Field(default=19, ge=WAKING[0], le=WAKING[-1])
 
+    def dated(self, first: date, days: int, usual_place: str) -> Intention:
+        place, day = self.place or usual_place, first + DAY * ((self.day or days) - 1)
+        return Intention(what=self.what, host=str(self.host), place=place, day=day, hour=self.hour)
+
 
 def town(
     files: Iterable[str | os.PathLike[str]],
@@ -71,13 +75,7 @@ def town(
     force = settings.get("force", False)
     with open_run(folder / "town.json", request, plan.options, force, new=True) as run:
         first = first_day_of(run)
-        meant = wish and Intention(
-            what=wish.what,
-            host=wish.host or next(iter(lives)),
-            place=wish.place or shared[0],
-            day=first + DAY * ((wish.day or days) - 1),
-            hour=wish.hour,
-        )
+        meant = wish.dated(first, days, shared[0]) if wish else None
         for name in ("days", *(() if in_place else ("lives",))):
             (folder / name).mkdir(exist_ok=True)
         for day, state in plan.lived(run, replace(plan.town(), places=shared, intention=meant)):

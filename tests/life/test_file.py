@@ -49,8 +49,9 @@ def test_a_failed_save_leaves_the_old_file(life, tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def test_the_sample_of_format_1_opens_whole():
-    path = ROOT / "tests/samples/format-1.json"
+@pytest.mark.parametrize("name", ["format-1.json", "format-1-lived.json"])
+def test_a_sample_of_format_1_opens_whole(name):
+    path = ROOT / "tests/samples" / name
     assert Life.load(path).model_dump(mode="json") == json.loads(path.read_bytes())
 
 

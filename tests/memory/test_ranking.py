@@ -2,10 +2,12 @@ import math
 from datetime import date
 from random import Random
 
+import numpy as np
 import pytest
 
 from memoryforge_graph import MemoryForgeError
 from memoryforge_graph.life.words import stems
+from memoryforge_graph.memory.index import salience
 from memoryforge_graph.memory.question import read_question
 from memoryforge_graph.memory.recall import Recall
 from tests.lives import BIRTH, MEMORIES, ids, memory, remembering
@@ -226,3 +228,18 @@ def test_a_name_that_is_also_a_word_needs_its_capital(nora):
     recall = Recall(remembering([*told, *MEMORIES[2:]], people=[will]))
     assert "event-1" in ids(recall.search("Who is Will?"))
     assert recall.search("Will zebras, giraffes, lions, hippos, rhinos or emus migrate soon?") == []
+
+
+def test_salience_ranks_the_example_of_generative_agents():
+    # Recency, importance and relevance of a party's plan, an invitation, breakfast and a leaf.
+    parts = np.array([(0.6, 0.9, 0.9), (0.5, 0.8, 0.95), (0.9, 0.1, 0.1), (0.8, 0.1, 0.0)])
+    assert salience(*parts.T) == pytest.approx([2.40, 2.25, 1.10, 0.90])
+
+
+def test_in_a_lived_day_what_came_to_mind_lately_comes_back_first():
+    twins = [
+        memory(f"event-{n}", f"I sold {x}.", "2020-01-01") for n, x in enumerate(["wax", "jam"])
+    ]
+    recall = Recall(remembering(twins))
+    for idle, first in (([1, 900], "event-0"), ([900, 1], "event-1")):
+        assert recall.nearest("sold", 1, np.array(idle, float))[0].id == first

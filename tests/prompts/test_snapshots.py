@@ -5,7 +5,8 @@ import re
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from memoryforge_graph import correct, create_persona_agent
+from memoryforge_graph import correct, create_persona_agent, live, remember, town
+from memoryforge_graph.life.living import Living
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.prompts.loader import Prompts
 from tests.lives import remembering
@@ -21,6 +22,7 @@ _VALUES = {
     | {"asked_for": {"order number": "A-17"}, "notes": ""},
     "user_reaction": {"goal": "A refund", "messages": _CHAT, "private": ["order number"]},
     "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},
+    "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
     "style_profile": {"messages": ["make it shorter"]},
     "style_judge": {"features": {"feature_1": "Is terse."}, "messages": _CHAT},
     "turing_judge": {"task": "An email", "users": {"A": ["shorter pls"], "B": ["Kindly trim it."]}},
@@ -30,6 +32,19 @@ _VALUES = {
 class TextFile(SingleFileSnapshotExtension):
     _write_mode = WriteMode.TEXT
     file_extension = "txt"
+
+
+def _live_on(folder):
+    def eventful(_, reply):
+        return reply.replace('"leaves_a_decision": false', '"leaves_a_decision": true')
+
+    settings = {"model": StandInChat(edit=eventful), "seed": 1}
+    for name in "abc":
+        remembering(id=name, living=Living(days=356)).save(folder / name)
+    town([folder / "a", folder / "b"], 1, folder, places="the inn", intention="a dance", **settings)
+    live(folder / "c", 1, reflect_at=1, **settings)
+    live(folder / "c", 7, detail="quick", **settings)
+    remember(folder / "c", "I bought a kite.", model=StandInChat())
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +67,7 @@ def prompts(tmp_path_factory):
         forged(TRUCKER, model=StandInChat(edit=provoke_a_rewrite), out=file)
         of_synthesis = dict(sorted(seen, reverse=True))
         correct(file, "His cousin never liked him", model=StandInChat(edit=doubt_habits))
+        _live_on(file.parent)
     # Branches finish in any order, so each step is represented by the text that sorts first.
     agent = create_persona_agent(remembering(), model := StandInChat())
     agent.invoke({"messages": "Do you still keep bees?"})

@@ -149,5 +149,8 @@ class _Writer:
         pastimes = re.findall(r"habit_pastime\w*: ([^,]*),", self.prompt)
         return f"{self.words(6)} {' '.join(pastimes)}".strip()
 
+    def field_feeling(self, _):
+        return self.words(1)
+
     def field_turns(self, schema):
         return schema["maximum"]

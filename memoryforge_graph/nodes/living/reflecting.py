@@ -53,7 +53,7 @@ def after_chore(today: Today) -> Diary:
 
 def weightiest(memories: list[Memory], most: int) -> list[Memory]:
     """The most important, the later winning a tie, in their own order."""
-    chosen = sorted(reversed(memories), key=lambda memory: -(memory.importance or 0))[:most]
+    chosen = sorted(memories, key=lambda memory: memory.importance or 0)[-most:]
     return [memory for memory in memories if memory in chosen]
 
 

@@ -58,10 +58,11 @@ class Resident:
 
     def writes(self, diary: Diary, text: str, **fields: Any) -> Diary:
         """The diary with one more memory, by default an observation of today."""
-        people = tuple(person.id for person in self.moment.people if names(text, person.name))
-        usual = {"kind": OBSERVATION, "start": self.day, "end": self.day, "people": people}
+        named = tuple(person.id for person in self.moment.people if names(text, person.name))
+        fields = {"kind": OBSERVATION, "start": self.day, "end": self.day, **fields}
         id = f"day-{self.day:%Y%m%d}-{len(diary.written) + 1}"
-        memory = Memory(id=id, text=text, period_id=self.life.periods[-1].id, **usual | fields)
+        period = self.life.periods[-1].id
+        memory = Memory(id=id, text=text, period_id=period, people=named, **fields)
         return diary.but(written=(*diary.written, memory))
 
     def absorbs(

@@ -1,0 +1,127 @@
+import json
+import re
+
+import pytest
+
+from memoryforge_graph import Life, MemoryForgeError, town
+from memoryforge_graph.life.checks import check
+from tests.lives import memory, remembering
+from tests.standin import StandInChat
+from tests.support import about
+
+NAMES = ("Ada <b>Voss", "Bea Lind", "Cy Marsh", "Di Okoro")
+PARTY = "a harvest party"
+
+
+@pytest.fixture
+def files(tmp_path):
+    for name in NAMES:
+        given = name.split()[0]
+        life = remembering([memory("event-1", f"I hid {given}-gold.", "2005-05-05")], id=given)
+        profile = life.profile.model_copy(update={"name": name, "given_name": given})
+        life.model_copy(update={"profile": profile}).save(tmp_path / f"{given}.json")
+    return sorted(tmp_path.glob("*.json"))
+
+
+def townsfolk(evenings=None, says=None):
+    """A model whose people accept every invitation, and spend their evenings as `evenings` says."""
+
+    def edit(request, reply):
+        prompt = request[-1]["content"]
+        if about(request, "plan one ordinary day"):
+            day = re.search(r"Today is (\w+)", prompt)[1]
+            where = (evenings or {}).get((prompt.split()[0], day), "the inn")
+            at_home = {"where": "home", "doing": "resting"}
+            evening = {"where": where, "doing": "strolling"}
+            return json.dumps({"morning": at_home, "afternoon": at_home, "evening": evening})
+        if says and about(request, "chatting with someone"):
+            return says
+        return reply.replace('"will_go": false', '"will_go": true')
+
+    return StandInChat(edit=edit)
+
+
+def held(files, out, model, days=2, **more):
+    usual = {"places": ["the inn", "the quay", "the mill"], "intention": PARTY, "seed": 1}
+    return town(files, days, out, model=model, detail="quick", **usual | more)
+
+
+def test_news_passes_from_mouth_to_mouth_and_those_who_heard_come(files, tmp_path):
+    evenings = {("Cy", "Tuesday"): "the quay", ("Ada", "Wednesday"): "the quay"}
+    evenings |= {("Di", day): "the mill" for day in ("Tuesday", "Wednesday")}
+    before = [file.read_bytes() for file in files]
+    told = held(files, out := tmp_path / "town", model := townsfolk(evenings))
+
+    ada, bea, cy, di = NAMES
+    assert {who: h.source for who, h in told.heard.items()} == {ada: None, bea: ada, cy: bea}
+    assert (told.came, told.by_chance, told.unsourced) == ((ada, bea, cy), (), {})
+    assert not any("harvest" in str(r) for r in model.seen if about(r, "Di Okoro, a"))
+    report = (out / "report.txt").read_text()
+    assert f"{cy} heard from {bea}" in report
+    assert f"Never heard: {di}" in report
+    page = (out / "town.html").read_text()
+    assert "Ada &lt;b&gt;Voss" in page
+    assert not re.search("<b>Voss|https?://|<script", page)
+
+    assert [file.read_bytes() for file in files] == before
+    copies = [Life.load(file) for file in sorted((out / "lives").glob("*.json"))]
+    assert [(life.copy_of, life.living.days) for life in copies] == [(f.stem, 2) for f in files]
+    assert not [f for life in copies for f in check(life) if f.severity == "error"]
+
+
+def test_each_speaks_from_and_remembers_their_own_side(files, tmp_path):
+    told = held(files[:2], tmp_path / "town", model := townsfolk(), 1, in_place=True)
+    [talk] = told.days[0].talks
+    lines = [str(request) for request in model.seen if about(request, "chatting with someone")]
+    assert {tuple(re.findall(r"You are ([A-Z]\w+) .*?(\w+)-gold", x)[0]) for x in lines} == {
+        ("Ada", "Ada"),
+        ("Bea", "Bea"),
+    }
+    for file, own, other in zip(files, NAMES[:2], NAMES[1::-1], strict=False):
+        assert talk.remembered[own] in file.read_text()
+        assert talk.remembered[other] not in file.read_text()
+
+
+def test_news_that_is_not_spoken_does_not_pass(files, tmp_path):
+    told = held(files[:2], tmp_path / "town", townsfolk(says="Fine weather."), 1)
+    assert (list(told.heard), told.by_chance) == ([NAMES[0]], (NAMES[1],))
+
+
+def test_knowing_without_a_source_is_reported(files, tmp_path):
+    model = townsfolk({("Bea", "Tuesday"): "the mill"})
+    plans, slip = model.edit, {"memory": "I thought of the harvest party."}
+    model.edit = lambda r, x: (
+        json.dumps(json.loads(x) | slip) if about(r, "has just happened") else plans(r, x)
+    )
+    assert list(held(files[:2], tmp_path / "town", model, 1).unsourced) == [NAMES[1]]
+
+
+def test_a_stopped_town_continues_to_the_same_end(files, tmp_path):
+    whole = held(files[:3], tmp_path / "a", townsfolk())
+    for budget in (12, 33):
+        with pytest.raises(MemoryForgeError, match="budget"):
+            held(files[:3], tmp_path / "b", townsfolk(), call_budget=budget)
+    assert held(files[:3], tmp_path / "b", townsfolk()) == whole
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"intention": {"what": PARTY, "host": "Zed"}}, "must be just one of"),
+        ({"intention": {"what": PARTY, "day": 3}}, "from 1 to 2"),
+        ({"intention": "a"}, "in a few words"),
+        ({"places": ["Home"]}, "of their own"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(files, tmp_path, wrong, cause):
+    with pytest.raises(MemoryForgeError, match=cause):
+        held(files, tmp_path / "town", StandInChat(), **wrong)
+    assert not (tmp_path / "town").exists()
+
+
+def test_the_command(run, server, files):
+    model = ("--model", "openai:stand-in", "--base-url", server.url, "--detail", "quick")
+    wish = ("--intention", PARTY, "--host", "bea", "--at", "the barn")
+    code, said, _ = run("town", *files[:2], "--days", 1, "-o", "town", *wish, *model)
+    assert code == 0
+    assert "Bea Lind planned a harvest party: the barn, 2026-06-16, 19:00." in said
