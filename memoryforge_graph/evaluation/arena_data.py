@@ -39,7 +39,11 @@ class Talk(BaseModel):
 
 class _Answer(BaseModel):
     question: str
-    answer: str
+    answer: str | list[str]
+
+    def __str__(self) -> str:
+        answers = [self.answer] if isinstance(self.answer, str) else self.answer
+        return f"({self.question}) {' '.join(answers)}"
 
 
 class _Preference(BaseModel):
@@ -103,7 +107,7 @@ class Arena:
 
     def task(self, talk: Talk, lab: Lab) -> Task:
         """The goal and the styles behind a conversation."""
-        details = [f"({known.question}) {known.answer}" for known in self._known.get(talk.key, ())]
+        details = list(map(str, self._known.get(talk.key, ())))
         details += [wish.answer for wish in self._wishes.get(talk.key, ())]
         wanted = f"Get help with writing this ({talk.document_type}): {talk.intent}"
         goal = as_goal({"goal": wanted, "details": details[:_MOST_DETAILS]})

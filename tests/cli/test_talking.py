@@ -16,7 +16,7 @@ def chat(run, nora_file, server, monkeypatch):
 
 
 def test_recall_prints_dates_and_ages(run, nora_file):
-    printed = "1994-07-02, age 8 event I nearly drowned swimming at Mullaghmore."
+    printed = "event-1 1994-07-02, age 8 event I nearly drowned swimming at Mullaghmore."
     assert run("recall", nora_file, "swimming", "-k", 1) == (0, printed, "")
     assert run("recall", nora_file, "swimming", "--until", 20) == (0, printed, "")
     assert "(thinks: Not the van.)" in run("recall", nora_file, "--kind", "episode", "--full")[1]

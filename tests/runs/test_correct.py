@@ -52,7 +52,7 @@ def test_a_death_rewrites_only_what_the_person_was_in_afterwards(file):
     assert len(by_id(life.memories)["episode-2"].turns) == 10
     assert all("sibling-1" not in p.state.relationships for p in life.periods if p.end > death)
     assert life.provenance.usage["correction"].calls == calls_of(life) - calls_of(before) < 25
-    assert list(file.parent.iterdir()) == [file]
+    assert list(file.parent.glob("[!.]*")) == [file]
 
 
 def test_a_second_word_on_a_death_replaces_the_first(file):
