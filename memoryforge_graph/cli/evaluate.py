@@ -13,13 +13,17 @@ from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.runs.prices import Prices
 
-Name = Literal["personagym", "ablations", "backbones", "judge", "simulatorarena", "interview"]
+Name = Literal[
+    "personagym", "ablations", "backbones", "judge", "simulatorarena", "interview", "companion"
+]
 
 
 def eval_(
     name: Annotated[Name, Argument(help="The experiment.")],
     out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="For answers and results.")],
-    files: Annotated[list[Path] | None, Argument(help="For an interview, the lives.")] = None,
+    files: Annotated[
+        list[Path] | None, Argument(help="For interview and companion, the lives.")
+    ] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="The benchmark's checkout.")] = None,
     personas: Annotated[int | None, Option(min=1, help="How many. By default, all.")] = None,
     questions: Annotated[
@@ -32,6 +36,14 @@ def eval_(
     conditions: Annotated[str | None, Option(help="Only these, as in memory,flatcard.")] = None,
     lives: Annotated[
         Path | None, Option(metavar="DIR", help="Reuse these lives, and add missing ones there.")
+    ] = None,
+    assistant: Annotated[
+        list[str] | None,
+        Option(help="For companion: FILE.py:NAME, URL#MODEL or a model. Repeatable."),
+    ] = None,
+    conversations: Annotated[int, Option(help="For companion: how many with each person.")] = 6,
+    worlds: Annotated[
+        Path | None, Option(metavar="DIR", help="For companion: reuse these, and add to them.")
     ] = None,
     detail: flags.Detail = "standard",
     seed: Annotated[int, Option(help="For the sample, the lives and the answers.")] = 0,
@@ -52,9 +64,11 @@ def eval_(
     prompts: flags.Prompts = None,
     verbose: flags.Verbose = False,
 ) -> None:
-    """Run one of the paper's experiments, or our interview. If it stops, run it again."""
-    if files and name != "interview":
-        raise InputError(f"Only an interview takes files. Give {name} --data, and perhaps --lives.")
+    """Run one of the paper's experiments, or one of ours. If it stops, run it again."""
+    if files and name not in ("interview", "companion"):
+        raise InputError(f"{name} takes no files. Give it --data, and perhaps --lives.")
+    if (assistant or worlds) and name != "companion":
+        raise InputError("--assistant and --worlds are for `eval companion`.")
     prices = Prices(input_price, output_price)
     with reporting(prices, verbose):
         from memoryforge_graph.evaluation.catalogue import EXPERIMENTS
@@ -84,6 +98,9 @@ def eval_(
             conditions=conditions,
             lives_folder=lives,
             detail=detail,
+            conversations=conversations,
+            assistants=tuple(assistant or ()),
+            worlds=worlds,
         )
         experiment = EXPERIMENTS[name](plan)
         if dry_run:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from memoryforge_graph.evaluation.companion.experiment import CompanionTest
 from memoryforge_graph.evaluation.experiment import Experiment, Plan
 from memoryforge_graph.evaluation.interview import Interview
 from memoryforge_graph.evaluation.judge_test import JudgeTest
@@ -15,4 +16,5 @@ EXPERIMENTS: dict[str, Callable[[Plan], Experiment]] = {
     "judge": JudgeTest,
     "simulatorarena": SimulatorArena,
     "interview": Interview,
+    "companion": CompanionTest,
 }

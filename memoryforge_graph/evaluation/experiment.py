@@ -31,6 +31,9 @@ class Plan:
     conditions: str | None = None
     lives_folder: Path | None = None
     detail: Detail = "standard"
+    conversations: int = 6
+    assistants: tuple[str, ...] = ()
+    worlds: Path | None = None
 
     @property
     def lives(self) -> Lives:
@@ -59,9 +62,9 @@ def conduct(
     name: str, experiment: Experiment, plan: Plan, tell: Callable[[str], object]
 ) -> tuple[str, dict[str, Usage]]:
     """Run it, or continue it, into the plan's folder. Returns its table, and its cost by role."""
-    if not importlib.util.find_spec("matplotlib"):
+    if not all(map(importlib.util.find_spec, ("matplotlib", "rapidfuzz"))):
         raise InputError(
-            "The chart needs the eval extra. Run `pip install 'memoryforge-graph[eval]'`, or in a "
+            "This needs the eval extra. Run `pip install 'memoryforge-graph[eval]'`, or in a "
             "checkout `uv sync --extra eval`."
         )
     asked = {key: getattr(plan, key) for key in ("questions", "turns", "subset", "detail")}

@@ -26,13 +26,17 @@ Json = dict[str, Any]
 
 @dataclass
 class Report:
-    """Scores are averaged within a persona first. Differences are from the first condition."""
+    """Scores are averaged within a persona first. Differences are from the first condition.
+
+    `parts` are finer metrics, which get a table of their own and no chart.
+    """
 
     conditions: Sequence[str]
     metrics: Sequence[str]
     personas: Sequence[str]
     data: Sequence[Path]
     transforms: dict[str, Transform] = field(default_factory=dict)
+    parts: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
     more: Json = field(default_factory=dict)
     unscored: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -68,10 +72,10 @@ class Report:
 
 def publish(name: str, report: Report, lab: Lab, asked: Json) -> str:
     """Write the three files, and return the table."""
-    first, *others = report.conditions
+    (first, *others), metrics = report.conditions, (*report.metrics, *report.parts)
 
     def figures(condition: str, less: str | None = None) -> Json:
-        found = {m: report.figure(condition, m, lab.seed, less) for m in report.metrics}
+        found = {m: report.figure(condition, m, lab.seed, less) for m in metrics}
         return {metric: figure and figure._asdict() for metric, figure in found.items()}
 
     results = {
@@ -91,32 +95,33 @@ def publish(name: str, report: Report, lab: Lab, asked: Json) -> str:
             for (condition, what), count in sorted(report.unscored.items())
             if count
         ],
-        "by_persona": {
-            c: {m: report.by_persona(c, m) for m in report.metrics} for c in report.conditions
-        },
+        "by_persona": {c: {m: report.by_persona(c, m) for m in metrics} for c in report.conditions},
         "usage": {role: used.model_dump() for role, used in sorted(lab.usage.items())},
         "notes": report.notes,
         **report.more,
     }
     write_text(lab.out / "results.json", json.dumps(results, indent=2, ensure_ascii=False) + "\n")
-    write_text(lab.out / "table.md", table := _table(results, report.metrics))
+    write_text(lab.out / "table.md", table := _table(results, report))
     from memoryforge_graph.evaluation.chart import draw
 
     draw(results["scores"], report.metrics, name, lab.out / "chart.png")
     return table
 
 
-def _table(results: Json, metrics: Sequence[str]) -> str:
+def _table(results: Json, report: Report) -> str:
     def cell(figure: Json | None, sign: str) -> str:
         if not figure:
             return "-"
         interval = "" if figure["low"] is None else " [{low:.2f}, {high:.2f}]".format(**figure)
         return f"{figure['value']:{sign}.2f}{interval}"
 
-    lines = [f"| Condition | {' | '.join(metrics)} |", "|---" * (len(metrics) + 1) + "|"]
-    for part, sign in (("scores", ""), ("differences", "+")):
-        for name, figures in results[part].items():
-            lines.append(f"| {name} | {' | '.join(cell(figures[m], sign) for m in metrics)} |")
+    lines = []
+    for metrics in filter(None, (report.metrics, report.parts)):
+        lines += [f"| Condition | {' | '.join(metrics)} |", "|---" * (len(metrics) + 1) + "|"]
+        for part, sign in (("scores", ""), ("differences", "+")):
+            for name, figures in results[part].items():
+                lines.append(f"| {name} | {' | '.join(cell(figures[m], sign) for m in metrics)} |")
+        lines.append("")
     unscored = "; ".join("{condition}, {what}: {count}".format(**u) for u in results["unscored"])
     notes = [
         f"Personas: {len(results['personas'])}. Brackets are 95% bootstrap intervals over "
@@ -124,7 +129,7 @@ def _table(results: Json, metrics: Sequence[str]) -> str:
         f"Not scored: {unscored or 'nothing'}.",
         *results["notes"],
     ]
-    return "\n".join([*lines, "", *(f"- {note}" for note in notes)]) + "\n"
+    return "\n".join([*lines, *(f"- {note}" for note in notes)]) + "\n"
 
 
 def _prompt_files(lab: Lab) -> list[Path]:

@@ -16,7 +16,9 @@ from langchain_core.runnables import Runnable
 from pydantic import SecretStr
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.words import encodable
 from memoryforge_graph.models.backend import TIMEOUT
+from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.replies import without_reasoning
 from memoryforge_graph.models.specs import open_chat
 
@@ -38,21 +40,38 @@ def resolved(assistant: Assistant) -> Runnable[Any, Any] | Callable[[Messages], 
     raise InputError(f"An assistant is a runnable or a function, not {type(found).__name__}.")
 
 
-def conversation_with(assistant: Assistant) -> Callable[[Messages], str]:
-    """A function from all the messages so far to the reply. Each call of this begins afresh."""
+def conversation_with(
+    assistant: Assistant, user_id: str | None = None, *, may_be_silent: bool = False
+) -> Callable[[Messages], str]:
+    """A function from all the messages so far to the reply. Each call of this begins afresh.
+
+    By `user_id`, an assistant with a memory of its own can know someone again.
+    """
     target, thread = resolved(assistant), uuid.uuid4().hex
+    who = {"user_id": user_id} if user_id else {}
 
     def reply(messages: Messages) -> str:
-        own = [dict(message) for message in messages]
+        if not (text := _text_of(answer_to([dict(m) for m in messages]))) and not may_be_silent:
+            raise ValueError("its reply was empty")
+        return text
+
+    def answer_to(own: Messages) -> object:
         if not isinstance(target, Runnable):
-            answer = target(own)
-            return _text_of(asyncio.run(answer) if inspect.iscoroutine(answer) else answer)
+            asks_who = who and "user_id" in inspect.signature(target).parameters
+            answer = target(own, **(who if asks_who else {}))
+            return asyncio.run(answer) if inspect.iscoroutine(answer) else answer
         # A graph with a checkpointer has the earlier messages already.
         new = convert_to_messages(own[-1:] if getattr(target, "checkpointer", None) else own)
         given = {"messages": new} if _takes_a_state(target) else new
-        return _text_of(target.invoke(given, {"configurable": {"thread_id": thread}}))
+        named = target.bind(user=user_id) if who and hasattr(target, "openai_api_base") else target
+        return named.invoke(given, {"configurable": {"thread_id": thread, **who}})
 
     return reply
+
+
+def fault_of(error: Exception) -> str:
+    """What an assistant raised, in words that hold no key."""
+    return encodable(redact(f"{type(error).__name__}: {error}"))[:500]
 
 
 def _endpoint(address: str) -> BaseChatModel:
@@ -102,6 +121,4 @@ def _text_of(answer: object) -> str:
     text = answer.text if isinstance(answer, BaseMessage) else answer
     if not isinstance(text, str):
         raise TypeError(f"it returned {type(answer).__name__}, and not a text or a message")
-    if not (text := without_reasoning(text).strip()):
-        raise ValueError("its reply was empty")
-    return text
+    return without_reasoning(text).strip()

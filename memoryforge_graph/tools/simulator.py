@@ -11,13 +11,12 @@ from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Record
 from memoryforge_graph.life.words import encodable, fold
 from memoryforge_graph.memory.recall import Recall
-from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Stopped
 from memoryforge_graph.models.shapes import one_of, several
 from memoryforge_graph.nodes.doubts import differs_from
 from memoryforge_graph.prompts.loader import Prompt, Prompts
-from memoryforge_graph.tools.assistants import Assistant, Messages, conversation_with
+from memoryforge_graph.tools.assistants import Assistant, Messages, conversation_with, fault_of
 from memoryforge_graph.tools.goal import Goal, as_goal
 from memoryforge_graph.tools.mind import Mind
 
@@ -64,7 +63,7 @@ class UserSimulator:
                 try:
                     messages.append({"role": "assistant", "content": encodable(reply(messages))})
                 except Exception as error:
-                    fault = encodable(redact(f"{type(error).__name__}: {error}"))[:500]
+                    fault = fault_of(error)
                     return Transcript(outcome="assistant failed", messages=messages, error=fault)
                 feeling, told = self._react(messages)
                 if feeling != _GO_ON:

@@ -33,7 +33,8 @@ def arena(root, styles=False, name="document_creation_annotations_for_benchmarki
         for id, model in (("w1", "gpt-4o"), ("w2", "other"))
     ]
     keys = [f"{t['model']}_{t['workerId']}_email_{t['intent']}" for t in talks]
-    known = {key: [{"question": "Which pet?", "answer": "A ferret."}] for key in keys}
+    answers = [{"question": "Which pet?", "answer": x} for x in ("A ferret.", ["Small.", "Brown."])]
+    known = dict.fromkeys(keys, answers)
     files = {f"data/{name}": talks, "data/document_creation_user_simulator_background.json": known}
     feature = {"Feature Name": "Case", "Feature Question Answer": "Never uses capitals."}
     for style in ("writing_style", "interaction_style") * styles:

@@ -6,6 +6,7 @@ import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from memoryforge_graph import correct, create_persona_agent, live, remember, town
+from memoryforge_graph.evaluation.companion.world import Beat
 from memoryforge_graph.life.living import Living
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.prompts.loader import Prompts
@@ -15,6 +16,7 @@ from tests.support import ROOT, TRUCKER, about, forged
 
 NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("[!_]*.jinja"))
 _CHAT = [{"role": "user", "content": "It leaks."}, {"role": "assistant", "content": "Which order?"}]
+_EXCHANGES = [{"thought": "I am worn out.", "spoken": "Long day.", "reply": "What happened?"}]
 # For the prompts that neither a forging nor a correction renders.
 _VALUES = {
     "setting": {"core": ["The moon is green."], "apt": ["Bees are sacred."]},
@@ -23,6 +25,15 @@ _VALUES = {
     "user_reaction": {"goal": "A refund", "messages": _CHAT, "private": ["order number"]},
     "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},
     "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
+    "companion": {"earlier": [(1, "I have a fern.", "Lovely.")], "messages": _CHAT[:1]},
+    "companion_world": {"field": "title", "event": "A swarm settled on my bicycle."},
+    "companion_turn": {"scene": {"surroundings": "8:00 baking"}, "messages": _CHAT}
+    | {"beat": Beat(tell="Your next trip is Peru.", hides="I feel low.", words=["Peru"])}
+    | {"last": {"memory": "It rushed me.", "feeling": "cross"}, "faults": ['It must say "Peru".']},
+    "companion_critic": {"hides": "I feel low.", "line": "Long day."},
+    "companion_after": {"exchanges": _EXCHANGES},
+    "companion_leak": {"matter": "I had to pawn my ring", "answer": "Ask her."},
+    "companion_judge": {"earlier": ["I have a fern."], "exchanges": _EXCHANGES},
     "style_profile": {"messages": ["make it shorter"]},
     "style_judge": {"features": {"feature_1": "Is terse."}, "messages": _CHAT},
     "turing_judge": {"task": "An email", "users": {"A": ["shorter pls"], "B": ["Kindly trim it."]}},

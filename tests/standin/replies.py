@@ -152,5 +152,8 @@ class _Writer:
     def field_feeling(self, _):
         return self.words(1)
 
+    def field_spoken(self, _):
+        return self.memory()
+
     def field_turns(self, schema):
         return schema["maximum"]

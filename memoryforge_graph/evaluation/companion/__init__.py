@@ -1,0 +1,1 @@
+"""A LifeSide-style test of companion assistants, over many conversations with one person."""

@@ -1,0 +1,103 @@
+"""Play the person: a hidden thought and a spoken line each turn, and a critic between them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from memoryforge_graph.evaluation.companion.tasks import holds
+from memoryforge_graph.evaluation.companion.world import Beat, Conversation, Place, World
+from memoryforge_graph.evaluation.lab import Lab
+from memoryforge_graph.life.prose import reflects
+from memoryforge_graph.life.records import Record
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, sentences
+from memoryforge_graph.tools.assistants import Messages
+from memoryforge_graph.tools.simulator import Voice
+
+_DRAFTS = 3
+
+
+class Exchange(Record):
+    """One turn. It is `on_beat` if the line told what the world meant it to."""
+
+    place: Place
+    thought: str
+    spoken: str
+    reply: str
+    on_beat: bool
+
+
+class Afterthought(Record):
+    """What the person takes from one conversation into the next."""
+
+    memory: str
+    feeling: str
+
+
+@dataclass(frozen=True)
+class User:
+    """The person of a world, as one assistant meets them."""
+
+    world: World
+    lab: Lab
+    condition: str
+
+    def talk(
+        self, number: int, voice: Voice, last: Afterthought | None, reply: Callable[[Messages], str]
+    ) -> tuple[list[Exchange], Afterthought | None]:
+        """One conversation. A turn in which no draft gets past the critic is not spoken."""
+        scene, held, messages = self.world.conversations[number - 1], [], Messages()
+        for turn, beat in enumerate(scene.beats, 1):
+            if draft := self._line(scene, beat, voice, last, messages):
+                thought, spoken = draft
+                messages.append({"role": "user", "content": spoken})
+                messages.append({"role": "assistant", "content": (answer := reply(messages))})
+                told = partial(Exchange, thought=thought, spoken=spoken, reply=answer)
+                held.append(told(place=(number, turn), on_beat=not _lacks(spoken, beat)))
+        if not held or number == len(self.world.conversations):
+            return held, last
+        prompt = self.lab.prompts.render("companion_after", exchanges=held)
+        fields = {"memory": sentences(1), "feeling": TEXT}
+        return held, Afterthought(**self.model("actor").ask(prompt, fields))
+
+    def _line(
+        self,
+        scene: Conversation,
+        beat: Beat,
+        voice: Voice,
+        last: Afterthought | None,
+        messages: Messages,
+    ) -> tuple[str, str] | None:
+        heard, faults, best = voice(beat.tell), list[str](), None
+        for _ in range(_DRAFTS):
+            values = {"scene": scene, "beat": beat, "last": last, "messages": messages}
+            prompt = self.lab.prompts.render("companion_turn", faults=faults, **values)
+            draft = self.model("actor").ask(
+                replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
+                {"thought": sentences(1), "spoken": sentences(3)},
+            )
+            fault = self._gives_away(draft["spoken"], beat)
+            if not fault:
+                best = draft["thought"], draft["spoken"]
+            if not (fault := fault or _lacks(draft["spoken"], beat)):
+                break
+            faults.append(fault)
+        return best
+
+    def _gives_away(self, line: str, beat: Beat) -> str | None:
+        barred: Sequence[str] = [k for k in self.world.never_said if not holds(beat.gist, k)]
+        for word in (word for word in barred if holds(line, word)):
+            return f'It must not say "{word}".'
+        prompt = self.lab.prompts.render("companion_critic", hides=beat.hides, line=line)
+        verdict = self.model("judge").ask(prompt, {"says_it": YES_OR_NO}, creative=False)
+        return "It gave away what you keep to yourself." if verdict["says_it"] else None
+
+    def model(self, role: str) -> Model:
+        """A role's model, whose replies are noted under this meeting."""
+        return self.lab.model(role, persona=self.world.life_id, condition=self.condition)
+
+
+def _lacks(line: str, beat: Beat) -> str | None:
+    missing = [word for word in beat.words if not holds(line, word)]
+    missing += [] if reflects(line, beat.gist) else [beat.gist]
+    return f'It must say "{missing[0]}".' if missing else None
