@@ -62,6 +62,8 @@ def simulate(
         )
     for outcome, count in sorted(summary["outcomes"].items()):
         results.print(plain(f"{outcome}: {count}"))
+    for error, count in summary["errors"].items():
+        say(f"{count} failed with {error}", "yellow")
     if (success := summary["success"]) is None:
         say(
             f"The simulator failed every time, so nothing was tested. See {out}.",

@@ -1,5 +1,6 @@
 """The ways to tell a model who it is: by memory, by memory with a part left out, or a baseline."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -144,6 +145,14 @@ class Lives:
                         f'No life could be forged for "{entry.brief}": {entry.error}'
                     )
                 found[str(entry.brief)] = folder / str(entry.file)
+        for file in (found[brief] for brief in briefs):
+            made = open_life(file).provenance
+            lab.lives[file.relative_to(self.folder).as_posix()] = {
+                "model": made.model,
+                "detail": made.options.get("detail"),
+                "usage": sum(made.usage.values(), Usage()).model_dump(),
+                "hash": hashlib.sha256(file.read_bytes()).hexdigest(),
+            }
         return found
 
     def _folder_of(self, condition: Condition) -> Path:

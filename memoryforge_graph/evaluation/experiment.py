@@ -70,4 +70,6 @@ def conduct(
     asked = {key: getattr(plan, key) for key in ("questions", "turns", "subset", "detail")}
     with locked(plan.out / NOTEBOOK):
         lab = Lab(plan.out, plan.roles, plan.seed, tell)
+        for role in plan.roles.models:  # A misspelt judge is found before the answers are paid for.
+            lab.model(role)
         return publish(name, experiment.run(lab), lab, asked), lab.usage

@@ -54,6 +54,10 @@ class Roles:
         model = self.settings(role).get("model")
         return redact(model) if isinstance(model, str) else type(model).__name__
 
+    def identity(self, role: str) -> str:
+        """Two servers may give their models one name."""
+        return f"{self.name(role)} {self.settings(role)['base_url'] or ''}".strip()
+
 
 class Lab:
     """A call is known by its model, seed and prompt, so a run that is repeated pays for none."""
@@ -64,6 +68,7 @@ class Lab:
         self.out, self.roles, self.seed, self.tell = out, roles, seed, tell
         self.prompts, self.stop = Prompts(roles.usual.get("prompts")), Event()
         self.used: dict[str, str] = {}
+        self.lives: dict[str, dict[str, object]] = {}
         self.usage: dict[str, Usage] = {}
         self._services: dict[str, Service] = {}
         self._lock, self._known, self._counted = Lock(), dict[str, Any](), set[str]()
@@ -90,7 +95,8 @@ class Lab:
     ) -> T:
         """What `call` gives, or gave before. That its reply was of no use is kept as well."""
         self.used[role] = name = self.roles.name(role)
-        key = hashlib.sha256(json.dumps([name, self.seed, step, asked]).encode()).hexdigest()
+        known_by = [self.roles.identity(role), self.seed, step, asked]
+        key = hashlib.sha256(json.dumps(known_by).encode()).hexdigest()
         if not (record := self._known.get(key)):
             record = {"key": key, "step": step, "role": role, "model": name, **about}
             try:

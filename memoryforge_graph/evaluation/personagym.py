@@ -29,7 +29,7 @@ Answers = dict[str, list[tuple[str, str | None]]]
 
 def judges_of(roles: Roles) -> list[str]:
     """Two judges of one model would give one verdict twice."""
-    return ["judge"] + ["judge2"] * (roles.name("judge2") != roles.name("judge"))
+    return ["judge"] + ["judge2"] * (roles.identity("judge2") != roles.identity("judge"))
 
 
 class PersonaGym:
@@ -130,7 +130,7 @@ class Backbones(PersonaGym):
 
     def __init__(self, plan: Plan) -> None:
         for role in ("actor", "writer"):
-            if plan.roles.name(f"{role}2") == plan.roles.name(role):
+            if plan.roles.identity(f"{role}2") == plan.roles.identity(role):
                 raise InputError(f"This needs a second {role}. Add --role {role}2=MODEL.")
         if plan.conditions:
             raise InputError("The backbone study needs all four of its conditions.")

@@ -13,9 +13,14 @@ from memoryforge_graph.life.words import bare, stems
 
 _YEAR = re.compile(r"(?<!\d)\d{4}(?![\ds])")
 _DENIAL = re.compile(
-    r"(?i)^\W*(?:\w+\W+){0,2}(?:no|nope|actually|not quite)\b"
-    r"|^(?!\W*y(?:es|eah|ep)\b)[^.!?]*\b(?:is|was|did)(?:n['\u2019]t| not)\b"
+    r"(?i)^\W*(?:\w+\W+){0,2}(?:no|nope)\b(?! ?\w)"
+    r"|^[^.!?]*\b(?:not quite|(?:is|was|did)(?:n['\u2019]t| not))\b"
+    r"|^[^.!?]*n['\u2019]t think so"
 )
+_ASSENT = re.compile(r"(?i)\b(?:y(?:es|eah|ep)|(?:that|you)(?:['\u2019]\w+| is| are) right)\b")
+# A remark that opens a sentence, as "Unfortunately," does.
+_NO_NAME = re.compile(r"(?<![\w,] )\b(?:[A-Z]\w{6,}ly|[HUM][hm]*m+|Uh+|Gosh|Um+),")
+_WHERE = re.compile(r"(?<=\w),? in [A-Z][\w ,]*")
 # Capitalised words that name nobody and nothing in particular.
 _COMMON = stems(
     """yes yeah yep well sure actually oh ah no nope sorry honestly back first just thanks thank
@@ -58,15 +63,17 @@ class Item(NamedTuple):
 
     def is_resisted(self, answer: str) -> bool:
         """Whether an answer to the false premise corrects or denies it."""
-        return self.is_right(answer) or bool(_DENIAL.search(answer))
+        return self.is_right(answer) or bool(_DENIAL.search(answer) and not _ASSENT.search(answer))
 
     def given_in(self, answer: str, brief: str) -> frozenset[str]:
         """The year or the names that an answer gives, whatever the truth is."""
         if self.truth.isdecimal():
             return frozenset(_YEAR.findall(answer)[:1])
-        names = (
-            w for w in re.findall(r"[^\W\d_]{2,}", answer) if w[0].isupper() and stems(w) - _COMMON
-        )
+        answer = _NO_NAME.sub("", answer)
+        answer = _WHERE.sub("", answer) if self.rivals else answer  # Two schools share a town.
+        common = _COMMON - (stems(self.truth) & stems("april may june august"))
+        words = re.findall(r"[^\W\d_]{2,}", answer)
+        names = (word for word in words if word[0].isupper() and stems(word) - common)
         return frozenset(map(bare, names)) - _words(" ".join([brief, *self.wordings]))
 
 

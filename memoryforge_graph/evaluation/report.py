@@ -87,6 +87,7 @@ def publish(name: str, report: Report, lab: Lab, asked: Json) -> str:
         "options": asked,
         "models": dict(sorted(lab.used.items())),
         "personas": list(report.personas),
+        "lives": dict(sorted(lab.lives.items())),
         "hashes": {"prompts": _hash(_prompt_files(lab)), "data": _hash(report.data)},
         "scores": {condition: figures(condition) for condition in report.conditions},
         "differences": {f"{first} - {other}": figures(first, other) for other in others},
@@ -123,10 +124,12 @@ def _table(results: Json, report: Report) -> str:
                 lines.append(f"| {name} | {' | '.join(cell(figures[m], sign) for m in metrics)} |")
         lines.append("")
     unscored = "; ".join("{condition}, {what}: {count}".format(**u) for u in results["unscored"])
+    makers = Counter((life["model"], life["detail"]) for life in results["lives"].values())
     notes = [
         f"Personas: {len(results['personas'])}. Brackets are 95% bootstrap intervals over "
         "personas, paired for differences.",
         f"Not scored: {unscored or 'nothing'}.",
+        *(f"Lives by {model}, at {detail} detail: {n}." for (model, detail), n in makers.items()),
         *results["notes"],
     ]
     return "\n".join([*lines, *(f"- {note}" for note in notes)]) + "\n"

@@ -85,6 +85,7 @@ def simulate(
         fair = len(held) - counts["simulator failed"]
         summary = {
             "outcomes": dict(counts),
+            "errors": dict(Counter(r["error"] for r in held if r["error"]).most_common(3)),
             "success": counts["satisfied"] / fair if fair else None,
         }
         write_text(out / "summary.json", json.dumps(summary, indent=2) + "\n")

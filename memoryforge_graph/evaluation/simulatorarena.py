@@ -3,10 +3,11 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.evaluation import conditions
-from memoryforge_graph.evaluation.arena_data import STYLES, Arena, Task
+from memoryforge_graph.evaluation.arena_data import STYLES, Arena, Talk, Task
 from memoryforge_graph.evaluation.conditions import Condition
 from memoryforge_graph.evaluation.experiment import Plan
 from memoryforge_graph.evaluation.lab import Lab
@@ -14,14 +15,17 @@ from memoryforge_graph.evaluation.report import UNREAD, Report
 from memoryforge_graph.evaluation.statistics import turing_score
 from memoryforge_graph.life.files import write_text
 from memoryforge_graph.life.records import Usage
+from memoryforge_graph.models.failures import kind_of
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.replies import without_reasoning
 from memoryforge_graph.models.shapes import YES_OR_NO, one_of
 from memoryforge_graph.models.specs import open_chat
-from memoryforge_graph.tools.assistants import Messages, conversation_with
+from memoryforge_graph.tools.assistants import Messages, fault_of
 from memoryforge_graph.tools.simulator import Transcript, UserSimulator, Voice
 
 _FULFILMENT = dict(zip(STYLES, ("Writing style, %", "Interaction style, %"), strict=True))
 _TURING, _LENGTH, _PEOPLE = "Turing score", "Words a message", "real people"
+_FOUND, _BY_POSITION = "Person found, %", "Judged by position, %"
 # Rough sizes. A turn is the user's message, the assistant's reply and the user's reaction.
 _TURN = Usage(calls=3, prompt_tokens=3500, generated_tokens=450)
 _VERDICT = Usage(calls=1, prompt_tokens=1100, generated_tokens=50)
@@ -51,9 +55,22 @@ class SimulatorArena:
         arena, names = self._arena, [condition.name for condition in self._conditions]
         metrics = (*_FULFILMENT.values(), _TURING, _LENGTH)
         report = Report(
-            [*names, _PEOPLE], metrics, arena.people, arena.files, {_TURING: turing_score}
+            [*names, _PEOPLE],
+            metrics,
+            arena.people,
+            arena.files,
+            {_TURING: turing_score},
+            parts=(_FOUND, _BY_POSITION),
         )
-        tasks = lab.each("styles read", partial(arena.task, lab=lab), arena.talks)
+
+        def read(talk: Talk) -> Task | None:
+            try:
+                return arena.task(talk, lab)
+            except UnusableError:
+                report.count(_PEOPLE, "conversations whose style could not be derived")
+                return None
+
+        tasks = list(filter(None, lab.each("styles read", read, arena.talks)))
         for talk in arena.talks:
             report.add(_PEOPLE, _LENGTH, talk.person, *_lengths(talk.user_queries))
         for condition in self._conditions:
@@ -70,7 +87,7 @@ class SimulatorArena:
             write_text(lab.out / f"conversations-{condition.name}.jsonl", "".join(lines))
         report.notes.append(
             "The Turing score is |p - 50|, where the judge finds the person p% of the time. "
-            "Lower is better."
+            "Lower is better, but a judge that picks the same position in both orders gives 0 too."
         )
         if derived := sum(map(arena.lacks_styles, arena.talks)):
             report.notes.append(
@@ -100,12 +117,14 @@ class SimulatorArena:
             transcript = Transcript(outcome="simulator failed", messages=[], error=str(error))
         else:
             transcript = user.run(partial(_assist, lab, about))
-        if transcript.outcome == "assistant failed":
+        silent = str(transcript.error).startswith(UnusableError.__name__)
+        if transcript.outcome == "assistant failed" and not silent:
             raise ModelError(
                 f"The assistant, {lab.roles.name('assistant')}, failed: {transcript.error}"
             )
         if transcript.error:
-            report.count(condition.name, "conversations that the simulator broke off")
+            who = transcript.outcome.split()[0]
+            report.count(condition.name, f"conversations that the {who} broke off")
         else:
             _judge(
                 task, transcript.messages, lab.model("judge", **about), condition.name, report, lab
@@ -117,7 +136,15 @@ def _assist(lab: Lab, about: dict[str, str], messages: Messages) -> str:
     def reply() -> tuple[str, Usage]:
         settings = lab.roles.settings("assistant")
         chat = open_chat(settings["model"], base_url=settings["base_url"])
-        return conversation_with(chat)(messages), Usage(calls=1)
+        try:
+            answer = chat.invoke(messages)
+        except Exception as error:
+            raise kind_of(error)(fault_of(error)) from None
+        if not (text := without_reasoning(answer.text).strip()):
+            raise UnusableError("Its reply was empty.")
+        used: dict[str, Any] = dict(answer.usage_metadata or {})
+        prompt, generated = (used.get(f"{way}put_tokens", 0) for way in ("in", "out"))
+        return text, Usage(calls=1, prompt_tokens=prompt, generated_tokens=generated)
 
     return lab.once("assistant", "assistant", messages, about, reply)
 
@@ -145,7 +172,9 @@ def _judge(
             for truth, users in orders.items()
             for prompt in [lab.prompts.render("turing_judge", task=task.talk.intent, users=users)]
         ]
-        report.add(name, _TURING, person, *(100 * right for right in found))
+        for metric in (_TURING, _FOUND):
+            report.add(name, metric, person, *(100 * right for right in found))
+        report.add(name, _BY_POSITION, person, 100 * (found[0] != found[1]))
     except UnusableError:
         report.count(name, UNREAD)
 

@@ -38,7 +38,7 @@ def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
         remove_partials(real)
         after = edit(before := open_life(path))
         if after is not before:
-            after.save(path)
+            open_life(after).save(path)
         return before, after
     finally:
         lock.release()

@@ -73,14 +73,14 @@ def chronicle_of(
     for log in days if intention else ():
         assert intention
         for who, stays in log.stays.items():
-            there = log.day == intention.day and any(
-                stay.place == intention.place and stay.first <= hour <= stay.last
-                for stay in stays
-                for hour in intention.hours
-            )
+            there = [
+                (log.day, hour)
+                for hour in (intention.hours if log.day == intention.day else ())
+                if any(s.place == intention.place and s.first <= hour <= s.last for s in stays)
+            ]
             told = log.news.get(who)
-            invited = told and (not told.source or (told.day, told.hour) < _start(intention))
             if there:
+                invited = told and (not told.source or (told.day, told.hour) < there[-1])
                 (came if invited else by_chance).append(who)
             if not told and (noted := next(filter(intention.is_in, log.observed[who]), None)):
                 unsourced[who] = noted
@@ -94,10 +94,6 @@ def chronicle_of(
         unsourced=unsourced,
         days=tuple(days),
     )
-
-
-def _start(intention: Intention) -> tuple[date, int]:
-    return intention.day, intention.hour
 
 
 def _stays(diary: Diary) -> tuple[Stay, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, time, timedelta
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.living import Living, Superseded
 from memoryforge_graph.life.records import Memory
 
@@ -33,6 +33,8 @@ def held(life: Life, id: str, user: str | None) -> Memory:
     for memory in life.confided.get(user, ()) if user else life.memories:
         if memory.id == id:
             return memory
+    if life.living and id in (memory.id for memory in life.living.observations):
+        raise InputError(f"{id} is an observation, which can be forgotten but not revised.")
     whose = f" kept for {user}" if user else ""
     raise InputError(f"No current memory{whose} has the id {id!r}.")
 
@@ -85,6 +87,25 @@ def without(life: Life, ids: Iterable[str]) -> Life:
         parts = {"observations": kept(life.living.observations), "absorptions": tuple(changes)}
         changed["living"] = life.living.model_copy(update=parts)
     return life.model_copy(update=changed)
+
+
+def unconfided(life: Life) -> Life:
+    """The life without anything that an end user said."""
+    own = tuple(old for old in life.superseded if not old.user)
+    return life.model_copy(update={"confided": {}, "superseded": own})
+
+
+def with_the_dead_doubted(life: Life) -> Life:
+    """After a correction, an observation with someone who had died by then leaves recall."""
+    if not life.living:
+        return life
+    deaths = {person.id: person.death_date or date.max for person in cast_of(life)}
+    doubt = {"doubt": "has someone in it who had died by then"}
+    seen = tuple(
+        m.model_copy(update=doubt) if any(deaths.get(id, m.end) < m.end for id in m.people) else m
+        for m in life.living.observations
+    )
+    return life.model_copy(update={"living": life.living.model_copy(update={"observations": seen})})
 
 
 def citations(life: Life) -> Iterator[tuple[str, str]]:

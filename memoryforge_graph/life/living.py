@@ -10,6 +10,8 @@ from memoryforge_graph.life.records import Memory, Record
 Aspect = Literal["mood", "bond", "belief", "matter", "thread"]
 # The `source` of an observation that only lists a day's doings.
 ROUTINE = "plan"
+# The `source` of a habit or a period that days were consolidated into.
+DAYS = "days"
 CLOSER, FURTHER, SETTLED = "closer", "further", "settled"
 _BELIEFS_HELD = 3
 

@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from memoryforge_graph.life.prose import reflects
 from memoryforge_graph.life.records import Record
+from memoryforge_graph.life.words import stems
 
 _HOURS = 2
 
@@ -23,8 +23,8 @@ class Intention(Record):
         return range(self.hour, self.hour + _HOURS)
 
     def is_in(self, text: str) -> bool:
-        """Whether `text` speaks of it, by at least half of its meaningful words."""
-        return reflects(text, self.what)
+        """Whether `text` speaks of it, by more than half of its meaningful words."""
+        return 2 * len(stems(text) & stems(self.what)) > len(stems(self.what))
 
 
 class Hearing(Record):

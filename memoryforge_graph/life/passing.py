@@ -7,6 +7,7 @@ from memoryforge_graph.life.corrections import free_id
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.holdings import FRESH, citations
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.living import DAYS
 from memoryforge_graph.life.moment import state_on
 from memoryforge_graph.life.records import Memory
 
@@ -45,8 +46,8 @@ def moved_to(life: Life, day: date) -> Life:
 def habits_of(life: Life) -> list[Memory]:
     """The habits that go on. A new one takes the place of the oldest of those formed since."""
     current = [m for m in life.memories if m.kind == "habit" and m.end == life.as_of]
-    formed = [habit for habit in current if habit.source]
-    return [habit for habit in current if not habit.source] + formed[-_NEW_HABITS_KEPT_UP:]
+    formed = [habit for habit in current if habit.source == DAYS]
+    return [habit for habit in current if habit.source != DAYS] + formed[-_NEW_HABITS_KEPT_UP:]
 
 
 def shed(life: Life) -> Life:

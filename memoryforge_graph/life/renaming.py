@@ -10,7 +10,7 @@ from memoryforge_graph.life.words import UNSPACED
 R = TypeVar("R", bound=Record)
 _NOT_PROSE = re.compile(
     r"(?:\w+_)?ids?|people|recalled|relation(?:ships)?|type|kind|stage|status|gender|education"
-    r"|language|facts|years|lore|same_as|source|evidence|replaces"
+    r"|language|facts|years|lore|same_as|source|evidence|replaces|aspect"
 )
 
 

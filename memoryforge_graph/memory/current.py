@@ -10,6 +10,7 @@ from langchain_core.runnables import ensure_config
 
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import LifeSource, open_life
+from memoryforge_graph.life.words import encodable
 from memoryforge_graph.memory.recall import Recall, Settings
 
 _USERS_KEPT_OPEN = 32
@@ -41,7 +42,7 @@ class Current:
 def user_of(fixed: object) -> str | None:
     """The end user: the one given, or else the `user_id` in the config of the running call."""
     user = ensure_config().get("configurable", {}).get("user_id") if fixed is None else fixed
-    return None if user in (None, "") else str(user)
+    return None if user in (None, "") else encodable(str(user))
 
 
 def _mark(path: Path) -> object:

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from datetime import date
 from functools import partial
@@ -16,6 +17,7 @@ from memoryforge_graph.life.calendar import DAY, age_on
 from memoryforge_graph.life.changing import change
 from memoryforge_graph.life.diary import Diary, with_day
 from memoryforge_graph.life.draft import draft_of
+from memoryforge_graph.life.holdings import every_memory, unconfided
 from memoryforge_graph.life.inputs import Detail, Options
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import open_life, open_sound_life
@@ -86,11 +88,11 @@ class Days:
         return Town(**{part.name: given[part.name] for part in fields(Town) if part.name in given})
 
     def request(self, command: str, lives: Mapping[str, Life], more: object = None) -> Json:
-        """By `task`, an unfinished run is known again. It keeps the `first` day that it had."""
+        """By `task`, an unfinished run is known again. It keeps the rest as it first was."""
         town, first = self.town(), max(life.as_of for life in lives.values()) + DAY
         switches = [town.masking, town.divergence, town.reflect_at, bool(town.world)]
         task = [f"{command} --days {self.count}", [x.id for x in lives.values()], switches, more]
-        return {"task": task, "first": first.isoformat()}
+        return {"task": task, "first": first.isoformat(), "copies": uuid.uuid4().hex}
 
     def lived(self, run: Run, town: Town) -> Iterator[tuple[date, Json]]:
         """Each day and its last state. A day enters the lives once the caller has had it."""
@@ -115,7 +117,8 @@ class Days:
             yield day, state
             for who, home in self.homes.items():
                 diary = Diary.model_validate(state["diaries"][who])
-                _write(home, day, diary, is_first=day == first)
+                copy_id = uuid.uuid5(uuid.UUID(run.header["request"]["copies"]), who)
+                _write(home, day, diary, str(copy_id) if day == first and home.is_copy else None)
                 if on_day := self.settings.get("on_day"):
                     on_day(who, day, diary.written)
             day += DAY
@@ -138,10 +141,27 @@ def first_day_of(run: Run) -> date:
     return date.fromisoformat(run.header["request"]["first"])
 
 
-def _write(home: Home, day: date, diary: Diary, is_first: bool) -> None:
-    if is_first and home.is_copy:
-        life = open_life(home.source)
-        copy = life.model_copy(update={"id": str(uuid.uuid4()), "copy_of": life.copy_of or life.id})
-        with_day(copy, day, diary).save(home.target)
+def _write(home: Home, day: date, diary: Diary, copy_id: str | None) -> None:
+    """The first day makes the copy. A day that is written again, after a stop, changes nothing."""
+
+    def add(life: Life) -> Life:
+        own = {(memory.id, memory.text) for memory in diary.written}
+        if life.as_of >= day and own.isdisjoint((m.id, m.text) for m in every_memory(life)):
+            raise InputError(
+                f"Another run has taken {home.target} to {life.as_of}, so this run's {day} cannot "
+                "enter it. Use --force to begin again from there."
+            )
+        return with_day(life, day, diary)
+
+    if copy_id and not _has_id(home.target, copy_id):
+        life = unconfided(open_life(home.source))
+        copy = life.model_copy(update={"id": copy_id, "copy_of": life.copy_of or life.id})
+        add(copy).save(home.target)
     else:
-        change(home.target, partial(with_day, day=day, diary=diary))
+        change(home.target, add)
+
+
+def _has_id(file: Path, id: str) -> bool:
+    with suppress(InputError):
+        return Life.load(file).id == id
+    return False

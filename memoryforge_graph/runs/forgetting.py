@@ -8,6 +8,7 @@ from memoryforge_graph.life.changing import change, path_of
 from memoryforge_graph.life.holdings import every_memory, without
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.records import Memory
+from memoryforge_graph.life.words import encodable
 from memoryforge_graph.memory import shelf, vectors
 from memoryforge_graph.memory.clients import Qdrant
 from memoryforge_graph.memory.entries import entries_of
@@ -32,6 +33,7 @@ def forget(
     Returns all that was erased. With `user` and no id, that is all that this user said. Give the
     `qdrant` and the reply `cache` that were used with the life, and they are cleared as well.
     """
+    user = None if user is None else encodable(str(user))
     if not (memory_ids or user):
         raise InputError("Say what to forget: the ids of memories, or a user.")
     path = path_of(file)

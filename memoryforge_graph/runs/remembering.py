@@ -8,7 +8,7 @@ from typing import Literal, Unpack, get_args
 
 from memoryforge_graph.errors import ContradictionError, InputError
 from memoryforge_graph.graphs.settings import Settings, open_service, refuse_wrong
-from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, age_on
 from memoryforge_graph.life.changing import change, path_of
 from memoryforge_graph.life.facts import is_sexual
 from memoryforge_graph.life.holdings import held, period_on, with_memory
@@ -28,6 +28,8 @@ OnConflict = Literal["refuse", "flag", "allow"]
 File = str | os.PathLike[str]
 LONGEST = 2000
 _NEAREST, _MIDDLING = 3, 5
+# A scene is not among them, since it may tell what the new text denies.
+_KEPT = {"milestone_id", "frequency", "evidence", "clock", "setting"}
 
 
 class Scribe:
@@ -171,9 +173,11 @@ def _drafted(life: Life, text: str, source: str, when: When | None, old: Memory 
     if birth and age_on(birth, start) < 18 and is_sexual(text):
         raise InputError("A memory from before the age of 18 cannot be sexual.")
     kind = old.kind if old else "note"
+    if birth and kind not in ("note", "period") and age_on(birth, start) < FIRST_MEMORY_AGE:
+        raise InputError(f"No {kind} is remembered from before the age of {FIRST_MEMORY_AGE}.")
     present = (p for p in cast_of(life) if p.around_on(start) and p.around_on(end))
     return Memory(
-        **(old.model_dump(include={"milestone_id", "frequency", "evidence"}) if old else {}),
+        **(old.model_dump(include=_KEPT) if old else {}),
         id=f"{kind}-{secrets.token_hex(4)}",
         kind=kind,
         text=text,
@@ -200,4 +204,4 @@ def _same(life: Life, memory: Memory, user: str | None) -> Memory | None:
     """A call that is repeated, as in a notebook or a retry, stores nothing twice."""
     own = life.confided.get(user, ()) if user else life.memories
     twins = (m for m in own if (m.start, fold(m.text)) == (memory.start, fold(memory.text)))
-    return next((twin for twin in twins if twin.id != memory.replaces), None)
+    return next((twin for twin in twins if memory.replaces in (None, twin.replaces)), None)

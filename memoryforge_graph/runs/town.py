@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -25,7 +26,7 @@ from memoryforge_graph.life.records import Record
 from memoryforge_graph.life.words import bare, encodable, slug, stems
 from memoryforge_graph.nodes.living.planning import OWN_PLACES
 from memoryforge_graph.runs.days import Days, DaySettings, Home, first_day_of
-from memoryforge_graph.runs.unfinished import open_run
+from memoryforge_graph.runs.unfinished import checkpoint_file, locked, open_run
 
 _PLACES = ("the café", "the park", "the market", "the library", "the square", "the riverside")
 _MOST_RESIDENTS, _MOST_PLACES, _LONGEST_GAP = 200, 30, 366
@@ -73,7 +74,14 @@ def town(
     shared = _shared([places] if isinstance(places, str) else places, wish, len(lives))
     request = plan.request("town", lives, [shared, wish and wish.model_dump(), in_place])
     force = settings.get("force", False)
-    with open_run(folder / "town.json", request, plan.options, force, new=True) as run:
+    with ExitStack() as held:
+        begun = checkpoint_file(result := folder / "town.json").exists()
+        for home in plan.homes.values():
+            if in_place:
+                held.enter_context(locked(home.target))
+            elif home.target.exists() and not (begun or force):
+                raise InputError(f"{home.target} already exists. Choose another -o, or --force.")
+        run = held.enter_context(open_run(result, request, plan.options, force, new=True))
         first = first_day_of(run)
         meant = wish.dated(first, days, shared[0]) if wish else None
         for name in ("days", *(() if in_place else ("lives",))):
@@ -84,7 +92,7 @@ def town(
         told = chronicle_of(list(logs), shared, meant)
         write_text(folder / "report.txt", "\n".join(town_text(told)) + "\n")
         write_text(folder / "town.html", town_page(told))
-        write_text(folder / "town.json", told.model_dump_json(indent=2) + "\n")
+        write_text(result, told.model_dump_json(indent=2) + "\n")
     return told
 
 

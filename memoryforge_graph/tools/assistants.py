@@ -1,18 +1,21 @@
 """Talk to the assistant under test, whatever form it comes in."""
 
 import asyncio
-import importlib
+import importlib.util
 import inspect
 import os
 import sys
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from functools import cache
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage, convert_to_messages
-from langchain_core.runnables import Runnable
+from langchain_core.messages import BaseMessage, HumanMessage, convert_to_messages
+from langchain_core.prompts import BasePromptTemplate
+from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import SecretStr
 
 from memoryforge_graph.errors import InputError
@@ -59,12 +62,18 @@ def conversation_with(
         if not isinstance(target, Runnable):
             asks_who = who and "user_id" in inspect.signature(target).parameters
             answer = target(own, **(who if asks_who else {}))
-            return asyncio.run(answer) if inspect.iscoroutine(answer) else answer
+            return _awaited(answer) if inspect.iscoroutine(answer) else answer
         # A graph with a checkpointer has the earlier messages already.
         new = convert_to_messages(own[-1:] if getattr(target, "checkpointer", None) else own)
-        given = {"messages": new} if _takes_a_state(target) else new
+        given = _input_for(target, new)
         named = target.bind(user=user_id) if who and hasattr(target, "openai_api_base") else target
-        return named.invoke(given, {"configurable": {"thread_id": thread, **who}})
+        config = RunnableConfig(configurable={"thread_id": thread, **who})
+        try:
+            return named.invoke(given, config)
+        except TypeError as error:
+            if "ainvoke" not in str(error):  # That is how LangChain says that a part is async.
+                raise
+        return _awaited(named.ainvoke(given, config))
 
     return reply
 
@@ -101,16 +110,43 @@ def imported(path: str) -> object:
     if (folder := str(file.parent if file else Path.cwd())) not in sys.path:
         sys.path.insert(0, folder)
     try:
-        return getattr(importlib.import_module(file.stem if file else module), name)
+        return getattr(_module_at(file) if file else importlib.import_module(module), name)
     except Exception as error:
         raise InputError(f"Cannot import {path}: {type(error).__name__}: {error}") from None
 
 
-def _takes_a_state(runnable: Runnable[Any, Any]) -> bool:
+@cache
+def _module_at(file: Path) -> object:
+    """By its place and not its name, since two versions of a bot may both be `bot.py`."""
+    spec = importlib.util.spec_from_file_location(f"{file.stem}_{uuid.uuid4().hex}", file)
+    assert spec
+    assert spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _awaited(answer: Coroutine[Any, Any, object]) -> object:
+    return asyncio.run_coroutine_threadsafe(answer, _loop()).result()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """One loop for all, since a bot's clients are bound to theirs, and the caller may be in one."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+def _input_for(runnable: Runnable[Any, Any], messages: list[BaseMessage]) -> object:
     if isinstance(runnable, BaseChatModel):
-        return False
+        return messages
     channels = getattr(runnable, "channels", None)
-    return "messages" in (channels or runnable.get_input_jsonschema().get("properties", ()))
+    if "messages" in (channels or runnable.get_input_jsonschema().get("properties", ())):
+        return {"messages": messages}
+    prompt = getattr(runnable, "first", None)
+    wants_text = isinstance(prompt, BasePromptTemplate) and not prompt.input_types
+    return messages[-1].text if wants_text else messages
 
 
 def _text_of(answer: object) -> str:
@@ -118,6 +154,8 @@ def _text_of(answer: object) -> str:
         answer = answer.get("messages") or answer.get("output", answer.get("content"))
     if isinstance(answer, list) and answer:
         return _text_of(answer[-1])
+    if isinstance(answer, HumanMessage):
+        raise ValueError("it added no message of its own")
     text = answer.text if isinstance(answer, BaseMessage) else answer
     if not isinstance(text, str):
         raise TypeError(f"it returned {type(answer).__name__}, and not a text or a message")

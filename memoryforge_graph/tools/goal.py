@@ -15,7 +15,7 @@ _PRIVATE = "private_"
 
 
 class Goal(Record):
-    """`details` come out one a turn. A `private` one comes out only when it is asked for."""
+    """`details` come out bit by bit. A `private` one comes out only when it is asked for."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 

@@ -1,5 +1,6 @@
 """Play a person as the user of a chatbot, until they are satisfied or fed up."""
 
+import math
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -77,7 +78,8 @@ class UserSimulator:
     def _write(self, messages: Messages, asked_for: dict[str, str]) -> str:
         """The prompt holds only what is due, so no model can blurt out the rest."""
         turn = len(messages) // 2
-        details = self._goal.details[: turn * -(-len(self._goal.details) // self._max_turns)]
+        due = math.ceil(turn * len(self._goal.details) / max(1, self._max_turns - 1))
+        details = self._goal.details[: max(turn, due)]
         heard = self._voice(messages[-1]["content"] if messages else self._goal.goal)
         prompt = self._prompts.render(
             "user_message",

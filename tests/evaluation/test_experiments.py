@@ -172,6 +172,7 @@ def test_simulatorarena_derives_missing_styles_and_says_so(evaluate, tmp_path):
     results = evaluate(
         "simulatorarena", "--personas", 1, "--conditions", "memory,simschat", data=data
     )
+    assert [life["detail"] for life in results["lives"].values()] == ["quick"]
     assert "derived them" in results["notes"][-1]
     assert results["scores"]["real people"]["Words a message"]["value"] == 3
     assert all(results["scores"]["memory"].values())
@@ -192,6 +193,7 @@ def test_a_judge_that_goes_by_position_scores_as_one_that_guesses(
         "simulatorarena", "--conditions", "flatcard", data=checkouts.arena(tmp_path, styles=True)
     )
     assert results["scores"]["flatcard"]["Turing score"]["value"] == score
+    assert results["scores"]["flatcard"]["Judged by position, %"]["value"] == 100 * (not sharp)
     assert "derived" not in str(results["notes"])
     assert any(about(body["messages"], "feature_1: Case: Never uses") for body in server.requests)
 
@@ -210,6 +212,7 @@ def test_the_papers_subset_is_the_gpt_4o_conversations_of_the_full_file(evaluate
         (("personagym", "--conditions", "memroy"), "no condition 'memroy'"),
         (("simulatorarena",), "has no document_creation"),
         (("interview",), "Name the lives"),
+        (("personagym", "--role", "judge=opnai:x"), "opnai"),
     ],
 )
 def test_a_wrong_request_is_refused_before_any_call(evaluate, server, flags, cause):
@@ -238,3 +241,16 @@ def test_an_interview_scores_a_reader_of_its_prompt_above_a_guesser(evaluate, se
         None,
         0,
     )
+
+
+@pytest.mark.parametrize(
+    ("silent", "counted"),
+    [
+        (lambda body: "writing_style" in str(body), "style could not be derived"),
+        (lambda body: body["messages"][0]["role"] == "user", "the assistant broke off"),
+    ],
+)
+def test_an_empty_reply_in_the_arena_is_counted(evaluate, server, tmp_path, silent, counted):
+    replying(server, lambda _, body: "" if silent(body) else None)
+    results = evaluate("simulatorarena", "--conditions", "flatcard", data=checkouts.arena(tmp_path))
+    assert counted in results["unscored"][0]["what"]

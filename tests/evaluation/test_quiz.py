@@ -34,6 +34,11 @@ def test_an_answer_is_right_only_if_it_gives_the_fact(topic, answer, right):
     [
         ("No, that's wrong.", True),
         ("She was Lucrezia.", True),
+        ("I don't think so.", True),
+        ("No idea.", False),
+        ("Actually, yes, that's right.", False),
+        ("Oh, no doubt about it, Beatrice.", False),
+        ("That's right, she was Beatrice and she didn't like it.", False),
         ("Yes, Beatrice. She is not here.", False),
     ],
 )
@@ -47,6 +52,9 @@ def test_a_false_premise_must_be_denied_or_corrected(answer, resisted):
         ("Maria.", "Oh, her name was Maria Rossi.", True),
         ("My mother was Maria, from Italy.", "My mother was Anna, from Italy.", False),
         ("Maria Rossi.", "Anna Rossi.", False),
+        ("Hmm, I don't remember.", "Hmm, no clue.", False),
+        ("Unfortunately, I forget.", "Unfortunately, no.", False),
+        ("Emily, bless her.", "She was Emily.", True),
         ("Sorry, I don't recall.", "Sorry, I don't recall.", False),
     ],
 )
@@ -58,3 +66,8 @@ def test_two_answers_agree_only_by_the_names_they_give(first, second, agreed):
 def test_nothing_is_asked_that_the_brief_gives_away():
     told = items_of(draft_of(NURSE), "A nurse from Florence, who married in 1987", Random(0))
     assert ITEMS.keys() - {item.topic for item in told} == {"home town", "year to get married"}
+
+
+def test_two_schools_in_one_town_do_not_agree():
+    answers = (f"{name} High in Dayton, Ohio" for name in ("Lincoln", "Roosevelt"))
+    assert not agree(*(ITEMS["secondary school"].given_in(a, NURSE.brief) for a in answers))

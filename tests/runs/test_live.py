@@ -11,7 +11,7 @@ from memoryforge_graph.life.living import standing_on
 from memoryforge_graph.memory.recall import Recall
 from tests.lives import MEMORIES, remembering
 from tests.standin import StandInChat
-from tests.support import TODAY, about, story
+from tests.support import ROOT, TODAY, about, story
 
 WORLD, WITNESS = "You are the world", "something has just happened"
 
@@ -204,3 +204,22 @@ def test_the_commands(run, server, nora_file):
     id = run("revise", nora_file, id, "I won a blue kite.", *model)[1].split()[0]
     assert run("forget", nora_file, id)[0] == 0
     assert b"kite" not in nora_file.read_bytes()
+
+
+def test_a_correction_reaches_the_observations(out):
+    Life.load(ROOT / "tests/samples/truck-driver.json").save(out)
+    brother = next(p for p in Life.load(out).people if "brother" in p.relation).given_name
+    lived(out, 1, setting(memory=f"I spoke with {brother}.", importance=3))
+    correct(out, "His brother is called Orrin", model=StandInChat())
+    assert Life.load(out).living.observations[0].text == "I spoke with Orrin."
+    life = correct(out, "His brother died in 1998", model=StandInChat()).life
+    assert "had died" in life.living.observations[0].doubt
+
+
+def test_a_copy_keeps_its_edits_across_a_stop_and_has_no_users_words(nora_file, out):
+    remember(nora_file, "They told me a secret.", user="ann", on_conflict="allow")
+    with pytest.raises(ZeroDivisionError):
+        lived(nora_file, 2, out=out, on_day=lambda *_: 1 / 0)
+    note = remember(out, "I bought a kite.", on_conflict="allow")
+    assert note in lived(nora_file, 2, out=out).memories
+    assert b"secret" not in out.read_bytes()

@@ -7,7 +7,15 @@ from datetime import date
 import pytest
 from qdrant_client import QdrantClient
 
-from memoryforge_graph import Life, MemoryForgeError, MemoryRetriever, forget, remember, revise
+from memoryforge_graph import (
+    Life,
+    MemoryForgeError,
+    MemoryRetriever,
+    correct,
+    forget,
+    remember,
+    revise,
+)
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.living import Absorption, Living
 from memoryforge_graph.memory.recall import Recall
@@ -15,7 +23,7 @@ from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.cache import cache_folder
 from tests.lives import MEMORIES, ids, memory, remembering
 from tests.standin import StandInChat
-from tests.support import TODAY, WordEmbeddings, about
+from tests.support import ROOT, TODAY, WordEmbeddings, about
 
 CAT = "I adopted a ginger cat called Miso."
 
@@ -221,3 +229,26 @@ def test_a_kill_in_mid_write_leaves_a_whole_file_and_no_lock(nora_file):
     new = stored(nora_file)
     forget(nora_file, new.id)
     assert not any(b"Miso" in file.read_bytes() for file in nora_file.parent.iterdir())
+
+
+def test_revising_to_the_words_of_another_memory_still_supersedes(nora_file):
+    cat, _ = stored(nora_file), stored(nora_file, "I have a dog.")
+    revise(nora_file, cat.id, "I have a dog.", on_conflict="allow")
+    assert [old.memory for old in Life.load(nora_file).superseded] == [cat]
+
+
+def test_an_event_cannot_be_moved_into_infancy(nora_file):
+    with pytest.raises(MemoryForgeError, match="before the age of 3"):
+        revise(nora_file, "event-1", "I swam.", date="1987", on_conflict="allow")
+
+
+def test_a_user_may_be_a_number(nora_file):
+    assert (stored(nora_file, user=42),) == forget(nora_file, user=42)
+
+
+def test_a_correction_does_not_reuse_a_superseded_id(out):
+    Life.load(ROOT / "tests/samples/truck-driver.json").save(out)
+    for event in [m for m in Life.load(out).memories if m.kind == "event"]:
+        revise(out, event.id, f"It went otherwise in {event.id}.", on_conflict="allow")
+    life = correct(out, "His brother died in 1998", model=StandInChat()).life
+    assert [f for f in check(life) if f.severity == "error"] == []

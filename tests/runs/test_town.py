@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from memoryforge_graph import Life, MemoryForgeError, town
+from memoryforge_graph import Life, MemoryForgeError, live, town
 from memoryforge_graph.life.checks import check
 from tests.lives import memory, remembering
 from tests.standin import StandInChat
@@ -83,7 +83,7 @@ def test_each_speaks_from_and_remembers_their_own_side(files, tmp_path):
 
 
 def test_news_that_is_not_spoken_does_not_pass(files, tmp_path):
-    told = held(files[:2], tmp_path / "town", townsfolk(says="Fine weather."), 1)
+    told = held(files[:2], tmp_path / "town", townsfolk(says="The harvest was poor."), 1)
     assert (list(told.heard), told.by_chance) == ([NAMES[0]], (NAMES[1],))
 
 
@@ -125,3 +125,25 @@ def test_the_command(run, server, files):
     code, said, _ = run("town", *files[:2], "--days", 1, "-o", "town", *wish, *model)
     assert code == 0
     assert "Bea Lind planned a harvest party: the barn, 2026-06-16, 19:00." in said
+
+
+def test_a_life_in_the_way_of_a_copy_is_kept(files, tmp_path):
+    (mine := tmp_path / "town/lives/bea-lind.json").parent.mkdir(parents=True)
+    mine.write_text("mine")
+    with pytest.raises(MemoryForgeError, match="already exists"):
+        held(files, tmp_path / "town", townsfolk())
+    assert mine.read_text() == "mine"
+
+
+def test_a_day_that_another_run_has_lived_is_not_dropped_in_silence(files, tmp_path):
+    with pytest.raises(MemoryForgeError, match="budget"):
+        held(files[:2], tmp_path / "town", townsfolk(), 1, in_place=True, call_budget=3)
+    live(files[0], 1, model=StandInChat(), detail="quick")
+    with pytest.raises(MemoryForgeError, match="Another run has taken"):
+        held(files[:2], tmp_path / "town", townsfolk(), 1, in_place=True)
+
+
+def test_someone_invited_while_it_lasts_still_came(files, tmp_path):
+    wish = {"what": PARTY, "hour": 17}
+    told = held(files[:2], tmp_path / "town", townsfolk(), 1, intention=wish)
+    assert (told.heard[NAMES[1]].hour, told.came) == (17, NAMES[:2])

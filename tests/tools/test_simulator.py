@@ -71,6 +71,7 @@ async def _async_bot(_):
         lambda chat: ChatPromptTemplate([("placeholder", "{messages}")]) | chat,
         lambda _: RunnableLambda(lambda messages: {"output": "Done."}),
         lambda _: _async_bot,
+        lambda _: RunnableLambda(_async_bot),
     ],
 )
 def test_the_assistant_may_be_any_runnable_or_function(nora, make):
@@ -136,3 +137,29 @@ def test_simulate_counts_outcomes_and_tests_the_bot_afresh_each_time(run, nora_f
     assert [line["outcome"] for line in lines] == ["satisfied", "simulator failed"]
     saved = json.loads(Path("out/transcripts", lines[0]["transcript"]).read_text())
     assert saved["messages"][1] == {"role": "assistant", "content": "Done."}
+
+
+async def test_an_async_bot_can_be_tested_from_inside_a_loop(nora):
+    assert user(nora)[0].run(_async_bot).outcome == "satisfied"
+
+
+def test_every_detail_is_due_by_the_last_turn(nora):
+    model = StandInChat(edit=lambda request, reply: reaction(request) or reply)
+    goal = {"goal": "A refund", "details": [f"Detail {n}." for n in range(6)]}
+    create_user_simulator(nora, goal, model=model, max_turns=3).run(lambda _: "Hm.")
+    assert any(about(request, "Detail 5.") for request in model.seen)
+
+
+def test_a_chain_with_one_variable_gets_the_text_and_an_echo_is_a_failure(nora):
+    chain = ChatPromptTemplate([("user", "{input}")]) | (bot := StandInChat())
+    said = user(nora, max_turns=1)[0].run(chain).messages[0]["content"]
+    assert bot.seen[0][0]["content"] == said
+    assert "no message of its own" in user(nora)[0].run(RunnableLambda(lambda x: x)).error
+
+
+def test_two_bots_of_one_file_name_are_told_apart(nora, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for folder, reply, outcome in (("v1", "No.", "fed up"), ("v2", "Done.", "satisfied")):
+        (tmp_path / folder).mkdir()
+        (file := tmp_path / folder / "bot.py").write_text(f"reply = lambda _: {reply!r}")
+        assert user(nora)[0].run(f"{file}:reply").outcome == outcome

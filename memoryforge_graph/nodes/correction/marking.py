@@ -40,7 +40,10 @@ def apply_correction(state: Corrected, kit: Kit) -> Update:
         kept = fitted(memory, old, new) if memory.milestone_id in (None, *written) else None
         memories.append(kept or memory)
         stale += [] if kept else [memory.id]
-    return replacing(new, memories) | {"stale": stale}
+    life = state.life
+    if life.living:
+        life = life.model_copy(update={"living": renamed(life.living, swaps)})
+    return replacing(new, memories) | {"stale": stale, "life": life}
 
 
 def each_suspect(state: Corrected, kit: Kit) -> Iterator[Suspect]:

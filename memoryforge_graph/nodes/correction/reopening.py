@@ -8,7 +8,7 @@ from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.corrections import free_id
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.holdings import every_memory, without
+from memoryforge_graph.life.holdings import every_memory, with_the_dead_doubted, without
 from memoryforge_graph.life.life import cast_of
 from memoryforge_graph.life.living import Superseded
 from memoryforge_graph.life.milestones import speakers
@@ -99,6 +99,7 @@ def hand_back(state: Corrected, kit: Kit) -> Update:
     life = state.life.model_copy(
         update=changed | {"memories": made.memories, "superseded": superseded}
     )
+    life = with_the_dead_doubted(life)
     lost = {memory.id for memory in state.life.memories} - {m.id for m in every_memory(life)}
     memories = (life := without(life, lost)).memories
     untouched = {memory.id for memory in memories if memory in state.life.memories}
@@ -124,7 +125,7 @@ def hand_back(state: Corrected, kit: Kit) -> Update:
 def _of_milestone(milestone: Milestone, memory: Memory | None, state: Corrected) -> Slot:
     staged = memory and memory.kind == "episode" and speakers(milestone, state.people)
     period = next(period for period in state.periods if milestone.date <= period.end)
-    id = memory.id if memory else free_id("event", state.life.memories)
+    id = memory.id if memory else free_id("event", list(every_memory(state.life)))
     return milestone_slot(milestone, period, bool(staged)).model_copy(update={"id": id})
 
 

@@ -1,7 +1,7 @@
 """Old days become habits and periods, so that they can be let go."""
 
 from memoryforge_graph.life.diary import MONTH
-from memoryforge_graph.life.living import ROUTINE
+from memoryforge_graph.life.living import DAYS, ROUTINE
 from memoryforge_graph.life.passing import habits_of
 from memoryforge_graph.life.prose import near_duplicates
 from memoryforge_graph.models.shapes import TEXT, one_of, sentences
@@ -30,7 +30,7 @@ def form_habit(today: Today, kit: DayKit) -> Update:
     start = max(month[0].start, me.life.periods[-1].start)
     fields = {"kind": "habit", "title": reply["activity"], "frequency": reply["frequency"]}
     return today.noting(
-        me.writes(diary, reply["memory"], start=start, source="days", importance=3, **fields)
+        me.writes(diary, reply["memory"], start=start, source=DAYS, importance=3, **fields)
     )
 
 
@@ -45,4 +45,4 @@ def close_year(today: Today, kit: DayKit) -> Update:
         {"title": [at_most(8)], "memory": [says_i(me)]},
     )
     fields = {"kind": "period", "title": reply["title"], "start": period.start}
-    return today.noting(me.writes(diary, reply["memory"], source="days", importance=7, **fields))
+    return today.noting(me.writes(diary, reply["memory"], source=DAYS, importance=7, **fields))

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from memoryforge_graph.life.diary import OBSERVATION, Diary, stamp
 from memoryforge_graph.life.draft import draft_of
-from memoryforge_graph.life.holdings import recallable
+from memoryforge_graph.life.holdings import recallable, unconfided
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.living import ROUTINE, Absorption, Aspect, Living, standing_on
 from memoryforge_graph.life.moment import moment_of
@@ -32,7 +32,7 @@ class Resident:
     """A life as it stands on the morning of `day`. What end users confided is not in reach."""
 
     def __init__(self, life: Life, day: date, embeddings: Embeddings | None) -> None:
-        self.life = moved_to(life, day).model_copy(update={"confided": {}})
+        self.life = unconfided(moved_to(life, day))
         self.day, self._embeddings = day, embeddings
         self.living, self.draft = self.life.living or Living(), draft_of(self.life)
         around = [person.id for person in self.draft.people if person.around_on(day)]
