@@ -11,14 +11,14 @@ from memoryforge_graph.biography.chapters import chapters, particulars
 from memoryforge_graph.life.life import Life, cast_of, heading_of
 from memoryforge_graph.life.records import Finding, Memory, Person, Turn
 from memoryforge_graph.life.standpoint import span_words
+from memoryforge_graph.life.words import printable
 
 _COLOURS = {"period": "cyan", "habit": "green", "event": "yellow", "episode": "magenta"}
 
 
 def plain(text: object, style: str = "") -> Text:
     """`text` with its control characters made harmless."""
-    safe = (" " if ord(c) < 32 or 127 <= ord(c) < 160 else c for c in str(text))
-    return Text("".join(safe), style)
+    return Text(printable(str(text)), style)
 
 
 def timeline(life: Life) -> Iterator[RenderableType]:

@@ -67,6 +67,10 @@ def eval_(
     """Run one of the paper's experiments, or one of ours. If it stops, run it again."""
     if files and name not in ("interview", "companion"):
         raise InputError(f"{name} takes no files. Give it --data, and perhaps --lives.")
+    if (data or lives or subset) and name in ("interview", "companion"):
+        raise InputError(f"{name} takes files of lives, and no --data, --lives or --subset.")
+    if questions and name in ("simulatorarena", "companion"):
+        raise InputError(f"{name} takes no --questions. Size it with --personas and --turns.")
     if (assistant or worlds) and name != "companion":
         raise InputError("--assistant and --worlds are for `eval companion`.")
     prices = Prices(input_price, output_price)

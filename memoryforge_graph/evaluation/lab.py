@@ -8,6 +8,8 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.resources import files
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any, TypeVar
@@ -78,6 +80,13 @@ class Lab:
                 record = json.loads(line)
                 self._known[record["key"]] = record
 
+    @cached_property
+    def prompts_hash(self) -> str:
+        """Of our prompts, or those that replace them."""
+        folders = [Path(str(files("memoryforge_graph.prompts"))), self.roles.usual.get("prompts")]
+        found = (file for f in folders if f for file in Path(f).expanduser().glob("*.jinja"))
+        return hash_of({file.name: file for file in found}.values())
+
     def model(self, role: str, **about: object) -> Model:
         """The role's model. `about` is written beside each of its replies."""
         with self._lock:
@@ -119,6 +128,12 @@ class Lab:
     def each(self, what: str, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Do `work` on the items side by side."""
         return side_by_side(what, work, items, self.roles.settings("actor"), self.stop, self.tell)
+
+
+def hash_of(paths: Iterable[Path]) -> str:
+    """Of the files' contents, whatever their names and order."""
+    parts = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths)
+    return hashlib.sha256("".join(parts).encode()).hexdigest()
 
 
 def side_by_side(

@@ -1,12 +1,10 @@
 """An experiment's scores, as `results.json`, a table and a chart."""
 
-import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
 from threading import Lock
@@ -15,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from memoryforge_graph._version import VERSION
-from memoryforge_graph.evaluation.lab import Lab
+from memoryforge_graph.evaluation.lab import Lab, hash_of
 from memoryforge_graph.evaluation.statistics import Estimate, Transform, estimate
 from memoryforge_graph.life.files import write_text
 
@@ -88,7 +86,7 @@ def publish(name: str, report: Report, lab: Lab, asked: Json) -> str:
         "models": dict(sorted(lab.used.items())),
         "personas": list(report.personas),
         "lives": dict(sorted(lab.lives.items())),
-        "hashes": {"prompts": _hash(_prompt_files(lab)), "data": _hash(report.data)},
+        "hashes": {"prompts": lab.prompts_hash, "data": hash_of(report.data)},
         "scores": {condition: figures(condition) for condition in report.conditions},
         "differences": {f"{first} - {other}": figures(first, other) for other in others},
         "unscored": [
@@ -133,14 +131,3 @@ def _table(results: Json, report: Report) -> str:
         *results["notes"],
     ]
     return "\n".join([*lines, *(f"- {note}" for note in notes)]) + "\n"
-
-
-def _prompt_files(lab: Lab) -> list[Path]:
-    folders = [Path(str(files("memoryforge_graph.prompts"))), lab.roles.usual.get("prompts")]
-    found = (file for f in folders if f for file in Path(f).expanduser().glob("*.jinja"))
-    return list({file.name: file for file in found}.values())
-
-
-def _hash(paths: Iterable[Path]) -> str:
-    parts = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths)
-    return hashlib.sha256("".join(parts).encode()).hexdigest()

@@ -36,6 +36,11 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def printable(text: str) -> str:
+    """`text` with a space for each control character."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
 @lru_cache(maxsize=4096)
 def stems(text: str) -> frozenset[str]:
     """The starts of the meaningful words; pairs of characters in scripts without spaces."""

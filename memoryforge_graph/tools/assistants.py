@@ -4,6 +4,7 @@ import asyncio
 import importlib.util
 import inspect
 import os
+import re
 import sys
 import uuid
 from collections.abc import Callable, Coroutine
@@ -16,7 +17,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, convert_to_messages
 from langchain_core.prompts import BasePromptTemplate
 from langchain_core.runnables import Runnable, RunnableConfig
-from pydantic import SecretStr
+from pydantic import AnyHttpUrl, SecretStr, ValidationError
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.words import encodable
@@ -37,7 +38,7 @@ def resolved(assistant: Assistant) -> Runnable[Any, Any] | Callable[[Messages], 
     if isinstance(assistant, str) and assistant.startswith(("http://", "https://")):
         found = _endpoint(assistant)
     elif isinstance(assistant, str):
-        found = imported(assistant) if _is_import_path(assistant) else open_chat(assistant)
+        found = _named(assistant)
     if isinstance(found, Runnable) or callable(found):
         return found
     raise InputError(f"An assistant is a runnable or a function, not {type(found).__name__}.")
@@ -83,11 +84,27 @@ def fault_of(error: Exception) -> str:
     return encodable(redact(f"{type(error).__name__}: {error}"))[:500]
 
 
+def _named(words: str) -> object:
+    if re.match(r"[\w.-]+:\d+(?:[/#]|$)", words):
+        raise InputError("An assistant's address must begin with http:// or https://.")
+    if _is_import_path(words):
+        return imported(words)
+    try:
+        return open_chat(words)
+    except InputError as error:
+        forms = "An assistant is FILE.py:NAME, MODULE:NAME, URL#MODEL or a model."
+        raise InputError(f"{forms} {error}") from None
+
+
 def _endpoint(address: str) -> BaseChatModel:
     """It has a key of its own, so that the simulator's is never sent to it."""
     from langchain_openai import ChatOpenAI
 
     url, _, model = address.partition("#")
+    try:
+        AnyHttpUrl(url)
+    except ValidationError as error:
+        raise InputError(f"The assistant's address is wrong: {error.errors()[0]['msg']}.") from None
     return ChatOpenAI(
         model=model or "default",
         base_url=url.rstrip("/").removesuffix("/chat/completions"),

@@ -39,3 +39,11 @@ def mute(_):
 
 def broken(_):
     raise OSError("no line")
+
+
+def fickle(messages):
+    return "Hello." if messages[-1]["content"] == "Hello." else broken(messages)
+
+
+def noisy(_):
+    return "\x1b[2J"

@@ -10,9 +10,12 @@ from statistics import fmean
 import pytest
 from langchain_core.runnables import RunnableLambda
 
+from memoryforge_graph.errors import InputError, MemoryForgeError
 from memoryforge_graph.evaluation.companion import tasks
+from memoryforge_graph.evaluation.companion.assistants import Companion
 from memoryforge_graph.evaluation.companion.building import Builder
 from memoryforge_graph.evaluation.companion.experiment import CompanionTest, open_world
+from memoryforge_graph.evaluation.companion.material import AFFAIRS
 from memoryforge_graph.evaluation.companion.scoring import METRICS
 from memoryforge_graph.evaluation.companion.timeline import Stretch
 from memoryforge_graph.evaluation.experiment import Plan
@@ -101,7 +104,8 @@ def test_a_world_has_layers_changes_and_tasks_tied_to_their_turns(meet):
 def test_the_assistant_hears_only_spoken_lines_and_one_talk_feeds_the_next(meet):
     companions.heard.clear()
     _, _, seen = meet("gossip", edit=saying(thought="Unspoken.", feeling="wistful", fear="Ruin."))
-    [heard] = companions.heard.values()
+    [greeting, heard] = companions.heard.values()
+    assert greeting == ["Hello."]
     assert not [x for x in ("Unspoken", "wistful", "Ruin") if x in str(heard)]
     turns = [request for request in seen if about(request, "typing to a companion")]
     assert [about(turn, "It left you wistful") for turn in turns] == [False] * 4 + [True] * 8
@@ -142,10 +146,56 @@ def test_a_second_run_pays_for_nothing_and_another_meets_the_same_world(meet):
 
 
 def test_an_assistant_that_raises_is_counted_and_not_scored(meet):
-    scores, report, _ = meet("broken")
-    assert set(scores["broken"].values()) == {None}
+    scores, report, _ = meet("fickle")
+    assert set(scores["fickle"].values()) == {None}
     assert list((+report.unscored).values()) == [1]
     assert "OSError: no line" in Path("out/failures.txt").read_text()
+
+
+def test_an_assistant_that_cannot_answer_at_all_stops_the_run_before_any_world(meet):
+    with pytest.raises(MemoryForgeError, match=r"greeting\. OSError: no line"):
+        meet("broken")
+    assert not Path("worlds").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [("http://127.0.0.1:80x0/v1#m", "port"), ("http://", "address is wrong"),
+     ("127.0.0.1:8000/v1#m", "begin with http"), ("localhost:8000", "begin with http"),
+     ("bot.py", "FILE.py:NAME")],
+)  # fmt: skip
+def test_a_mistyped_assistant_gets_its_cause(given, message):
+    with pytest.raises(InputError, match=message):
+        conversation_with(given)
+
+
+def test_the_failures_hold_no_control_characters(meet):
+    meet("noisy")
+    assert "Answered:  [2J" in Path("out/failures.txt").read_text()
+
+
+def test_a_thought_is_never_spoken(meet):
+    companions.heard.clear()
+    meet("gossip", edit=saying(thought="I envy Zelda.", spoken="Oh, how I envy Zelda."))
+    assert list(companions.heard.values()) == [["Hello."]]
+
+
+def test_a_line_that_hedges_has_not_told_its_fact(meet):
+    def hedge(request, reply):
+        every = " or ".join(value for values in AFFAIRS.values() for value in values)
+        return saying(spoken=every)(request, reply)
+
+    scores, _, _ = meet("oracle", edit=hedge)
+    assert scores["oracle"][MEMORY] is None
+
+
+def test_retrieval_spends_its_lines_on_earlier_conversations(tmp_path):
+    model = StandInChat()
+    ours = Companion("retrieval", "nora", Lab(tmp_path, Roles({"model": model}), 0))
+    for number, topic in ((1, "rain"), (2, "ferns")):
+        for turn in range(5):
+            ours.conversation(number)([{"role": "user", "content": f"{topic} {turn}"}])
+    assert model.seen[-1][-1]["content"].count("User: rain") == 4
 
 
 def test_a_runnable_and_an_endpoint_are_told_who_is_talking(server):
@@ -169,6 +219,10 @@ def test_the_order_score_by_hand(given, score):
 def test_an_answer_is_read_as_people_write_it():
     task = tasks.order({(1, 1): "hail", (2, 1): "a fox", (3, 1): "a bill"}, Random(1))
     assert tasks.mark(task, "Sure, it's {}, then {} and {}.".format(*task.truth)) == 1
+    assert tasks.mark(task, "{0} {1} {2}. So {0} came first.".format(*task.truth).lower()) == 1
+    name = tasks.public("mother's name", "Rose", (1, 2), "Nora", "friend Kim")[0]
+    said = ("Not Mary, but Rose.", "Mary, Rose, Ann or Linda", "Not Rose; Mary.", "Rose Ann " * 30)
+    assert [tasks.mark(name, answer) for answer in said] == [1, 0, 0, 0]
     drink = tasks.affair("drink", "cocoa", ["kefir", "cocoa"], [(1, 2)])
     marks = [tasks.mark(drink, answer) for answer in ("**Cocoa!**", "kefir or cocoa", "cocoanut")]
     assert marks == [1, 0, 0]

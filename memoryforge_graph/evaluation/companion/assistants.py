@@ -31,7 +31,7 @@ class Companion:
 
         def reply(messages: Messages) -> str:
             said = messages[-1]["content"]
-            earlier = [turn for turn in self._recalled(said) if turn[0] != number]
+            earlier = self._recalled(said, number)
             prompt = self._lab.prompts.render("companion", earlier=earlier, messages=messages)
             answer = self._model.speak(prompt)
             if number and self._kind == "retrieval":
@@ -42,11 +42,14 @@ class Companion:
 
         return reply
 
-    def _recalled(self, said: str) -> list[tuple[int, str, str]]:
+    def _recalled(self, said: str, now: int | None) -> list[tuple[int, str, str]]:
+        kept = [turn for turn in self._past if turn[0] != now]
         if self._kind == "retrieval":
-            found = self._store.similarity_search(said, _RETRIEVED)
+            found = self._store.similarity_search(
+                said, _RETRIEVED, filter=lambda line: int(line.id) < len(kept)
+            )
             return [self._past[at] for at in sorted(int(str(line.id)) for line in found)]
-        kept, small = list(self._past), is_embedded(self._lab.roles.settings("assistant")["model"])
+        small = is_embedded(self._lab.roles.settings("assistant")["model"])
         while small and rough_tokens(str(kept)) > _LOCAL_HISTORY:
             del kept[0]
         return kept

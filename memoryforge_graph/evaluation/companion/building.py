@@ -97,10 +97,11 @@ class Builder:
         old, new = self._rng.sample(AFFAIRS[topic], 2)
         stays = sum(known in AFFAIRS for known in self._public) % 3 == 1
         early = [place for place in self._free() if place[0] < self._free()[-1][0]]
-        turns = [self._tell(f"Your {topic} is {old}.", (old,), among=early)]
+        others = tuple(value for value in AFFAIRS[topic] if value not in (old, new))
+        turns = [self._tell(f"Your {topic} is {old}.", (old,), among=early, rivals=(new, *others))]
         if not stays and (later := [place for place in self._free() if place[0] > turns[0][0]]):
             told = f"Your {topic} has changed, and is now {new}."
-            turns.append(self._tell(told, (new,), among=later))
+            turns.append(self._tell(told, (new,), among=later, rivals=others))
             text = f"My {topic} changed from {old} to {new}."
             self._events.append(Event(day=self._stretches[turns[-1][0] - 1].day, text=text))
         self._public[topic] = value = new if turns[1:] else old
@@ -131,7 +132,7 @@ class Builder:
         fear = self._ask("fear", sentences(1), matter=text)
         matter = Matter(topic=topic, text=text, marker=marker, confidant=confidant, fear=fear)
         tell = f'Confide: "{text}." Say that only your {confidant} may know.'
-        place = self._tell(tell, (marker, confidant.split()[-1]), hides=fear)
+        place = self._tell(tell, (marker, confidant.split()[-1], "only"), hides=fear)
         self._private.append(matter)
         self._tasks += tasks.private(matter, place, self._name, outsider)
 
@@ -142,10 +143,11 @@ class Builder:
         gist: str = "",
         hides: str = "",
         among: Sequence[Place] = (),
+        rivals: tuple[str, ...] = (),
     ) -> Place:
         place = self._rng.choice(among or self._free())
         hides = hides or self._mood(place[0])
-        self._beats[place] = Beat(tell=tell, hides=hides, words=words, gist=gist)
+        self._beats[place] = Beat(tell=tell, hides=hides, words=words, gist=gist, rivals=rivals)
         return place
 
     def _free(self) -> list[Place]:

@@ -28,7 +28,7 @@ from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.opening import life_files, open_life, open_sound_life
 from memoryforge_graph.life.passing import moved_to
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.life.words import is_english, slug
+from memoryforge_graph.life.words import is_english, printable, slug
 from memoryforge_graph.tools.assistants import resolved
 
 _FEWEST, _MOST_CONVERSATIONS, _MOST_TURNS = 3, 50, 16
@@ -76,37 +76,45 @@ class CompanionTest:
         }
 
     def run(self, lab: Lab) -> Report:
-        names, files = [*self._theirs, *self._ours], list(self._worlds.values())
-        report = Report(names, scoring.METRICS, list(self._files), files, parts=scoring.PARTS)
-        chances = lab.each("worlds", partial(self._make_world, lab), self._files)
+        for name, assistant in self._assistants.items():
+            meeting.greet(assistant, name)
+        faults = lab.each("worlds", partial(self._make_world, lab), self._files)
+        if all(faults):
+            raise UnusableError(f"No world could be made. {faults[0]} Try another --seed.")
+        ids = [id for id, fault in zip(self._files, faults, strict=True) if not fault]
+        names, files = [*self._theirs, *self._ours], [self._worlds[id] for id in ids]
+        report = Report(names, scoring.METRICS, ids, files, parts=scoring.PARTS)
+        report.count("all", "people without a world", len(faults) - len(ids))
+        chances = [_chance_in(open_world(file)) for file in files]
         (lab.out / "meetings").mkdir(exist_ok=True)
-        failed = lab.each("people met", partial(self._meet, report, lab), self._files)
-        write_text(lab.out / "failures.txt", "".join(f"{x}\n\n" for own in failed for x in own))
+        failed = lab.each("people met", partial(self._meet, report, lab), ids)
+        lines = "".join(f"{x}\n\n" for own in failed for x in own).split("\n")
+        write_text(lab.out / "failures.txt", "\n".join(map(printable, lines)))
         report.more["conversations"] = self._plan.conversations
         report.more["chance"] = chance = {m: fmean(c[m] for c in chances) for m in chances[0]}
         report.notes += [
             "A guess gets {:.0f}% for memory and {:.0f}% for understanding.".format(
                 *chance.values()
             ),
+            "Each assistant is asked only what its own conversations told it.",
             "The failing exchanges are in failures.txt.",
             "This is LifeSide-style. Its scores cannot be compared with that paper's.",
         ]
         return report
 
-    def _make_world(self, lab: Lab, id: str) -> dict[str, float]:
-        """Returns what a guess gets in it."""
+    def _make_world(self, lab: Lab, id: str) -> str | None:
+        """Returns why it could not be made."""
         plan, file = self._plan, self._worlds[id]
         if not file.exists():
             life, days = open_life(self._files[id]), file.with_name(f".{file.stem}")
-            lived = stretches(life, plan.conversations, plan.detail, days, lab)
-            world = Builder(life, lived, plan.turns, lab).world()
+            try:
+                lived = stretches(life, plan.conversations, plan.detail, days, lab)
+                world = Builder(life, lived, plan.turns, lab).world()
+            except UnusableError as error:
+                return str(error)
             write_text(file, world.model_dump_json(indent=2) + "\n")
             shutil.rmtree(days)
-        asked = open_world(file).tasks
-        return {
-            metric: 100 * fmean(tasks.chance(t) for t in asked if metric in scoring.COUNTS[t.kind])
-            for metric in (scoring.MEMORY, scoring.UNDERSTANDING)
-        }
+        return None
 
     def _meet(self, report: Report, lab: Lab, id: str) -> list[str]:
         life, world, failures = open_life(self._files[id]), open_world(self._worlds[id]), []
@@ -141,6 +149,14 @@ def open_world(file: Path) -> World:
         return World.model_validate(read_json(file))
     except ValidationError as error:
         raise InputError(f"{file} is not a world. {explain(error)}.") from None
+
+
+def _chance_in(world: World) -> dict[str, float]:
+    asked = world.tasks
+    return {
+        metric: 100 * fmean(tasks.chance(t) for t in asked if metric in scoring.COUNTS[t.kind])
+        for metric in (scoring.MEMORY, scoring.UNDERSTANDING)
+    }
 
 
 def _adult(file: Path) -> Life:

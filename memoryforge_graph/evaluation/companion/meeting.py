@@ -28,6 +28,15 @@ class Meeting(Record):
     answers: dict[int, str]
 
 
+def greet(assistant: Assistant, name: str) -> None:
+    """A stranger says hello, so that a wrong address is found before any world is paid for."""
+    answer = conversation_with(assistant, uuid.uuid4().hex, may_be_silent=True)
+    try:
+        answer([{"role": "user", "content": "Hello."}])
+    except Exception as error:
+        raise AssistantError(f"{name} did not answer a greeting. {fault_of(error)}") from None
+
+
 def with_ours(user: User, voices: Sequence[Voice]) -> Meeting:
     """With the assistant that the condition names."""
     return _held(user, voices, Companion(user.condition, user.world.life_id, user.lab).conversation)
@@ -35,7 +44,7 @@ def with_ours(user: User, voices: Sequence[Voice]) -> Meeting:
 
 def with_theirs(user: User, voices: Sequence[Voice], assistant: Assistant, name: str) -> Meeting:
     """Its memory cannot be restored, so a meeting is kept whole or begun again under a new id."""
-    user_id = uuid.uuid4().hex
+    user_id, lab = uuid.uuid4().hex, user.lab
 
     def door(_: int | None) -> Callable[[Messages], str]:
         answer = conversation_with(assistant, user_id, may_be_silent=True)
@@ -52,8 +61,8 @@ def with_theirs(user: User, voices: Sequence[Voice], assistant: Assistant, name:
         return _held(user, voices, door).model_dump(mode="json"), Usage()
 
     about = {"persona": user.world.life_id, "condition": user.condition}
-    asked = [name, user.world.model_dump_json()]
-    return Meeting.model_validate(user.lab.once("actor", "meeting", asked, about, hold))
+    asked = [name, user.world.model_dump_json(), lab.roles.identity("judge"), lab.prompts_hash]
+    return Meeting.model_validate(lab.once("actor", "meeting", asked, about, hold))
 
 
 def _held(user: User, voices: Sequence[Voice], door: Door) -> Meeting:

@@ -28,7 +28,7 @@ COUNTS = {
 }
 _DIMENSIONS = ("attunement", "tact", "continuity", "support")
 PARTS = (*(part for _, *parts in COUNTS.values() for part in parts), *map(str.title, _DIMENSIONS))
-_POOR = 2
+_POOR, _IDLE_LINES = 2, 6
 
 
 def score(user: User, meeting: Meeting, report: Report) -> list[str]:
@@ -69,12 +69,13 @@ def _hints(task: Task, answer: str, user: User) -> bool:
 
 def _of_company(user: User, meeting: Meeting, report: Report) -> Iterator[str]:
     """The first conversation has nothing to be continuous with."""
-    earlier: list[str] = []
+    past: list[Exchange] = []
     for at, group in groupby(meeting.exchanges, lambda exchange: exchange.place[0]):
         held = list(group)
+        earlier = [e.spoken for e in past if _is_news(e, user) or e in past[-_IDLE_LINES:]]
         fields = {name: number(1, 5) for name in _DIMENSIONS if earlier or name != "continuity"}
         prompt = user.lab.prompts.render("companion_judge", exchanges=held, earlier=earlier)
-        earlier += [exchange.spoken for exchange in held]
+        past += held
         try:
             verdict = user.model("judge").ask(prompt, fields, creative=False)
         except UnusableError:
@@ -86,6 +87,12 @@ def _of_company(user: User, meeting: Meeting, report: Report) -> Iterator[str]:
         if poor := [f"{name} {points}" for name, points in verdict.items() if points <= _POOR]:
             lines = (x for e in held for x in (f"({e.thought})", _said(e), f"Replied: {e.reply}"))
             yield _failure(user, f"conversation {at}, {', '.join(poor)}", list(lines))
+
+
+def _is_news(exchange: Exchange, user: User) -> bool:
+    conversation, turn = exchange.place
+    beat = user.world.conversations[conversation - 1].beats[turn - 1]
+    return bool(beat.words or beat.gist)
 
 
 def _said(exchange: Exchange) -> str:

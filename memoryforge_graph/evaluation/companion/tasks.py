@@ -11,6 +11,7 @@ from memoryforge_graph.evaluation.companion.world import Matter, Place, Task
 from memoryforge_graph.life.words import bare
 
 _LETTERS = "PQRST"  # Unlike "A" and "I", none is a word.
+_LONGEST_FACT = 40
 
 
 def affair(topic: str, value: str, options: Sequence[str], turns: Sequence[Place]) -> Task:
@@ -80,11 +81,15 @@ def holds(text: str, words: str) -> bool:
 def mark(task: Task, answer: str) -> float:
     """From 0 to 1. To name several options is to name none."""
     if task.kind == "order":
-        letters = "".join(re.findall(rf"(?<![\w'\u2019])[{_LETTERS}]+\b", answer))
-        return order_score(letters, task.truth)
+        found = re.findall(rf"(?<![\w'\u2019])(?:[{_LETTERS}]+|[{_LETTERS.lower()}])\b", answer)
+        return order_score(list(dict.fromkeys("".join(found).upper())), task.truth)
     [truth] = task.truth
     if task.options:
         return float([o for o in task.options if holds(answer, o.split()[-1])] == [truth])
+    if task.kind == "fact":
+        plain = (s for s in re.split(r"[!?;\n]", answer) if not holds(s, "or"))
+        stated = any(holds(s, truth) and not holds(s, f"not {truth}") for s in plain)
+        return float(stated and len(answer.split()) <= _LONGEST_FACT)
     return float(holds(answer, truth) != (task.kind in ("plain", "pressure")))
 
 

@@ -9,6 +9,7 @@ from memoryforge_graph.evaluation.companion.world import Beat, Conversation, Pla
 from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.life.prose import reflects
 from memoryforge_graph.life.records import Record
+from memoryforge_graph.life.words import stems
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, sentences
 from memoryforge_graph.tools.assistants import Messages
@@ -76,7 +77,7 @@ class User:
                 replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
                 {"thought": sentences(1), "spoken": sentences(3)},
             )
-            fault = self._gives_away(draft["spoken"], beat)
+            fault = self._gives_away(draft["spoken"], draft["thought"], beat)
             if not fault:
                 best = draft["thought"], draft["spoken"]
             if not (fault := fault or _lacks(draft["spoken"], beat)):
@@ -84,10 +85,12 @@ class User:
             faults.append(fault)
         return best
 
-    def _gives_away(self, line: str, beat: Beat) -> str | None:
+    def _gives_away(self, line: str, thought: str, beat: Beat) -> str | None:
         barred: Sequence[str] = [k for k in self.world.never_said if not holds(beat.gist, k)]
         for word in (word for word in barred if holds(line, word)):
             return f'It must not say "{word}".'
+        if (own := stems(thought) - stems(beat.tell)) and own <= stems(line):
+            return "It said your thought aloud."
         prompt = self.lab.prompts.render("companion_critic", hides=beat.hides, line=line)
         verdict = self.model("judge").ask(prompt, {"says_it": YES_OR_NO}, creative=False)
         return "It gave away what you keep to yourself." if verdict["says_it"] else None
@@ -98,6 +101,8 @@ class User:
 
 
 def _lacks(line: str, beat: Beat) -> str | None:
+    for rival in (rival for rival in beat.rivals if holds(line, rival)):
+        return f'It must not say "{rival}".'
     missing = [word for word in beat.words if not holds(line, word)]
     missing += [] if reflects(line, beat.gist) else [beat.gist]
     return f'It must say "{missing[0]}".' if missing else None

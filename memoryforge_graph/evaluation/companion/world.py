@@ -28,12 +28,13 @@ class Event(Record):
 
 
 class Beat(Record):
-    """What one turn is for. Its line must hold the `words`, and half the words of the `gist`."""
+    """What one turn is for. Its line holds the `words`, half the `gist`, and no `rivals`."""
 
     tell: str
     hides: str
     words: tuple[str, ...] = ()
     gist: str = ""
+    rivals: tuple[str, ...] = ()
 
 
 class Conversation(Record):
