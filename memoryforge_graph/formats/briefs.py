@@ -131,6 +131,8 @@ def _brief(cells: _Cells, *columns: str) -> Brief:
 def _age(words: str) -> int | None:
     if match := re.fullmatch(r"'?\+?(\d{1,4})(?:[.,]0{1,2})?(?: ?years?(?: old)?)?", words):
         return int(match[1])
+    if re.fullmatch(r"\d[.,]\d+[eE]\+0?[012]", words):  # A spreadsheet's scientific format.
+        return _age(f"{float(words.replace(',', '.')):g}")
     if words:
         raise InputError(f"Its age is {words[:40]!r}. Write a whole number of years, such as 35.")
     return None

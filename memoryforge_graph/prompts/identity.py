@@ -8,6 +8,7 @@ from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.living import standing_on
+from memoryforge_graph.life.lore import Lorebook
 from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
@@ -44,6 +45,7 @@ def identity(life: Life, today: date) -> dict[str, object]:
             for fact in life.facts
             if fact.kind.startswith(CORRECTION) and (fact.since or life.brief_date) <= today
         ],
+        "lore": Lorebook(draft.world.lore).core,
         "hometown": draft.profile.hometown,
         "path": _path(draft, today),
         "outlook": outlooks[-1] if outlooks else "",

@@ -34,7 +34,7 @@ def read(tmp_path):
         "A pilot;;60",
         "Persona,,,,\n\n" + CLEAN.replace("age", "Age (years)"),
         CLEAN.replace("Cork", "Cork,").replace("60,,", "60,,,"),
-        "Description\tname\tage\tgender\ttown\nA baker, fond of owls\tZoë Adler\t35.0\tWoman\tCork\nA pilot\tN/A\t60",  # noqa: E501
+        "Description\tname\tage\tgender\ttown\nA baker, fond of owls\tZoë Adler\t3.50E+01\tWoman\tCork\nA pilot\tN/A\t60",  # noqa: E501
         "Our people,,,,\nExported today,,,,\n,,,,\n" + CLEAN.replace("\nA p", "\n\n,,,,\nA p"),
         CLEAN.replace("\n", ",,\n").replace(",35", ", 35 ").replace("ë", "e\u0308"),
         CLEAN.replace("fond of", "fond\nof") + "brief,name,age,sex,city\n",

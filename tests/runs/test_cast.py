@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from memoryforge_graph import Brief, Life, Options, correct, forge
+from memoryforge_graph import Brief, Life, Options, correct, create_persona_agent, forge
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.agreement import Agreement
 from memoryforge_graph.life.skeleton import stretch_on
@@ -163,10 +163,12 @@ def test_a_brief_cannot_overrule_the_other_life(arguments, cause):
         spun_off(**{"person": "spouse"} | arguments)
 
 
-def test_a_setting_passes_to_the_cast_and_to_corrections(tmp_path, out):
+def test_a_setting_passes_to_the_cast_to_corrections_and_to_the_persona(tmp_path, out):
     (lore := tmp_path / "lore.txt").write_text("Salt is money.")
     spun_off("spouse", setting=lore, out=out)
     spun_off("spouse", out, model=(cast := StandInChat()))
     correct(out, "She won a prize in June 2004", model=(corrector := StandInChat()))
     assert about(cast.seen[-1], "Salt is money.")
     assert any(about(request, "Salt is money.") for request in corrector.seen)
+    create_persona_agent(out, model=(actor := StandInChat())).invoke({"messages": "Hello."})
+    assert about(actor.seen[-1], "Your world: Salt is money.")
