@@ -21,7 +21,10 @@ def evaluate(run, server, tmp_path):
 
     def evaluate(name, *flags, data="gym", code=0):
         model = ("--model", "openai:stand-in", "--base-url", server.url, "--detail", "quick")
-        size = ("--questions", 1, "--turns", 2, "--data", data)
+        size = {
+            "interview": (),
+            "simulatorarena": ("--turns", 2, "--data", data),
+        }.get(name, ("--questions", 1, "--data", data))
         exit_code, out, err = run("eval", name, "-o", "out", *model, *size, *flags)
         assert exit_code == code, err
         results = Path("out/results.json")
@@ -212,6 +215,8 @@ def test_the_papers_subset_is_the_gpt_4o_conversations_of_the_full_file(evaluate
         (("personagym", "--conditions", "memroy"), "no condition 'memroy'"),
         (("simulatorarena",), "has no document_creation"),
         (("interview",), "Name the lives"),
+        (("interview", "--data", "gym"), "no --data"),
+        (("simulatorarena", "--questions", 1), "no --questions"),
         (("personagym", "--role", "judge=opnai:x"), "opnai"),
     ],
 )
