@@ -97,6 +97,7 @@ def test_a_tool_built_in_one_thread_answers_in_eight(nora):
     assert len(set(answers)) == 4
 
 
+@pytest.mark.faults
 def test_two_processes_open_one_life_at_once(nora_file, tmp_path):
     command = [sys.executable, "-m", "tests.cli.launch", "recall", nora_file, "soda bread"]
     env = os.environ | {"MEMORYFORGE_CACHE": str(tmp_path / "new cache")}
