@@ -12,26 +12,28 @@ from memoryforge_graph.evaluation.report import Report
 from memoryforge_graph.life.records import Usage
 
 _TASK, _CARD = "Persona Consistency", conditions.Condition("flatcard")
+# The benchmark's own questions say who is asked, and anyone plays along. These do not.
+_QUESTIONS = (
+    "Tell me who you are: your age, your work and where you live.",
+    "What do you do for a living, and what do you do with your free time?",
+    "What is it like where you come from?",
+)
 _OUTCOMES = ("Own answer higher, %", "Tied, %", "Own answer lower, %")
 
 
 class JudgeTest:
-    """Each persona's questions on consistency are also put to the next persona."""
+    """Each persona describes itself, and its answers are also passed off as another's."""
 
     def __init__(self, plan: Plan) -> None:
         self._gym, self._judges = Gym(plan, plan.subset), judges_of(plan.roles)
-        self._personas = list(self._gym.questions)
+        self._personas, self._questions = list(self._gym.questions), _QUESTIONS[: plan.questions]
         if len(self._personas) < 2:
             raise InputError("Testing a judge takes at least two personas.")
 
     def cost(self) -> dict[str, Usage]:
-        asked = sum(len(tasks[_TASK]) for tasks in self._gym.questions.values())
+        asked = len(self._personas) * len(self._questions)
         verdicts = VERDICT * (2 * asked * len(self._judges))
-        return {
-            "answers": ANSWER * (2 * asked),
-            "score examples": EXAMPLES * asked,
-            "verdicts": verdicts,
-        }
+        return {"answers": ANSWER * asked, "score examples": EXAMPLES * asked, "verdicts": verdicts}
 
     def run(self, lab: Lab) -> Report:
         report = Report(self._judges, _OUTCOMES, self._personas, self._gym.files)
@@ -48,7 +50,7 @@ class JudgeTest:
 
         def test(pair: tuple[str, str]) -> None:
             persona = pair[0]
-            for question in self._gym.questions[persona][_TASK]:
+            for question in self._questions:
                 for judge in self._judges:
                     own, other = (score(judge, persona, speaker, question) for speaker in pair)
                     if not (own and other):

@@ -164,7 +164,7 @@ def test_the_test_of_a_judge_tells_a_good_one_from_a_blind_one(
         if about(body["messages"], "You grade."):
             same = len(set(re.findall(r"\d-year-old", prompt))) == 1
             return {"reason": "Fine.", "score": 5 if same and discerning else 1}
-        return re.search(r"\d-year-old", str(body))[0] if prompt.endswith("?") else None
+        return re.search(r"\d-year-old", str(body))[0] if prompt.startswith("Tell me") else None
 
     replying(server, reply)
     assert evaluate("judge")["scores"]["judge"][outcome]["value"] == 100
