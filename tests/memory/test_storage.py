@@ -97,6 +97,13 @@ def test_a_tool_built_in_one_thread_answers_in_eight(nora):
     assert len(set(answers)) == 4
 
 
+def test_one_model_at_two_sizes_shares_no_cached_vector(nora):
+    for size in (96, 48):
+        embedder = WordEmbeddings("shortened", size)
+        assert Recall(nora, embeddings=embedder).search("bees")
+        assert len(embedder.embedded) > len(MEMORIES)
+
+
 @pytest.mark.faults
 def test_two_processes_open_one_life_at_once(nora_file, tmp_path):
     command = [sys.executable, "-m", "tests.cli.launch", "recall", nora_file, "soda bread"]
