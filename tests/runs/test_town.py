@@ -147,3 +147,18 @@ def test_someone_invited_while_it_lasts_still_came(files, tmp_path):
     wish = {"what": PARTY, "hour": 17}
     told = held(files[:2], tmp_path / "town", townsfolk(), 1, intention=wish)
     assert (told.heard[NAMES[1]].hour, told.came) == (17, NAMES[:2])
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ('Bea: "Fine weather."', "Fine weather."),
+        ('"Fine weather.', "Fine weather."),
+        ("Bea Lind: Fine weather.", "Fine weather."),
+        ('"Fine" is what I call it.', '"Fine" is what I call it.'),
+    ],
+)
+def test_a_line_holds_only_what_was_spoken(files, tmp_path, written, spoken):
+    told = held(files[1:3], tmp_path / "town", townsfolk(says=written), days=1, intention=None)
+    lines = told.days[0].talks[0].lines
+    assert {line.text for line in lines if line.who == "Bea Lind"} == {spoken}

@@ -1,5 +1,6 @@
 """Residents whose plans put them in one place talk, and each remembers their own side."""
 
+import re
 from collections.abc import Iterator
 from datetime import time
 from itertools import combinations
@@ -89,8 +90,15 @@ def speak(talk: Meeting, kit: DayKit) -> Update:
         host=news and news.host != who and kit.town.residents[news.host].name,
     )
     checks = [tells, keeps_to_the_living(me), differs_from((x.text for x in talk.lines), 0.5)]
-    line = Line(who=who, text=kit.model.write(prompt, checks, most=2))
-    return {"lines": [*talk.lines, line], "diaries": {who: diary}}
+    text = _spoken(kit.model.write(prompt, checks, most=2), me.name, me.moment.name)
+    return {"lines": [*talk.lines, Line(who=who, text=text)], "diaries": {who: diary}}
+
+
+def _spoken(line: str, *own_names: str) -> str:
+    """A model that has read a transcript may write its name and quotation marks too."""
+    words = re.sub(rf"^(?:{'|'.join(map(re.escape, own_names))}):\s*", "", line)
+    quoted = re.fullmatch(r"[\"“]([^\"“”]+?)[\"”']?", words)
+    return (quoted[1] if quoted else words) or line
 
 
 def _to_pass_on(talk: Meeting, who: str, other: str, news: Intention | None) -> Intention | None:
