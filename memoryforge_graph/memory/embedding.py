@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _NAMES = ("model", "model_name", "model_id")
-_SETTINGS = ("deployment", "dimensions", "base_url", "openai_api_base", "encode_kwargs")
-# Providers' other words for shortening a model's vectors.
-_SIZES = ("size", "dimensionality", "output_dimension", "output_dimensionality")
+_SETTINGS = (
+    *("deployment", "dimensions", "base_url", "openai_api_base", "encode_kwargs"),
+    # Providers' other words for shortening a model's vectors.
+    *("size", "dimensionality", "output_dimension", "output_dimensionality"),
+)
 _LOADING = Lock()
 # One core stays free, or the lives of a batch would all embed at once while no call is sent.
 _CORES = Semaphore(max(1, (os.cpu_count() or 1) - 1))
@@ -59,8 +61,6 @@ def embedder_id(embeddings: Embeddings) -> str:
     name = next((name for name in named if isinstance(name, str)), None)
     marks: list[object] = [getattr(embeddings, setting, None) for setting in _SETTINGS]
     marks = [mark for mark in marks if isinstance(mark, str | int | dict)]
-    sizes = [getattr(embeddings, setting, None) for setting in _SIZES]
-    marks += [size for size in sizes if isinstance(size, int)]
     if not name:
         marks += [round(float(value), 4) for value in embeddings.embed_query("memory")]
     digest = hashlib.sha256(repr(marks).encode()).hexdigest()[:8]
