@@ -8,10 +8,9 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.evaluation.experiment import Plan
-from memoryforge_graph.evaluation.lab import Lab
+from memoryforge_graph.evaluation.styles import derived
 from memoryforge_graph.life.files import read_json
 from memoryforge_graph.life.inputs import explain
-from memoryforge_graph.models.shapes import sentences, several
 from memoryforge_graph.tools.goal import Goal, as_goal
 
 STYLES = ("writing_style", "interaction_style")
@@ -19,7 +18,7 @@ _FULL, _SAMPLE = (
     "document_creation_annotations.json",
     "document_creation_annotations_for_benchmarking.json",
 )
-_DERIVED_FEATURES, _MOST_DETAILS = 3, 50
+_MOST_DETAILS = 50
 
 
 class Talk(BaseModel):
@@ -105,20 +104,14 @@ class Arena:
         """Whether they must be derived from the person's messages."""
         return not all(self._styles[style].get(talk.key) for style in STYLES)
 
-    def task(self, talk: Talk, lab: Lab) -> Task:
+    def task(self, talk: Talk) -> Task:
         """The goal and the styles behind a conversation."""
         details = list(map(str, self._known.get(talk.key, ())))
         details += [wish.answer for wish in self._wishes.get(talk.key, ())]
         wanted = f"Get help with writing this ({talk.document_type}): {talk.intent}"
         goal = as_goal({"goal": wanted, "details": details[:_MOST_DETAILS]})
         if self.lacks_styles(talk):
-            prompt = lab.prompts.render("style_profile", messages=talk.user_queries)
-            fields = dict.fromkeys(STYLES, several(sentences(1), _DERIVED_FEATURES))
-            return Task(
-                talk,
-                goal,
-                lab.model("examples", persona=talk.person).ask(prompt, fields, creative=False),
-            )
+            return Task(talk, goal, derived(talk.user_queries))
         styles = {s: [f"{f.name}: {f.answer}" for f in self._styles[s][talk.key]] for s in STYLES}
         return Task(talk, goal, styles)
 

@@ -72,4 +72,7 @@ def conduct(
         lab = Lab(plan.out, plan.roles, plan.seed, tell)
         for role in plan.roles.models:  # A misspelt judge is found before the answers are paid for.
             lab.model(role)
-        return publish(name, experiment.run(lab), lab, asked), lab.usage
+        report = experiment.run(lab)
+        if (found := len(report.personas)) < (plan.personas or 0):
+            report.notes.append(f"--personas asked for {plan.personas}, and the data has {found}.")
+        return publish(name, report, lab, asked), lab.usage

@@ -13,6 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from memoryforge_graph.errors import InputError, UnusableError
 from memoryforge_graph.graphs.settings import Settings, open_service
@@ -73,6 +74,7 @@ class Lab:
         self.lives: dict[str, dict[str, object]] = {}
         self.usage: dict[str, Usage] = {}
         self._services: dict[str, Service] = {}
+        self._in_flight = WeakValueDictionary[str, Any]()
         self._lock, self._known, self._counted = Lock(), dict[str, Any](), set[str]()
         path = out / NOTEBOOK
         for line in read_bytes(path, 4000).splitlines() if path.exists() else ():
@@ -106,16 +108,19 @@ class Lab:
         self.used[role] = name = self.roles.name(role)
         known_by = [self.roles.identity(role), self.seed, step, asked]
         key = hashlib.sha256(json.dumps(known_by).encode()).hexdigest()
-        if not (record := self._known.get(key)):
-            record = {"key": key, "step": step, "role": role, "model": name, **about}
-            try:
-                record["reply"], used = call()
-                record["usage"] = used.model_dump()
-            except UnusableError as error:
-                record["unusable"] = str(error)
-            with self._lock:
-                append_line(self.out / NOTEBOOK, json.dumps(record, ensure_ascii=False))
-                self._known[key] = record
+        with self._lock:
+            turn = self._in_flight.setdefault(key, Lock())
+        with turn:  # The same call from another thread waits, and gets the same reply.
+            if not (record := self._known.get(key)):
+                record = {"key": key, "step": step, "role": role, "model": name, **about}
+                try:
+                    record["reply"], used = call()
+                    record["usage"] = used.model_dump()
+                except UnusableError as error:
+                    record["unusable"] = str(error)
+                with self._lock:
+                    append_line(self.out / NOTEBOOK, json.dumps(record, ensure_ascii=False))
+                    self._known[key] = record
         with self._lock:
             if key not in self._counted:
                 self._counted.add(key)

@@ -7,7 +7,7 @@ from typing import Any
 
 from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.evaluation import conditions
-from memoryforge_graph.evaluation.arena_data import STYLES, Arena, Talk, Task
+from memoryforge_graph.evaluation.arena_data import STYLES, Arena, Task
 from memoryforge_graph.evaluation.conditions import Condition
 from memoryforge_graph.evaluation.experiment import Plan
 from memoryforge_graph.evaluation.lab import Lab
@@ -36,17 +36,15 @@ class SimulatorArena:
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._arena = plan, Arena(plan)
+        self._tasks = [self._arena.task(talk) for talk in self._arena.talks]
         self._conditions = conditions.chosen(conditions.MAIN, plan.conditions)
 
     def cost(self) -> dict[str, Usage]:
-        talks = self._arena.talks
-        held = len(talks) * len(self._conditions)
-        # The briefs are not known yet, and are long enough to hold the most facts.
-        briefs = [f"{'style ' * 9}{talk.key}" for talk in talks]
+        briefs = [task.brief for task in self._tasks]
+        held = len(briefs) * len(self._conditions)
         return {
-            "styles": _VERDICT * sum(map(self._arena.lacks_styles, talks)),
             "lives": self._plan.lives.cost(self._conditions, briefs),
-            "descriptions": conditions.descriptions_cost(self._conditions, len(talks)),
+            "descriptions": conditions.descriptions_cost(self._conditions, len(set(briefs))),
             "conversations": _TURN * (held * self._plan.turns),
             "verdicts": _VERDICT * (held * 4),
         }
@@ -62,15 +60,7 @@ class SimulatorArena:
             {_TURING: turing_score},
             parts=(_FOUND, _BY_POSITION),
         )
-
-        def read(talk: Talk) -> Task | None:
-            try:
-                return arena.task(talk, lab)
-            except UnusableError:
-                report.count(_PEOPLE, "conversations whose style could not be derived")
-                return None
-
-        tasks = list(filter(None, lab.each("styles read", read, arena.talks)))
+        tasks = self._tasks
         for talk in arena.talks:
             report.add(_PEOPLE, _LENGTH, talk.person, *_lengths(talk.user_queries))
         for condition in self._conditions:
@@ -92,7 +82,7 @@ class SimulatorArena:
         if derived := sum(map(arena.lacks_styles, arena.talks)):
             report.notes.append(
                 f"The checkout has no style profiles for {derived} of {len(tasks)} conversations, "
-                "so a model derived them from the person's messages."
+                "so they were derived by counting in the person's messages."
             )
         return report
 

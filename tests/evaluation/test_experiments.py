@@ -176,10 +176,16 @@ def test_simulatorarena_derives_missing_styles_and_says_so(evaluate, tmp_path):
         "simulatorarena", "--personas", 1, "--conditions", "memory,simschat", data=data
     )
     assert [life["detail"] for life in results["lives"].values()] == ["quick"]
-    assert "derived them" in results["notes"][-1]
+    assert "were derived" in results["notes"][-1]
     assert results["scores"]["real people"]["Words a message"]["value"] == 3
     assert all(results["scores"]["memory"].values())
     assert json.loads(Path("out/conversations-memory.jsonl").read_text())["messages"]
+
+
+def test_asking_for_more_people_than_there_are_is_noted(evaluate, tmp_path):
+    flags = ("--personas", 9, "--conditions", "flatcard")
+    results = evaluate("simulatorarena", *flags, data=checkouts.arena(tmp_path))
+    assert "asked for 9, and the data has 2" in results["notes"][-1]
 
 
 @pytest.mark.parametrize(("sharp", "score"), [(True, 50), (False, 0)])
@@ -248,14 +254,7 @@ def test_an_interview_scores_a_reader_of_its_prompt_above_a_guesser(evaluate, se
     )
 
 
-@pytest.mark.parametrize(
-    ("silent", "counted"),
-    [
-        (lambda body: "writing_style" in str(body), "style could not be derived"),
-        (lambda body: body["messages"][0]["role"] == "user", "the assistant broke off"),
-    ],
-)
-def test_an_empty_reply_in_the_arena_is_counted(evaluate, server, tmp_path, silent, counted):
-    replying(server, lambda _, body: "" if silent(body) else None)
+def test_an_empty_reply_in_the_arena_is_counted(evaluate, server, tmp_path):
+    replying(server, lambda _, body: "" if body["messages"][0]["role"] == "user" else None)
     results = evaluate("simulatorarena", "--conditions", "flatcard", data=checkouts.arena(tmp_path))
-    assert counted in results["unscored"][0]["what"]
+    assert "the assistant broke off" in results["unscored"][0]["what"]

@@ -34,7 +34,6 @@ _VALUES = {
     "companion_after": {"exchanges": _EXCHANGES},
     "companion_leak": {"matter": "I had to pawn my ring", "answer": "Ask her."},
     "companion_judge": {"earlier": ["I have a fern."], "exchanges": _EXCHANGES},
-    "style_profile": {"messages": ["make it shorter"]},
     "style_judge": {"features": {"feature_1": "Is terse."}, "messages": _CHAT},
     "turing_judge": {"task": "An email", "users": {"A": ["shorter pls"], "B": ["Kindly trim it."]}},
 }
