@@ -11,6 +11,8 @@ from memoryforge_graph.life.records import CORRECTION, Profile
 from memoryforge_graph.life.words import names
 
 _FAMILY = ("mother", "father", "spouse", "sibling", "child")
+_TOLD = re.compile(r"(?P<teller>.+?) (?:told me|asked me|said(?: to me)?|mentioned)\b(?P<news>.*)")
+_TELLER_OWN = re.compile(r"\b(?:they|their|he|his|she|her)\b", re.IGNORECASE)
 
 
 def pinned_facts(life: Life, about: str) -> list[str]:
@@ -33,6 +35,19 @@ def pinned_facts(life: Life, about: str) -> list[str]:
             fate = f"died in {person.death_date.year}" if person.death_date else "is alive"
             facts.append(f"My {person.relation} {person.given_name} {fate}")
     return facts
+
+
+def is_strangers_news(life: Life, text: str) -> bool:
+    """Whether an English text only reports what someone outside the life said of themselves.
+
+    That cannot go against the life, though a small model takes their job or father for ours.
+    """
+    told = _TOLD.fullmatch(text)
+    if not told or not _TELLER_OWN.search(told["news"]) or prose.says_i(told["news"]):
+        return False
+    ours = [life.profile.given_name or "", *(person.given_name for person in cast_of(life))]
+    own = re.search(r"\b(?:[Mm]y|[Oo]ur|[Yy]our?)\b|^(?:I|We)\b| and I\b", text)
+    return not own and not any(names(text, name) for name in ours)
 
 
 def impossibility(life: Life, text: str, day: date) -> str | None:

@@ -30,6 +30,11 @@ def wrong_age(text: str, youngest: int, oldest: int) -> str | None:
     return f"gives the age as {ages[0]}, which is wrong" if ages else None
 
 
+def says_i(text: str) -> bool:
+    """Whether an English text speaks of its speaker."""
+    return bool(re.search(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|us)\b", text))
+
+
 def near_duplicates(first: str, second: str) -> bool:
     """Whether two texts are mostly the same words."""
     return overlap(first, second) >= NEAR_DUPLICATE

@@ -87,7 +87,7 @@ def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
 
     def in_first_person(text: str) -> str | None:
         narration = re.sub(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'.*?'(?!\w)", "", text)
-        if names(narration, moment.given_name) or not re.search(r"\b(?:I|[Mm]y|me|[Ww]e)\b", text):
+        if names(narration, moment.given_name) or not prose.says_i(text):
             return f'must say "I", not "{moment.given_name}"'
         return None
 

@@ -16,7 +16,7 @@ def noting(denies=False):
     def edit(request, reply):
         if about(request, "holds_news"):
             said = request[-1]["content"].split(" said: ")[1].splitlines()[0]
-            return json.dumps({"holds_news": True, "note": f"I heard: {said}", "importance": 4})
+            return json.dumps({"holds_news": True, "note": f"Heard: {said}", "importance": 4})
         return json.dumps({"contradicts": denies}) if about(request, "Known: ") else reply
 
     return StandInChat(edit=edit)
@@ -69,6 +69,16 @@ def test_a_users_denial_does_not_rewrite_the_past(nora_file):
     assert (answer.type, life.memories, life.confided) == ("ai", MEMORIES, {})
 
 
+def test_a_users_own_news_is_set_only_against_their_earlier_news(nora_file):
+    model = noting(denies=True)
+    agent = agent_of(nora_file, model, remember=True, user="ann")
+    for job in ("pilot", "baker"):
+        agent.invoke({"messages": f"Ann told me that she works as a {job}."})
+        assert [job in m.text for m in Life.load(nora_file).confided["ann"]] == [True]
+    [weighed] = [r[-1]["content"] for r in model.seen if about(r, "Known: ")]
+    assert "pilot" in weighed
+
+
 def test_a_recalled_memory_that_is_repeated_is_not_stored_again(nora_file):
     told, model = MEMORIES[1].text, noting()
     note = model.edit
@@ -77,7 +87,7 @@ def test_a_recalled_memory_that_is_repeated_is_not_stored_again(nora_file):
     messages = agent.invoke({"messages": SAID})["messages"]
     assert messages[-1].text == told
     agent.invoke({"messages": [*messages, ("user", f"So: {told}")]})
-    assert [m.text for m in Life.load(nora_file).confided["ann"]] == [f"I heard: {SAID}"]
+    assert [m.text for m in Life.load(nora_file).confided["ann"]] == [f"Heard: {SAID}"]
 
 
 def test_the_tools_store_revise_and_forget_for_one_user(nora_file):

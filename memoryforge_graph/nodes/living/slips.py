@@ -43,7 +43,7 @@ def says_i(me: Resident) -> Check:
     """In the first person."""
 
     def check(text: str) -> str | None:
-        fine = re.search(r"\b(?:I|[Mm]y|me|[Ww]e)\b", text) or not is_english(me.moment.language)
+        fine = prose.says_i(text) or not is_english(me.moment.language)
         return None if fine else 'must say "I"'
 
     return check

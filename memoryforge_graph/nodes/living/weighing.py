@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.pinned import pinned_facts
+from memoryforge_graph.life.pinned import is_strangers_news, pinned_facts
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.shapes import YES_OR_NO, number
@@ -18,6 +18,9 @@ def conflict(
     Asked to pick from a list, a small model always picks. So its pick is then weighed alone.
     """
     facts = pinned_facts(life, text)
+    if is_strangers_news(life, text):
+        confided = {memory.id for notes in life.confided.values() for memory in notes}
+        facts, near = [], [memory for memory in near if memory.id in confided]
     known: list[str | Memory] = [*facts, *near]
     lines = [*facts, *(f"({memory.start.year}) {memory.text}" for memory in near)]
     if not known:
