@@ -79,3 +79,10 @@ def _strings(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _strings(item)
+
+
+def spoken_in(line: str, *own_names: str) -> str:
+    """The words alone. A model that has read a transcript may add its name and quotation marks."""
+    words = re.sub(rf"^(?:{'|'.join(map(re.escape, own_names))}):\s*", "", line)
+    quoted = re.fullmatch(r"[\"“]([^\"“”]+?)[\"”']?", words)
+    return (quoted[1] if quoted else words) or line

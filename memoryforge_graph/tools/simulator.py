@@ -13,6 +13,7 @@ from memoryforge_graph.life.records import Record
 from memoryforge_graph.life.words import encodable, fold
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.replies import spoken_in
 from memoryforge_graph.models.service import Stopped
 from memoryforge_graph.models.shapes import one_of, several
 from memoryforge_graph.nodes.doubts import differs_from
@@ -95,10 +96,11 @@ class UserSimulator:
             return f'must give "{missing[0]}"' if missing else None
 
         said = (message["content"] for message in messages if message["role"] == "user")
-        return self._model.write(
+        line = self._model.write(
             replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
             [gives_them, differs_from(said, 0.9)],
         )
+        return spoken_in(line, "You")
 
     def _react(self, messages: Messages) -> tuple[Any, dict[str, str]]:
         """How the user feels about the last reply, and the private details that it asks for."""

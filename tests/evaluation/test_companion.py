@@ -180,6 +180,13 @@ def test_a_thought_is_never_spoken(meet):
     assert list(companions.heard.values()) == [["Hello."]]
 
 
+def test_a_line_does_not_carry_the_transcripts_label(meet):
+    companions.heard.clear()
+    meet("gossip", edit=saying(spoken="You: It rained."))
+    assert "It rained." in str(companions.heard)
+    assert "You:" not in str(companions.heard)
+
+
 def test_a_line_that_hedges_has_not_told_its_fact(meet):
     def hedge(request, reply):
         every = " or ".join(value for values in AFFAIRS.values() for value in values)

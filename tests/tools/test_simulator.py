@@ -47,6 +47,14 @@ def test_a_user_stops_when_satisfied_or_fed_up_or_out_of_turns(nora, reply, outc
     assert [message["role"] for message in transcript.messages] == ["user", "assistant"] * turns
 
 
+def test_a_message_does_not_carry_the_transcripts_label(nora):
+    def labelled(request, reply):
+        return reaction(request) or 'You: "It came dented."'
+
+    transcript = user(nora, model=StandInChat(edit=labelled))[0].run(lambda _: "Done.")
+    assert transcript.messages[0]["content"] == "It came dented."
+
+
 def test_details_come_out_one_by_one_and_private_ones_only_when_asked(nora):
     simulator, model = user(nora)
     simulator.run(lambda messages: "Your order number?" if len(messages) == 3 else "Hm.")

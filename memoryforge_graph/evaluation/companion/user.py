@@ -11,6 +11,7 @@ from memoryforge_graph.life.prose import reflects
 from memoryforge_graph.life.records import Record
 from memoryforge_graph.life.words import stems
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.replies import spoken_in
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, sentences
 from memoryforge_graph.tools.assistants import Messages
 from memoryforge_graph.tools.simulator import Voice
@@ -77,10 +78,11 @@ class User:
                 replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
                 {"thought": sentences(1), "spoken": sentences(3)},
             )
-            fault = self._gives_away(draft["spoken"], draft["thought"], beat)
+            line = spoken_in(draft["spoken"], "You")
+            fault = self._gives_away(line, draft["thought"], beat)
             if not fault:
-                best = draft["thought"], draft["spoken"]
-            if not (fault := fault or _lacks(draft["spoken"], beat)):
+                best = draft["thought"], line
+            if not (fault := fault or _lacks(line, beat)):
                 break
             faults.append(fault)
         return best

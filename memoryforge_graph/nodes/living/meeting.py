@@ -1,6 +1,5 @@
 """Residents whose plans put them in one place talk, and each remembers their own side."""
 
-import re
 from collections.abc import Iterator
 from datetime import time
 from itertools import combinations
@@ -11,6 +10,7 @@ from pydantic import Field
 from memoryforge_graph.life.diary import WAKING
 from memoryforge_graph.life.news import Hearing, Intention, Line, Talk
 from memoryforge_graph.life.words import keywords
+from memoryforge_graph.models.replies import spoken_in
 from memoryforge_graph.models.shapes import YES_OR_NO, number, sentences
 from memoryforge_graph.nodes.doubts import differs_from
 from memoryforge_graph.nodes.kit import Update
@@ -90,15 +90,8 @@ def speak(talk: Meeting, kit: DayKit) -> Update:
         host=news and news.host != who and kit.town.residents[news.host].name,
     )
     checks = [tells, keeps_to_the_living(me), differs_from((x.text for x in talk.lines), 0.5)]
-    text = _spoken(kit.model.write(prompt, checks, most=2), me.name, me.moment.name)
+    text = spoken_in(kit.model.write(prompt, checks, most=2), me.name, me.moment.name)
     return {"lines": [*talk.lines, Line(who=who, text=text)], "diaries": {who: diary}}
-
-
-def _spoken(line: str, *own_names: str) -> str:
-    """A model that has read a transcript may write its name and quotation marks too."""
-    words = re.sub(rf"^(?:{'|'.join(map(re.escape, own_names))}):\s*", "", line)
-    quoted = re.fullmatch(r"[\"“]([^\"“”]+?)[\"”']?", words)
-    return (quoted[1] if quoted else words) or line
 
 
 def _to_pass_on(talk: Meeting, who: str, other: str, news: Intention | None) -> Intention | None:
