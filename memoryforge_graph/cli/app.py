@@ -2,9 +2,11 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
+from memoryforge_graph._version import VERSION
 from memoryforge_graph.cli.batch import batch
 from memoryforge_graph.cli.chat import chat
 from memoryforge_graph.cli.check import check
@@ -49,6 +51,22 @@ for command in (
     eval_,
 ):
     app.command(command.__name__.rstrip("_"))(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"memoryforge {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    _: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -7,10 +7,14 @@ from threading import Event
 
 import pytest
 
-from memoryforge_graph import Life
+from memoryforge_graph import Life, __version__
 from memoryforge_graph.cli.forge import default_file
 from memoryforge_graph.life.records import Usage
 from tests.support import ROOT, SCIENTIST
+
+
+def test_the_version_is_shown(run):
+    assert run("--version") == (0, f"memoryforge {__version__}", "")
 
 
 def test_forge_shows_each_memory_and_prints_the_file(run, server, monkeypatch):
