@@ -150,7 +150,7 @@ def test_each_control_can_be_switched_off(nora_file, masking, divergence):
     lived(nora_file, 4, model := StandInChat(), masking=masking, divergence=divergence)
     asked = [request for request in model.seen if about(request, WORLD)]
     assert all(about(r, "Daily life") and about(r, "People:") for r in asked) is not masking
-    assert [about(request, "It has to do with") for request in asked] == [divergence] * 4
+    assert [about(request, "It is about") for request in asked] == [divergence] * 4
 
 
 def test_the_audit_takes_a_contradiction_out_of_recall(nora_file):

@@ -109,7 +109,8 @@ def observe(today: Today, kit: DayKit) -> Update:
             filtered=bool(kit.town.world),
         ),
         fields | {"changes_my_plan": YES_OR_NO, "next_hour": TEXT},
-        {"memory": [says_i(me), sound], "feeling": [at_most(4)], "next_hour": [at_most(20)]},
+        {"memory": [says_i(me), sound], "feeling": [at_most(4)]}
+        | {"next_hour": [at_most(20), sound]},
     )
     if not reply.get("concerns_me", True):
         return today.noting(diary)
