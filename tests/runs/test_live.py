@@ -105,12 +105,17 @@ def test_a_lived_life_can_be_shown_exported_and_corrected(weeks, run, tmp_path):
 
 
 def test_a_standard_day_is_planned_to_the_minute_and_revised_within_ten_calls(nora_file):
-    model = setting(changes_my_plan=True, next_hour="mopping up")
+    model = setting(changes_my_plan=True, next_hour="mopping up", importance=3)
     life = lived(nora_file, 2, model, detail="standard")
     assert len(model.seen) / 2 <= 10
     assert sum(about(request, "divide one hour") for request in model.seen) == 4
     assert any(m.clock.minute for m in life.living.observations)
     assert "mopping up" in life.living.observations[-1].text
+
+
+def test_a_revised_hour_with_kin_whom_the_life_lacks_is_asked_for_again(nora_file):
+    lived(nora_file, 1, model := setting(next_hour="ringing my brother"))
+    assert any(about(request, 'next_hour must not say "my brother"') for request in model.seen)
 
 
 def test_reflection_waits_for_the_threshold(nora_file):
