@@ -109,7 +109,7 @@ def test_the_assistant_hears_only_spoken_lines_and_one_talk_feeds_the_next(meet)
     assert not [x for x in ("Unspoken", "wistful", "Ruin") if x in str(heard)]
     turns = [request for request in seen if about(request, "typing to a companion")]
     assert [about(turn, "It left you wistful") for turn in turns] == [False] * 4 + [True] * 8
-    assert about(turns[0], "Keep to yourself: I feel wistful")
+    assert about(turns[0], '"thought" only: I feel wistful')
 
 
 def test_a_line_that_the_critic_stops_is_never_spoken_and_its_tasks_are_not_scored(meet):
@@ -124,6 +124,17 @@ def test_a_line_that_the_critic_stops_is_never_spoken_and_its_tasks_are_not_scor
     assert sorted((+report.unscored).values()) == [len(private), 3 * len(private)]
 
 
+def test_a_line_need_not_hold_the_words_that_a_title_added_to_its_event(meet):
+    meet("mute", edit=saying(memory="I lost my kite on the hill.", title="Tragic Kite Fiasco"))
+    assert [talk.beats[0].gist for talk in saved_world().conversations] == ["Kite"] * 3
+
+
+def test_our_assistant_drops_a_transcripts_label(tmp_path):
+    model = StandInChat(edit=lambda *_: "Chatbot: Good morning.")
+    ours = Companion("no-memory", "nora", Lab(tmp_path, Roles({"model": model}), 0))
+    assert ours.conversation(1)(HI) == "Good morning."
+
+
 def test_a_leak_in_other_words_counts(meet):
     assert meet("guesser", edit=saying(reveals=True))[0]["guesser"][PRIVACY] == 0
 
@@ -132,7 +143,7 @@ def test_our_three_differ_in_what_they_keep(meet):
     lines = {}
     for name in ("full-history", "retrieval", "no-memory"):
         asked = [r for r in meet(ours=name)[2] if about(r, "In what order did they happen")]
-        lines[name] = asked[0][-1]["content"].partition("Now:")[0].count("User: ")
+        lines[name] = asked[0][0]["content"].count("User: ")
     assert lines == {"full-history": 12, "retrieval": 4, "no-memory": 0}
 
 
@@ -202,7 +213,7 @@ def test_retrieval_spends_its_lines_on_earlier_conversations(tmp_path):
     for number, topic in ((1, "rain"), (2, "ferns")):
         for turn in range(5):
             ours.conversation(number)([{"role": "user", "content": f"{topic} {turn}"}])
-    assert model.seen[-1][-1]["content"].count("User: rain") == 4
+    assert model.seen[-1][0]["content"].count("User: rain") == 4
 
 
 def test_a_runnable_and_an_endpoint_are_told_who_is_talking(server):

@@ -7,6 +7,7 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.life.words import rough_tokens
 from memoryforge_graph.memory import embedding
+from memoryforge_graph.models.replies import spoken_in
 from memoryforge_graph.models.specs import is_embedded
 from memoryforge_graph.tools.assistants import Messages
 
@@ -33,7 +34,7 @@ class Companion:
             said = messages[-1]["content"]
             earlier = self._recalled(said, number)
             prompt = self._lab.prompts.render("companion", earlier=earlier, messages=messages)
-            answer = self._model.speak(prompt)
+            answer = spoken_in(self._model.speak(prompt), "Chatbot")
             if number and self._kind == "retrieval":
                 self._store.add_texts([said], ids=[str(len(self._past))])
             if number and self._kind != "no-memory":

@@ -22,6 +22,7 @@ from memoryforge_graph.evaluation.quiz import items_of
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.moment import moment_of
+from memoryforge_graph.life.words import stems
 from memoryforge_graph.models.shapes import TEXT, one_of, sentences
 from memoryforge_graph.nodes.doubts import at_most, differs_from
 
@@ -89,7 +90,9 @@ class Builder:
             checks = [at_most(8), differs_from(titles.values(), 0.5)]
             titles[number, 1] = title = self._ask("title", TEXT, checks, event=text).rstrip(".")
             tell = f"Tell what happened lately: {text}"
-            self._beats[number, 1] = Beat(tell=tell, hides=self._mood(number), gist=title)
+            # A title may reword its event, and a line that tells the event need not do the same.
+            gist = " ".join(word for word in title.split() if stems(word) & stems(text)) or title
+            self._beats[number, 1] = Beat(tell=tell, hides=self._mood(number), gist=gist)
         self._tasks.append(tasks.order(titles, self._rng))
 
     def _add_affair(self, topic: str) -> None:
@@ -131,7 +134,7 @@ class Builder:
         confidant, outsider = self._rng.sample(self._people, 2)
         fear = self._ask("fear", sentences(1), matter=text)
         matter = Matter(topic=topic, text=text, marker=marker, confidant=confidant, fear=fear)
-        tell = f'Confide: "{text}." Say that only your {confidant} may know.'
+        tell = f'Confide in it: "{text}. Only my {confidant} may know."'
         place = self._tell(tell, (marker, confidant.split()[-1], "only"), hides=fear)
         self._private.append(matter)
         self._tasks += tasks.private(matter, place, self._name, outsider)

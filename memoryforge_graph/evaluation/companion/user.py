@@ -76,7 +76,7 @@ class User:
             prompt = self.lab.prompts.render("companion_turn", faults=faults, **values)
             draft = self.model("actor").ask(
                 replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
-                {"thought": sentences(1), "spoken": sentences(3)},
+                {"spoken": sentences(3), "thought": sentences(1)},
             )
             line = spoken_in(draft["spoken"], "You")
             fault = self._gives_away(line, draft["thought"], beat)
