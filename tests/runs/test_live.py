@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 from datetime import timedelta
 
@@ -116,6 +117,23 @@ def test_a_standard_day_is_planned_to_the_minute_and_revised_within_ten_calls(no
 def test_a_revised_hour_with_kin_whom_the_life_lacks_is_asked_for_again(nora_file):
     lived(nora_file, 1, model := setting(next_hour="ringing my brother"))
     assert any(about(request, 'next_hour must not say "my brother"') for request in model.seen)
+
+
+def test_the_prompts_falconer_stays_out_of_the_life(nora_file):
+    def borrowing(request, reply):
+        if about(request, "was turned down"):
+            return reply
+        return re.sub(r'"(doing|memory|next_hour|at_\d+)": "', r"\g<0>I fed a Falcon ", reply)
+
+    life = lived(nora_file, 1, model := StandInChat(edit=borrowing), detail="standard")
+    assert "Falcon" not in life.model_dump_json() + str(model.seen)
+    assert sum(about(request, "copies the example") for request in model.seen) == 6
+
+
+def test_a_falcon_from_the_world_is_no_copy(nora_file):
+    model = setting(memory="I saw a falcon.", concerns_me=True)
+    lived(nora_file, 1, model, world=lambda *_: ["A falcon lands on the roof."])
+    assert len(model.seen) == 2
 
 
 def test_reflection_waits_for_the_threshold(nora_file):

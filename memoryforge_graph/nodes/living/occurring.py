@@ -15,7 +15,7 @@ from memoryforge_graph.nodes.doubts import at_most, differs_from
 from memoryforge_graph.nodes.kit import Update
 from memoryforge_graph.nodes.living import divergence
 from memoryforge_graph.nodes.living.residents import DayKit, Resident, Today, WorldSource
-from memoryforge_graph.nodes.living.slips import keeps_to_the_living, says_i
+from memoryforge_graph.nodes.living.slips import keeps_to_the_living, leaves_the_example, says_i
 
 _A_DAY = {"quick": 1, "standard": 2, "rich": 3}
 _MOST_FROM_A_SOURCE = 20
@@ -69,7 +69,8 @@ def _from_model(today: Today, me: Resident, kit: DayKit) -> list[Occurrence]:
         wanted=wanted,
         worn=divergence.worn_words(past, cast) if town.divergence else [],
     )
-    checks = [keeps_to_the_living(me), *([differs_from(past, 0.4)] if town.divergence else [])]
+    checks = [keeps_to_the_living(me), leaves_the_example(prompt)]
+    checks += [differs_from(past, 0.4)] if town.divergence else []
     reply = kit.model.ask(
         prompt, dict.fromkeys(wanted, sentences(1)), dict.fromkeys(wanted, checks)
     )
@@ -98,19 +99,20 @@ def observe(today: Today, kit: DayKit) -> Update:
     # The model's own occurrences are made for this person. A source's may be anybody's.
     fields = {"concerns_me": YES_OR_NO} if kit.town.world else {}
     fields |= {"memory": sentences(2), "feeling": TEXT, "importance": number(1, 10)}
-    sound = keeps_to_the_living(me)
+    prompt = kit.render(
+        "observation",
+        moment=me.moment,
+        doing=doing,
+        recalled=found,
+        happens=occurrence.text,
+        filtered=bool(kit.town.world),
+    )
+    sound, own = keeps_to_the_living(me), leaves_the_example(prompt)
     reply = kit.model.ask(
-        kit.render(
-            "observation",
-            moment=me.moment,
-            doing=doing,
-            recalled=found,
-            happens=occurrence.text,
-            filtered=bool(kit.town.world),
-        ),
+        prompt,
         fields | {"changes_my_plan": YES_OR_NO, "next_hour": TEXT},
-        {"memory": [says_i(me), sound], "feeling": [at_most(4)]}
-        | {"next_hour": [at_most(20), sound]},
+        {"memory": [says_i(me), sound, own], "feeling": [at_most(4)]}
+        | {"next_hour": [at_most(20), sound, own]},
     )
     if not reply.get("concerns_me", True):
         return today.noting(diary)

@@ -10,7 +10,7 @@ from memoryforge_graph.models.shapes import TEXT, number, one_of, record, severa
 from memoryforge_graph.nodes.doubts import at_most
 from memoryforge_graph.nodes.kit import Update
 from memoryforge_graph.nodes.living.residents import DayKit, Today
-from memoryforge_graph.nodes.living.slips import keeps_to_the_living
+from memoryforge_graph.nodes.living.slips import keeps_to_the_living, leaves_the_example
 
 OWN_PLACES = ("home", "work or school", "elsewhere")
 _CHANCES = {"daily": 1.0, "weekly": 1 / 7, "monthly": 1 / 30}
@@ -28,18 +28,22 @@ def plan_day(today: Today, kit: DayKit) -> Update:
     query = " ".join([*me.standing.matters, *habits]) or me.draft.profile.occupation
     found, diary = me.recalls(query, 1 if kit.quick else 2, PARTS["morning"][0], today.diary)
     places = dict.fromkeys(PARTS, (*OWN_PLACES, *shared)) | {"evening": shared or OWN_PLACES}
+    prompt = kit.render(
+        "day_plan",
+        moment=me.moment,
+        day=today.day,
+        mood=me.standing.mood,
+        habits=habits[-_MOST_HABITS:],
+        recalled=found,
+        places=shared,
+    )
     reply = kit.model.ask(
-        kit.render(
-            "day_plan",
-            moment=me.moment,
-            day=today.day,
-            mood=me.standing.mood,
-            habits=habits[-_MOST_HABITS:],
-            recalled=found,
-            places=shared,
-        ),
+        prompt,
         {part: record({"where": one_of(places[part]), "doing": TEXT}) for part in PARTS},
-        {part: [at_most(20), keeps_to_the_living(me)] for part in PARTS},
+        {
+            part: [at_most(20), keeps_to_the_living(me), leaves_the_example(prompt)]
+            for part in PARTS
+        },
     )
     plan = (
         Hour(hour=hour, place=reply[part]["where"], doing=reply[part]["doing"])
@@ -84,9 +88,9 @@ def plan_minutes(today: Today, kit: DayKit) -> Update:
     """The steps of the hour in which something is about to happen, stretched to fill it."""
     me, hour = kit.town.residents[today.who], today.diary.at(today.hour)
     step = record({"minutes": number(5, 40), "doing": TEXT})
-    steps = kit.model.ask(
-        kit.render("minutes", moment=me.moment, hour=hour), {"steps": several(step, 3, 4)}
-    )["steps"]
+    prompt = kit.render("minutes", moment=me.moment, hour=hour)
+    checks = {"steps": [leaves_the_example(prompt)]}
+    steps = kit.model.ask(prompt, {"steps": several(step, 3, 4)}, checks)["steps"]
     *begins, total = accumulate((step["minutes"] for step in steps), initial=0)
     minutes = tuple((60 * at // total, s["doing"]) for at, s in zip(begins, steps, strict=True))
     return today.noting(today.diary.replanned([today.hour], minutes=minutes))

@@ -5,8 +5,10 @@ from typing import Any
 
 from memoryforge_graph.life import prose
 from memoryforge_graph.life.words import is_english, names
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.model import Check, Prompt
 from memoryforge_graph.nodes.living.residents import Resident
+
+_EXAMPLE = "falcon"
 
 
 def keeps_to_the_living(me: Resident) -> Check:
@@ -37,6 +39,14 @@ def keeps_to_the_living(me: Resident) -> Check:
         return prose.wrong_age(text, 0, me.moment.age)
 
     return check
+
+
+def leaves_the_example(prompt: Prompt) -> Check:
+    """The examples of a day are all a falconer's, so that one word shows when they get in."""
+    given = _EXAMPLE in prompt.user.lower()
+    return lambda value: (
+        "copies the example" if not given and _EXAMPLE in str(value).lower() else None
+    )
 
 
 def says_i(me: Resident) -> Check:
