@@ -59,7 +59,7 @@ def town(
     Args:
         files: Life files, or folders of them.
         out: The folder for `town.json`, the report, the page, and the copies under `lives/`.
-        places: Where people can meet. By default, two to six of our own.
+        places: Where people can meet. By default, one for every four people, and up to six.
         intention: Something that one of them means to hold, as "a harvest party"; or a dict of
             `what`, `host` (a name; the first life), `place` (the first), `day` (counted from 1;
             the last) and `hour` (19).
@@ -146,7 +146,9 @@ def _wish(given: str | Mapping[str, Any] | None, residents: list[str], days: int
 
 
 def _shared(given: Sequence[str], wish: _Wish | None, residents: int) -> list[str]:
-    named = [*(given or _PLACES[: max(2, residents // 4)]), wish and wish.place]
+    """With a place each, a few people might never meet."""
+    venue = wish and wish.place
+    named = [*(given or _PLACES[: max(1, residents // 4) - bool(venue)]), venue]
     places = list(dict.fromkeys(encodable(p.strip()) for p in named if p and p.strip()))
     for place in (place for place in places if bare(place) in OWN_PLACES):
         raise InputError(f'Everyone has a {place!r} of their own. Name it: "Ann\'s house".')
