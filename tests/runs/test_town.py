@@ -162,3 +162,9 @@ def test_a_line_holds_only_what_was_spoken(files, tmp_path, written, spoken):
     told = held(files[1:3], tmp_path / "town", townsfolk(says=written), days=1, intention=None)
     lines = told.days[0].talks[0].lines
     assert {line.text for line in lines if line.who == "Bea Lind"} == {spoken}
+
+
+@pytest.mark.parametrize("intention", [PARTY, {"what": PARTY, "place": "the barn"}])
+def test_a_few_people_share_one_place_and_so_meet(files, tmp_path, intention):
+    told = held(files[:2], tmp_path / "town", StandInChat(), places=(), intention=intention)
+    assert all(day.talks for day in told.days)
