@@ -47,8 +47,8 @@ class TownDay(Record):
 class Chronicle(Record):
     """A town's days, and what became of the intention.
 
-    `heard` says who told each resident. Those who `came` had heard, and were there; others were
-    there `by_chance`. `unsourced` holds what anyone noted of it without having been told.
+    `heard` says who told each resident. Those who `came` had heard, meant to go and were there;
+    others were there `by_chance`. `unsourced` holds what anyone noted of it without being told.
     """
 
     format_version: Literal[1] = 1
@@ -80,8 +80,8 @@ def chronicle_of(
             ]
             told = log.news.get(who)
             if there:
-                invited = told and (not told.source or (told.day, told.hour) < there[-1])
-                (came if invited else by_chance).append(who)
+                in_time = told and (not told.source or (told.day, told.hour) < there[-1])
+                (came if told and told.will_go and in_time else by_chance).append(who)
             if not told and (noted := next(filter(intention.is_in, log.observed[who]), None)):
                 unsourced[who] = noted
     return Chronicle(

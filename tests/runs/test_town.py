@@ -87,6 +87,27 @@ def test_news_that_is_not_spoken_does_not_pass(files, tmp_path):
     assert (list(told.heard), told.by_chance) == ([NAMES[0]], (NAMES[1],))
 
 
+def test_someone_who_declined_and_was_there_anyway_did_not_come(files, tmp_path):
+    model = townsfolk()
+    accepts = model.edit
+    model.edit = lambda r, x: accepts(r, x).replace('"will_go": true', '"will_go": false')
+    told = held(files[:2], tmp_path / "town", model, 1)
+    assert (tuple(told.heard), told.came, told.by_chance) == (NAMES[:2], NAMES[:1], NAMES[1:2])
+
+
+def test_a_line_in_the_name_of_the_other_is_asked_for_again(files, tmp_path):
+    model = townsfolk()
+    usual = model.edit
+
+    def edit(request, reply):
+        slips = about(request, "chatting with someone") and not about(request, "your words, not")
+        return f"Bea: {reply}" if slips else usual(request, reply)
+
+    model.edit = edit
+    told = held(files[1:3], tmp_path / "town", model, days=1, intention=None)
+    assert not [line for line in told.days[0].talks[0].lines if "Bea:" in line.text]
+
+
 def test_knowing_without_a_source_is_reported(files, tmp_path):
     model = townsfolk({("Bea", "Tuesday"): "the mill"})
     plans, slip = model.edit, {"memory": "I thought of the harvest party."}

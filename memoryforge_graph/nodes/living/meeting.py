@@ -79,6 +79,10 @@ def speak(talk: Meeting, kit: DayKit) -> Update:
     def tells(text: str) -> str | None:
         return f'must mention "{keywords(news.what)}"' if news and not news.is_in(text) else None
 
+    def own(text: str) -> str | None:
+        theirs = text.startswith((f"{you.name}:", f"{you.moment.name}:")) and you.name != me.name
+        return f"must be your words, not {you.name}'s" if theirs else None
+
     prompt = kit.render(
         "town_line",
         moment=me.moment,
@@ -89,7 +93,7 @@ def speak(talk: Meeting, kit: DayKit) -> Update:
         news=news,
         host=news and news.host != who and kit.town.residents[news.host].name,
     )
-    checks = [tells, keeps_to_the_living(me), differs_from((x.text for x in talk.lines), 0.5)]
+    checks = [own, tells, keeps_to_the_living(me), differs_from((x.text for x in talk.lines), 0.5)]
     text = spoken_in(kit.model.write(prompt, checks, most=2), me.name, me.moment.name)
     return {"lines": [*talk.lines, Line(who=who, text=text)], "diaries": {who: diary}}
 
