@@ -14,6 +14,8 @@ _REASONING = re.compile(r"(?s)\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z")
 _FENCE = re.compile(r"(?m)^```\w*\s*$")
 _PREAMBLE = re.compile(r"(?i)\A(?:sure|certainly|here is|here's)\b[^\n]*:\s*\n")
 _QUOTED = re.compile(r'(?s)\A["“]([^"“”]*)["”]\Z')
+_LAST_SINGLE = re.compile(r"[.!?]['\u2019]\Z")
+_OPENING_SINGLE = re.compile(r"(?<!\w)['\u2018\u2019]")
 _REFUSAL = re.compile(
     r"(?i)\A(?:(?:I'm |I am )?sorry\W+(?:but )?)?I(?: can ?not|'m unable to| can't| won't)"
     r" (?:help|assist|comply|fulfil+|continue|provide|write|create|generate)"
@@ -25,7 +27,14 @@ def tidy(text: str) -> str:
     """One paragraph, without control characters or quotation marks around the whole."""
     printable = "".join(c for c in " ".join(text.split()) if c.isprintable() or c in "\u200c\u200d")
     bare = _QUOTED.sub(r"\1", printable).strip()
-    return bare.removesuffix('"') if bare.count('"') % 2 else bare
+    return bare[:-1] if _closes_nothing(bare) else bare
+
+
+def _closes_nothing(text: str) -> bool:
+    """Inside JSON, a small model often ends a string with a quotation mark of its own."""
+    if text.endswith(('"', "”")):
+        return sum(map(text.count, '"“”„')) % 2 == 1
+    return bool(_LAST_SINGLE.search(text)) and not _OPENING_SINGLE.search(text[:-1])
 
 
 def without_reasoning(reply: str) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.replies import tidy
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.shapes import TEXT, number
 from memoryforge_graph.models.specs import open_model
@@ -134,3 +135,17 @@ def test_passing_faults_are_retried_a_bounded_number_of_times(scripted, server):
     with pytest.raises(ModelError, match="Busy"):
         scripted(*busy).write(PROMPT)
     assert len(server.requests) == 9
+
+
+@pytest.mark.parametrize("mark", ['"', "\u201d", "'", "\u2019"])
+def test_a_quotation_mark_that_closes_nothing_is_dropped(mark):
+    assert tidy(f"It's late.{mark}") == "It's late."
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['I said "Go."', "I said \u201cGo.\u201d", "I said 'Go.'", "I said \u2018Go.\u2019",
+     "It is the boys'", "Zij zei \u201eGa.\u201d"],
+)  # fmt: skip
+def test_a_quotation_mark_that_belongs_is_kept(text):
+    assert tidy(text) == text
