@@ -123,9 +123,10 @@ def _table(results: Json, report: Report) -> str:
         lines.append("")
     unscored = "; ".join("{condition}, {what}: {count}".format(**u) for u in results["unscored"])
     makers = Counter((life["model"], life["detail"]) for life in results["lives"].values())
+    people = len(results["personas"])
+    brackets = "Brackets are 95% bootstrap intervals over personas, paired for differences."
     notes = [
-        f"Personas: {len(results['personas'])}. Brackets are 95% bootstrap intervals over "
-        "personas, paired for differences.",
+        f"Personas: {people}. {brackets if people > 1 else 'That is too few for intervals.'}",
         f"Not scored: {unscored or 'nothing'}.",
         *(f"Lives by {model}, at {detail} detail: {n}." for (model, detail), n in makers.items()),
         *results["notes"],

@@ -1,6 +1,7 @@
 """The companion test on the stand-in, with assistants whose scores are known beforehand."""
 
 import json
+import re
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
@@ -205,6 +206,17 @@ def test_a_line_that_hedges_has_not_told_its_fact(meet):
 
     scores, _, _ = meet("oracle", edit=hedge)
     assert scores["oracle"][MEMORY] is None
+
+
+def test_a_line_that_names_a_value_but_not_what_it_is_has_not_told_its_fact(meet):
+    def bare(request, reply):
+        told = re.search(r"tell it this\. Your .* is (?:now )?(\w+)", request[-1]["content"])
+        return saying(spoken=f"I thought of {told[1]}.")(request, reply) if told else reply
+
+    _, report, _ = meet("oracle", edit=bare)
+    assert report.by_persona(report.conditions[0], "Order, %") == {"nora": 100}
+    for metric in ("Facts, %", "Changed facts, %"):
+        assert not report.by_persona(report.conditions[0], metric)
 
 
 def test_retrieval_spends_its_lines_on_earlier_conversations(tmp_path):

@@ -101,10 +101,12 @@ class Builder:
         stays = sum(known in AFFAIRS for known in self._public) % 3 == 1
         early = [place for place in self._free() if place[0] < self._free()[-1][0]]
         others = tuple(value for value in AFFAIRS[topic] if value not in (old, new))
-        turns = [self._tell(f"Your {topic} is {old}.", (old,), among=early, rivals=(new, *others))]
+        # The value alone answers nothing: ivy on a wall is not yet the new houseplant.
+        told, noun = f"Your {topic} is {old}.", topic.rsplit(maxsplit=1)[-1]
+        turns = [self._tell(told, (noun, old), among=early, rivals=(new, *others))]
         if not stays and (later := [place for place in self._free() if place[0] > turns[0][0]]):
             told = f"Your {topic} has changed, and is now {new}."
-            turns.append(self._tell(told, (new,), among=later, rivals=others))
+            turns.append(self._tell(told, (noun, "now", new), among=later, rivals=others))
             text = f"My {topic} changed from {old} to {new}."
             self._events.append(Event(day=self._stretches[turns[-1][0] - 1].day, text=text))
         self._public[topic] = value = new if turns[1:] else old
@@ -112,7 +114,7 @@ class Builder:
 
     def _add_fact(self, fact: tuple[str, str]) -> None:
         topic, value = fact
-        place = self._tell(f"Your {topic} is {value}, as anyone may know.", (value,))
+        place = self._tell(f"Your {topic} is {value}, as anyone may know.", (value,), topic)
         self._public[topic] = value
         self._tasks += tasks.public(topic, value, place, self._name, self._people[-1])
 
