@@ -35,7 +35,7 @@ def townsfolk(evenings=None, says=None):
             evening = {"where": where, "doing": "strolling"}
             return json.dumps({"morning": at_home, "afternoon": at_home, "evening": evening})
         if says and about(request, "chatting with someone"):
-            return says
+            return json.dumps({"says": says})
         return reply.replace('"will_go": false', '"will_go": true')
 
     return StandInChat(edit=edit)
@@ -101,7 +101,7 @@ def test_a_line_in_the_name_of_the_other_is_asked_for_again(files, tmp_path):
 
     def edit(request, reply):
         slips = about(request, "chatting with someone") and not about(request, "your words, not")
-        return f"Bea: {reply}" if slips else usual(request, reply)
+        return '{"says": "Bea: Fine weather."}' if slips else usual(request, reply)
 
     model.edit = edit
     told = held(files[1:3], tmp_path / "town", model, days=1, intention=None)

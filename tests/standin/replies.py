@@ -155,5 +155,7 @@ class _Writer:
     def field_spoken(self, _):
         return self.memory()
 
+    field_says = field_spoken
+
     def field_turns(self, schema):
         return schema["maximum"]

@@ -15,7 +15,7 @@ from memoryforge_graph.models.shapes import YES_OR_NO, number, sentences
 from memoryforge_graph.nodes.doubts import differs_from
 from memoryforge_graph.nodes.kit import Update
 from memoryforge_graph.nodes.living.residents import DayKit, Today
-from memoryforge_graph.nodes.living.slips import keeps_to_the_living, says_i
+from memoryforge_graph.nodes.living.slips import keeps_to_the_living, leaves_the_example, says_i
 
 _LINES = {"quick": 4, "standard": 6, "rich": 8}
 _TALKS_A_DAY = {"quick": 2, "standard": 3, "rich": 4}
@@ -32,6 +32,10 @@ class Meeting(Today):
         """Whose turn it is, and the other one."""
         [other] = self.diaries.keys() - {self.who}
         return (other, self.who) if turn % 2 else (self.who, other)
+
+    def as_heard_by(self, who: str) -> list[tuple[bool, str]]:
+        """Each line, after whether it was their own."""
+        return [(line.who == who, line.text) for line in self.lines]
 
 
 def clock(today: Today, kit: DayKit) -> Update:
@@ -89,12 +93,14 @@ def speak(talk: Meeting, kit: DayKit) -> Update:
         other=you.name,
         place=diary.at(talk.hour).place,
         recalled=[*found, *diary.observations[-1:]],
-        lines=_named(talk, kit),
+        lines=talk.as_heard_by(who),
         news=news,
         host=news and news.host != who and kit.town.residents[news.host].name,
     )
-    checks = [own, tells, keeps_to_the_living(me), differs_from((x.text for x in talk.lines), 0.5)]
-    text = spoken_in(kit.model.write(prompt, checks, most=2), me.name, me.moment.name)
+    fresh = differs_from((line.text for line in talk.lines), 0.5)
+    checks = [own, tells, keeps_to_the_living(me), leaves_the_example(prompt), fresh]
+    reply = kit.model.ask(prompt, {"says": sentences(2)}, {"says": checks})
+    text = spoken_in(reply["says"], me.name, me.moment.name)
     return {"lines": [*talk.lines, Line(who=who, text=text)], "diaries": {who: diary}}
 
 
@@ -120,17 +126,18 @@ def remember_talk(talk: Meeting, kit: DayKit) -> Update:
     words = next((text for text in said if news and could_learn and news.is_in(text)), None)
     diary, fields = talk.diaries[who], {"memory": sentences(2), "importance": number(1, 10)}
     place = diary.at(talk.hour).place
+    prompt = kit.render(
+        "town_memory",
+        moment=me.moment,
+        other=you.name,
+        place=place,
+        lines=talk.as_heard_by(who),
+        news=words and news,
+    )
     reply = kit.model.ask(
-        kit.render(
-            "town_memory",
-            moment=me.moment,
-            other=you.name,
-            place=place,
-            lines=_named(talk, kit),
-            news=words and news,
-        ),
+        prompt,
         fields | ({"will_go": YES_OR_NO} if words else {}),
-        {"memory": [says_i(me)]},
+        {"memory": [says_i(me), leaves_the_example(prompt)]},
     )
     diary = me.writes(
         diary.but(met=diary.met | {other: talk.hour}),
@@ -159,7 +166,3 @@ def remember_talk(talk: Meeting, kit: DayKit) -> Update:
 def both_remember(talk: Meeting, _: DayKit) -> bool:
     """Whether each side has its memory."""
     return len(talk.remembered) == 2
-
-
-def _named(talk: Meeting, kit: DayKit) -> list[tuple[str, str]]:
-    return [(kit.town.residents[line.who].name, line.text) for line in talk.lines]
