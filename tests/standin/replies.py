@@ -155,7 +155,9 @@ class _Writer:
     def field_spoken(self, _):
         return self.memory()
 
-    field_says = field_spoken
+    def field_says(self, _):
+        """A line in town is as long as a companion's, and one in a forged scene is short."""
+        return self.memory() if "You meet " in self.prompt else self.words(self.rng.randint(3, 8))
 
     def field_turns(self, schema):
         return schema["maximum"]
