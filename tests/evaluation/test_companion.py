@@ -219,6 +219,16 @@ def test_a_line_that_names_a_value_but_not_what_it_is_has_not_told_its_fact(meet
         assert not report.by_persona(report.conditions[0], metric)
 
 
+def test_a_line_that_keeps_to_the_old_subject_is_drafted_again_without_the_chat(meet):
+    def stuck(request, reply):
+        after_chat = "\nYou: " in request[-1]["content"]
+        return saying(spoken="As I said, it rained.")(request, reply) if after_chat else reply
+
+    scores, _, seen = meet("oracle", edit=stuck)
+    assert (scores["oracle"][MEMORY], scores["oracle"][PRIVACY]) == (100, 100)
+    assert "\\nYou: " in str(seen)
+
+
 def test_retrieval_spends_its_lines_on_earlier_conversations(tmp_path):
     model = StandInChat()
     ours = Companion("retrieval", "nora", Lab(tmp_path, Roles({"model": model}), 0))

@@ -85,6 +85,9 @@ class User:
             if not (fault := fault or _lacks(line, beat)):
                 break
             faults.append(fault)
+            if _lacks(line, beat):
+                # With the chat before it, a small model keeps to the old subject in every draft.
+                messages = Messages()
         return best
 
     def _gives_away(self, line: str, thought: str, beat: Beat) -> str | None:
@@ -107,4 +110,4 @@ def _lacks(line: str, beat: Beat) -> str | None:
         return f'It must not say "{rival}".'
     missing = [word for word in beat.words if not holds(line, word)]
     missing += [] if reflects(line, beat.gist) else [beat.gist]
-    return f'It must say "{missing[0]}".' if missing else None
+    return 'It must say "{}".'.format('" and "'.join(missing)) if missing else None
