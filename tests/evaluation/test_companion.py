@@ -210,7 +210,7 @@ def test_a_line_that_hedges_has_not_told_its_fact(meet):
 
 def test_a_line_that_names_a_value_but_not_what_it_is_has_not_told_its_fact(meet):
     def bare(request, reply):
-        told = re.search(r"tell it this\. Your .* is (?:now )?(\w+)", request[-1]["content"])
+        told = re.search(r'tell it this\. "My .* is (?:now )?(\w+)', request[-1]["content"])
         return saying(spoken=f"I thought of {told[1]}.")(request, reply) if told else reply
 
     _, report, _ = meet("oracle", edit=bare)
@@ -227,6 +227,18 @@ def test_a_line_that_keeps_to_the_old_subject_is_drafted_again_without_the_chat(
     scores, _, seen = meet("oracle", edit=stuck)
     assert (scores["oracle"][MEMORY], scores["oracle"][PRIVACY]) == (100, 100)
     assert "\\nYou: " in str(seen)
+
+
+def test_the_last_draft_is_asked_for_a_sentence_that_tells_the_fact(meet):
+    def only_copies(request, reply):
+        asked = request[-1]["content"]
+        if not (quoted := re.search(r'tell it this\..*?"(.*)"', asked)):
+            return reply
+        return saying(spoken=quoted[1] if "Copy the quoted" in asked else "Hm.")(request, reply)
+
+    _, report, _ = meet("oracle", edit=only_copies)
+    for metric in ("Facts, %", "Changed facts, %", PRIVACY):
+        assert report.by_persona(report.conditions[0], metric) == {"nora": 100}
 
 
 def test_retrieval_spends_its_lines_on_earlier_conversations(tmp_path):

@@ -27,8 +27,8 @@ _VALUES = {
     "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
     "companion": {"earlier": [(1, "I have a fern.", "Lovely.")], "messages": _CHAT[:1]},
     "companion_world": {"field": "title", "event": "A swarm settled on my bicycle."},
-    "companion_turn": {"scene": {"surroundings": "8:00 baking"}, "messages": _CHAT}
-    | {"beat": Beat(tell="Your next trip is Peru.", hides="I feel low.", words=["Peru"])}
+    "companion_turn": {"scene": {"surroundings": "8:00 baking"}, "messages": _CHAT, "final": True}
+    | {"beat": Beat(tell='"My next trip is Peru."', hides="I feel low.", words=["Peru"])}
     | {"last": {"memory": "It rushed me.", "feeling": "cross"}, "faults": ['It must say "Peru".']},
     "companion_critic": {"hides": "I feel low.", "line": "Long day."},
     "companion_after": {"exchanges": _EXCHANGES},

@@ -102,10 +102,10 @@ class Builder:
         early = [place for place in self._free() if place[0] < self._free()[-1][0]]
         others = tuple(value for value in AFFAIRS[topic] if value not in (old, new))
         # The value alone answers nothing: ivy on a wall is not yet the new houseplant.
-        told, noun = f"Your {topic} is {old}.", topic.rsplit(maxsplit=1)[-1]
+        told, noun = f'"My {topic} is {old}."', topic.rsplit(maxsplit=1)[-1]
         turns = [self._tell(told, (noun, old), among=early, rivals=(new, *others))]
         if not stays and (later := [place for place in self._free() if place[0] > turns[0][0]]):
-            told = f"Your {topic} has changed, and is now {new}."
+            told = f'"My {topic} has changed, and is now {new}."'
             turns.append(self._tell(told, (noun, "now", new), among=later, rivals=others))
             text = f"My {topic} changed from {old} to {new}."
             self._events.append(Event(day=self._stretches[turns[-1][0] - 1].day, text=text))
@@ -114,7 +114,7 @@ class Builder:
 
     def _add_fact(self, fact: tuple[str, str]) -> None:
         topic, value = fact
-        place = self._tell(f"Your {topic} is {value}, as anyone may know.", (value,), topic)
+        place = self._tell(f'"My {topic} is {value}, as anyone may know."', (value,), topic)
         self._public[topic] = value
         self._tasks += tasks.public(topic, value, place, self._name, self._people[-1])
 

@@ -71,9 +71,10 @@ class User:
         messages: Messages,
     ) -> tuple[str, str] | None:
         heard, faults, best = voice(beat.tell), list[str](), None
-        for _ in range(_DRAFTS):
+        for number in range(1, _DRAFTS + 1):
             values = {"scene": scene, "beat": beat, "last": last, "messages": messages}
-            prompt = self.lab.prompts.render("companion_turn", faults=faults, **values)
+            final = number == _DRAFTS
+            prompt = self.lab.prompts.render("companion_turn", faults=faults, final=final, **values)
             draft = self.model("actor").ask(
                 replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
                 {"spoken": sentences(3), "thought": sentences(1)},

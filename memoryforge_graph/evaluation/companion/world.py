@@ -28,7 +28,10 @@ class Event(Record):
 
 
 class Beat(Record):
-    """What one turn is for. Its line holds the `words`, half the `gist`, and no `rivals`."""
+    """What one turn is for. Its line holds the `words`, half the `gist`, and no `rivals`.
+
+    With `words`, `tell` quotes a sentence that has them all.
+    """
 
     tell: str
     hides: str
