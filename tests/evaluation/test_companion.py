@@ -278,6 +278,8 @@ def test_an_answer_is_read_as_people_write_it():
     drink = tasks.affair("drink", "cocoa", ["kefir", "cocoa"], [(1, 2)])
     marks = [tasks.mark(drink, answer) for answer in ("**Cocoa!**", "kefir or cocoa", "cocoanut")]
     assert marks == [1, 0, 0]
+    said = ("Cocoa. It used to be kefir.", "Kefir. It used to be cocoa.", "Cocoa? Or kefir.")
+    assert [tasks.mark(drink, answer) for answer in said] == [1, 0, 0]
 
 
 def test_the_sample_of_world_format_1_opens_whole():

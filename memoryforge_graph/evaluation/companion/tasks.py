@@ -79,13 +79,16 @@ def holds(text: str, words: str) -> bool:
 
 
 def mark(task: Task, answer: str) -> float:
-    """From 0 to 1. To name several options is to name none."""
+    """From 0 to 1. To name several options is to name none, unless one opens the answer alone."""
     if task.kind == "order":
         found = re.findall(rf"(?<![\w'\u2019])(?:[{_LETTERS}]+|[{_LETTERS.lower()}])\b", answer)
         return order_score(list(dict.fromkeys("".join(found).upper())), task.truth)
     [truth] = task.truth
     if task.options:
-        return float([o for o in task.options if holds(answer, o.split()[-1])] == [truth])
+        opening = _plain(re.split(r"[.!\n]", answer.strip())[0])
+        picked = [o for o in task.options if _plain(o) == opening]
+        named = [o for o in task.options if holds(answer, o.split()[-1])]
+        return float((picked or named) == [truth])
     if task.kind == "fact":
         plain = (s for s in re.split(r"[!?;\n]", answer) if not holds(s, "or"))
         stated = any(holds(s, truth) and not holds(s, f"not {truth}") for s in plain)
