@@ -114,9 +114,24 @@ def test_a_standard_day_is_planned_to_the_minute_and_revised_within_ten_calls(no
     assert "mopping up" in life.living.observations[-1].text
 
 
-def test_a_revised_hour_with_kin_whom_the_life_lacks_is_asked_for_again(nora_file):
-    lived(nora_file, 1, model := setting(next_hour="ringing my brother"))
-    assert any(about(request, 'next_hour must not say "my brother"') for request in model.seen)
+@pytest.mark.parametrize(
+    ("doing", "slip"),
+    [
+        ("ringing my brother", "my brother"),
+        ("cooking dinner with brother", "with brother"),
+        ("Call brother", "Call brother"),
+        ("tea with Brother Paul", None),
+        ("lunch with brother-in-law", None),
+        ("writing to brother of a patient", None),
+        ("reading to children", None),
+    ],
+)
+def test_a_revised_hour_with_kin_whom_the_life_lacks_is_asked_for_again(nora_file, doing, slip):
+    lived(nora_file, 1, model := setting(next_hour=doing))
+    said = re.findall(
+        r'next_hour must not say "(.*?)"', " ".join(r[-1]["content"] for r in model.seen)
+    )
+    assert set(said) == ({slip} if slip else set())
 
 
 def test_the_prompts_falconer_stays_out_of_the_life(nora_file):

@@ -9,6 +9,8 @@ from memoryforge_graph.models.model import Check, Prompt
 from memoryforge_graph.nodes.living.residents import Resident
 
 _EXAMPLE = "falcon"
+# A plan leaves out "my", as in "dinner with wife". Bare "children" may be anybody's.
+_CLIPPED = r"(?:with|to|for|from|(?:call|visit)(?:ing)?) (?!kids|children)"
 
 
 def keeps_to_the_living(me: Resident) -> Check:
@@ -33,8 +35,9 @@ def keeps_to_the_living(me: Resident) -> Check:
         text = str(value)
         for name in (name for name in dead if names(text, name)):
             return f"must leave out {name}, who is dead"
-        own = rf"\b(?:my|your|our|{re.escape(me.name)}'s) (?:{lacking})\b"
-        if lacking and in_english and (claim := re.search(own, text, re.I)):
+        own = rf"(?i:\b(?:my|your|our|{re.escape(me.name)}'s) (?:{lacking}))\b"
+        bare = rf"(?i:\b{_CLIPPED})(?:{lacking})\b(?!-| of\b)"
+        if lacking and in_english and (claim := re.search(f"{own}|{bare}", text)):
             return f'must not say "{claim[0]}"'
         return prose.wrong_age(text, 0, me.moment.age)
 
