@@ -145,13 +145,15 @@ def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
 
 
 def _copied(value: Any, shape: Shape, prompt: Prompt) -> str | None:
-    """A small model sometimes hands back the prompt's example, or a name that ends one."""
+    """A small model may hand back the example, a name that ends one, or the repair note."""
     parts = value.values() if isinstance(value, dict) else [value]
     examples = re.findall(r'": ?"([^"]+)"', prompt.system)
     phrases = [example for example in examples if example.count(" ") > 1]
     phrases += re.findall(r"[A-Z]\w+ [A-Z]\w+(?=\n)", "\n".join([*examples, ""]))
     answer = "\n".join(part for part in parts if isinstance(part, str))
     offered = f"{prompt.user}\n{json.dumps(shape, ensure_ascii=False)}"
+    if any(label not in offered for label in re.findall(r"\bTry \d\b", answer)):
+        return "must leave this note out"
     copied = any(phrase in answer and phrase not in offered for phrase in phrases)
     return "copies the example" if copied else None
 

@@ -149,3 +149,8 @@ def test_a_quotation_mark_that_closes_nothing_is_dropped(mark):
 )  # fmt: skip
 def test_a_quotation_mark_that_belongs_is_kept(text):
     assert tidy(text) == text
+
+
+def test_a_reply_that_takes_up_the_repair_note_is_asked_for_again(scripted):
+    model = scripted("", "I am waiting for Try 1 to call.", "I am waiting for Ann to call.")
+    assert model.write(PROMPT) == "I am waiting for Ann to call."
