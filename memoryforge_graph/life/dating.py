@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from random import Random
+from typing import Any
 
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.calendar import DAY, FIRST_MEMORY_AGE, age_on, birth_range, draw_day
@@ -25,9 +26,11 @@ def clues_of(brief: Brief) -> Clues:
             )
         clues = replace(clues, ages=(brief.age, brief.age))
     if born := brief.birth_date:
-        if not fits(born, clues):
+        parts = ("birth_year", "birth_month", "birth_day")
+        given: dict[str, Any] = dict(zip(parts, map(int, str(born).split("-")), strict=False))
+        if any(getattr(clues, part) not in (None, value) for part, value in given.items()):
             raise ImpossibleError(f"The birth date {born} contradicts the brief's text. Drop one.")
-        clues = replace(clues, birth_year=born.year, birth_month=born.month, birth_day=born.day)
+        clues = replace(clues, **given)
     return clues
 
 

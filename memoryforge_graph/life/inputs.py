@@ -2,15 +2,27 @@
 
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.brief_records import (
+    BriefEvent,
+    BriefJob,
+    BriefPerson,
+    BriefPlace,
+    BriefSecret,
+    as_partial_date,
+    days_of,
+)
 from memoryforge_graph.life.records import Education, Gender, Marital, Record, rare
 
 MAX_BRIEF_LENGTH = 20_000
+MAX_RECORDS = 100
+_RECORD_LISTS = ("people", "places", "jobs", "events", "secrets")
 Detail = Literal["quick", "standard", "rich"]
 Without = Literal["social context", "milestones"]
 
@@ -42,21 +54,43 @@ class _Input(Record):
 
 
 class Brief(_Input):
-    """A description of a person, and any fields that must come out exactly as given."""
+    """A description of a person, and any fields and records that must come out exactly as given.
+
+    Records are dicts. Their dates, and `birth_date`, are a year, a month or a day.
+    """
 
     text: str
     name: str | None = Field(default=None, max_length=100, pattern=r"\S")
     age: int | None = None
-    birth_date: date | None = None
+    birth_date: date | str | None = None
     gender: Gender | None = None
     occupation: str | None = Field(default=None, max_length=200, pattern=r"\S")
     education: Education | None = None
     hometown: str | None = Field(default=None, max_length=200, pattern=r"\S")
     home: str | None = Field(default=None, max_length=200, pattern=r"\S")
     marital: Marital | None = None
+    # None rather than empty, since a batch names its files by the fields that are set.
+    people: tuple[BriefPerson, ...] | None = Field(default=None, max_length=MAX_RECORDS)
+    places: tuple[BriefPlace, ...] | None = Field(default=None, max_length=MAX_RECORDS)
+    jobs: tuple[BriefJob, ...] | None = Field(default=None, max_length=MAX_RECORDS)
+    events: tuple[BriefEvent, ...] | None = Field(default=None, max_length=MAX_RECORDS)
+    secrets: tuple[BriefSecret, ...] | None = Field(default=None, max_length=MAX_RECORDS)
 
-    def __init__(self, text: str, **fields: Any) -> None:
+    def __init__(self, text: str = "", **fields: Any) -> None:
+        has_records = any(fields.get(name) for name in _RECORD_LISTS)
+        if has_records and not text:
+            text = fields.get("name") or "A person"
         super().__init__(text=text, **fields)
+
+    @field_validator("birth_date", mode="before")
+    @classmethod
+    def _is_a_year_month_or_day(cls, when: object) -> object:
+        if when is None:
+            return None
+        with suppress(ValueError):
+            first, last = days_of(when)
+            return first if first == last else as_partial_date(when)
+        return TypeAdapter(date).validate_python(when)
 
     @field_validator("text", mode="before")
     @classmethod
@@ -101,7 +135,8 @@ class Options(_Input):
 
     `language` defaults to the brief's, `seed` to a random one, and `as_of` to the brief's era
     or else today. Episodes fall within the last `episode_years` years. `without` leaves out a
-    part of the method, for the paper's ablations.
+    part of the method, for the paper's ablations. `tone`, such as "comic" or "grim", steers what
+    happens; by default it is true to life.
     """
 
     detail: Detail = "standard"
@@ -110,6 +145,7 @@ class Options(_Input):
     as_of: date | None = None
     episode_years: int = Field(default=5, ge=1)
     without: Without | None = rare()
+    tone: Annotated[str, Field(max_length=200, pattern=r"\S")] | None = rare()
 
 
 def size_of(options: Options) -> Size:

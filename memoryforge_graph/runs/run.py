@@ -96,7 +96,7 @@ def _difference(stored: Json, wanted: Json) -> str | None:
         if was.get(part) != now.get(part):
             return words
     before: Json = stored["options"] | {"seed": stored["seed"]}
-    asked: Json = {"without": None} | wanted["options"]
+    asked: Json = {"without": None, "tone": None} | wanted["options"]
     changed = [
         f"{name} {before.get(name) or 'unset'}"
         for name, value in asked.items()

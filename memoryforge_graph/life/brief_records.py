@@ -1,0 +1,89 @@
+"""The records of a structured brief. Their dates are a year, a month or a day."""
+
+import re
+from calendar import monthrange
+from datetime import date, datetime
+from typing import Annotated
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from memoryforge_graph.life.records import Gender, Record
+
+_PARTIAL_DATE = re.compile(r"(\d{3,4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
+
+
+def days_of(when: object) -> tuple[date, date]:
+    """The first and last day of a year, a month or a day. Anything else is a `ValueError`."""
+    if isinstance(when, date):
+        day = when.date() if isinstance(when, datetime) else when
+        return day, day
+    # As a number, 1999.1 may have been typed as 1999.10.
+    if isinstance(when, float) or not (match := _PARTIAL_DATE.fullmatch(str(when).strip())):
+        raise ValueError(f"{str(when)[:40]!r} is not a date. Write 1999, 1999-06 or 1999-06-08")
+    year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
+    if match[3]:
+        return days_of(date(year, first, int(match[3])))
+    return date(year, first, 1), date(year, last, monthrange(year, last)[1])
+
+
+def as_partial_date(when: object) -> str:
+    """A year, a month or a day as "1999", "1999-06" or "1999-06-08"."""
+    first, last = days_of(when)
+    return first.isoformat()[: 10 if first == last else 7 if first.month == last.month else 4]
+
+
+PartialDate = Annotated[str, BeforeValidator(as_partial_date)]
+Words = Annotated[str, Field(max_length=200)]
+Sentences = Annotated[str, Field(max_length=1000)]
+
+
+class _BriefRecord(Record):
+    model_config = ConfigDict(str_min_length=1, str_strip_whitespace=True)
+
+
+class BriefPerson(_BriefRecord):
+    """Someone in the life. For a spouse, `start` is the wedding and `end` the divorce."""
+
+    name: Words | None = None
+    relation: Words
+    gender: Gender | None = None
+    birth_date: PartialDate | None = None
+    death_date: PartialDate | None = None
+    start: PartialDate | None = None
+    end: PartialDate | None = None
+    occupation: Words | None = None
+    home: Words | None = None
+
+
+class BriefPlace(_BriefRecord):
+    """Somewhere that the person has lived."""
+
+    place: Words
+    start: PartialDate | None = None
+    end: PartialDate | None = None
+
+
+class BriefJob(_BriefRecord):
+    """Work that the person has done."""
+
+    job: Words
+    employer: Words | None = None
+    start: PartialDate | None = None
+    end: PartialDate | None = None
+
+
+class BriefEvent(_BriefRecord):
+    """Something that happened on one day. `people` are the names of those who were there."""
+
+    what: Sentences
+    date: PartialDate | None = None
+    importance: int | None = Field(default=None, ge=1, le=10)
+    people: tuple[Words, ...] = Field(default=(), max_length=20)
+
+
+class BriefSecret(_BriefRecord):
+    """Something that the person hides, and the names of those who know it."""
+
+    what: Sentences
+    known_by: tuple[Words, ...] = Field(default=(), max_length=20)
+    revealed_when: Sentences | None = None
