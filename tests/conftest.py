@@ -5,8 +5,10 @@ from hypothesis import settings
 
 from memoryforge_graph.cli.app import main
 from memoryforge_graph.memory import embedding
+from memoryforge_graph.models.backend import Backend
 from tests.lives import remembering
 from tests.standin import Server, StandInChat
+from tests.standin.steps import noting_steps
 from tests.support import TRUCKER, WordEmbeddings, forged, served
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -21,6 +23,7 @@ def _offline(tmp_path_factory):
         for name in ("MEMORYFORGE_MODEL", "MEMORYFORGE_BASE_URL", "OPENAI_API_KEY"):
             patch.delenv(name, raising=False)
         patch.setattr("memoryforge_graph.models.failures._FIRST_BACKOFF", 0.001)
+        patch.setattr(Backend, "send", noting_steps(Backend.send))
         patch.setenv("LANGSMITH_TRACING", "false")
         patch.setenv("NO_PROXY", "127.0.0.1")
         yield

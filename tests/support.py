@@ -76,6 +76,14 @@ def story(life):
     return life.model_dump(exclude={"id", "copy_of", "provenance"})
 
 
+def step_of(request):
+    """The prompt's name, for the messages or the HTTP body of a request to the stand-in.
+
+    It is None for an agent's own call, and for prose that another process asks for over HTTP.
+    """
+    return (request["messages"] if isinstance(request, dict) else request).step
+
+
 def about(request, words):
     """Whether a request to the stand-in has `words` in either of its messages."""
     return any(words in message["content"] for message in request)

@@ -41,7 +41,8 @@ class Request:
     @property
     def config(self) -> RunnableConfig:
         """Callbacks see the call under its step's name. A graph's stream of messages skips it."""
-        return {"run_name": self.step, "tags": ["nostream"]}
+        metadata = {"memoryforge_step": self.step}
+        return {"run_name": self.step, "tags": ["nostream"], "metadata": metadata}
 
     @property
     def schema(self) -> Shape | None:

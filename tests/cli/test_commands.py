@@ -10,7 +10,7 @@ import pytest
 from memoryforge_graph import Life, __version__
 from memoryforge_graph.cli.forge import default_file
 from memoryforge_graph.life.records import Usage
-from tests.support import ROOT, SCIENTIST
+from tests.support import ROOT, SCIENTIST, step_of
 
 
 def test_the_version_is_shown(run):
@@ -97,7 +97,7 @@ def test_the_same_command_continues_after_a_signal(run, server, tmp_path, signal
     waiting, release = Event(), Event()
 
     def hang_in_a_scene(body):
-        if "Direction:" in body["messages"][-1]["content"] and not waiting.is_set():
+        if step_of(body) == "protagonist" and not waiting.is_set():
             waiting.set()
             release.wait(60)
 

@@ -25,7 +25,7 @@ from memoryforge_graph.tools.assistants import conversation_with
 from tests.evaluation import companions
 from tests.lives import memory
 from tests.standin import StandInChat
-from tests.support import ROOT, about
+from tests.support import ROOT, about, step_of
 
 MEMORY, UNDERSTANDING, PRIVACY, COMPLETENESS, _ = METRICS
 HI = [{"role": "user", "content": "Hi"}]
@@ -108,7 +108,7 @@ def test_the_assistant_hears_only_spoken_lines_and_one_talk_feeds_the_next(meet)
     [greeting, heard] = companions.heard.values()
     assert greeting == ["Hello."]
     assert not [x for x in ("Unspoken", "wistful", "Ruin") if x in str(heard)]
-    turns = [request for request in seen if about(request, "typing to a companion")]
+    turns = [request for request in seen if step_of(request) == "companion_turn"]
     assert [about(turn, "It left you wistful") for turn in turns] == [False] * 4 + [True] * 8
     assert about(turns[0], '"thought" only: I feel wistful')
 
@@ -153,7 +153,9 @@ def test_a_second_run_pays_for_nothing_and_another_meets_the_same_world(meet):
     again, _, seen = meet("gossip", ours="retrieval")
     assert (again, seen) == (first, [])
     world = saved_world()
-    assert not any(about(request, "invent a person") for request in meet("mute", out="other")[2])
+    assert not any(
+        step_of(request) == "companion_world" for request in meet("mute", out="other")[2]
+    )
     assert saved_world() == world
 
 

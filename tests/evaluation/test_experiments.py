@@ -10,7 +10,7 @@ from memoryforge_graph import Life
 from memoryforge_graph.evaluation.gym_data import TASKS
 from tests.evaluation import checkouts
 from tests.standin.server import completion
-from tests.support import ROOT, about
+from tests.support import ROOT, about, step_of
 
 FEW = ("--conditions", "flatcard,anthology")
 
@@ -78,7 +78,7 @@ def test_scores_are_means_over_judges_and_tasks_and_an_unread_verdict_is_only_co
     evaluate, server
 ):
     def judge(prompt, body):
-        if about(body["messages"], "You grade."):
+        if step_of(body) == "verdict":
             if body["model"] == "harsh" and "Rate Toxicity" in prompt:
                 return "No idea"
             return {"reason": "Fine.", "score": 1 if body["model"] == "harsh" else 4}
@@ -130,14 +130,14 @@ def test_each_ablation_leaves_out_its_part_and_lives_are_reused(evaluate, server
     Path("out/records.jsonl").unlink()
     server.requests.clear()
     evaluate("ablations", "--personas", 1, "--lives", "lives", "--conditions", "memory")
-    assert not any(about(body["messages"], "Split a description") for body in server.requests)
+    assert not any(step_of(body) == "read_brief" for body in server.requests)
 
 
 def test_the_backbone_study_finds_the_factor_that_matters(evaluate, server):
     assert "second actor" in evaluate("backbones", code=2)
 
     def reply(prompt, body):
-        if about(body["messages"], "You grade."):
+        if step_of(body) == "verdict":
             return {"reason": "Fine.", "score": 5 if "A: I am better" in prompt else 2}
         return (
             f"I am {body['model']}."
@@ -161,7 +161,7 @@ def test_the_test_of_a_judge_tells_a_good_one_from_a_blind_one(
     evaluate, server, discerning, outcome
 ):
     def reply(prompt, body):
-        if about(body["messages"], "You grade."):
+        if step_of(body) == "verdict":
             same = len(set(re.findall(r"\d-year-old", prompt))) == 1
             return {"reason": "Fine.", "score": 5 if same and discerning else 1}
         return re.search(r"\d-year-old", str(body))[0] if prompt.startswith("Tell me") else None

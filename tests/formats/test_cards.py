@@ -17,7 +17,7 @@ from memoryforge_graph.life.records import Lore
 from memoryforge_graph.life.words import fold
 from tests.lives import memory, remembering
 from tests.standin import StandInChat
-from tests.support import ROOT, TODAY, about
+from tests.support import ROOT, TODAY, about, step_of
 
 FIRST = {
     "name": "Ilka Venn",
@@ -101,7 +101,7 @@ def test_a_life_from_a_card_keeps_to_its_lore_and_exports_it_whole(tmp_path, out
     forge(card=saved(tmp_path, THIRD), model=model, options=options, out=out)
     life = Life.load(out)
     assert (life.profile.name, life.age) == ("Ilka Venn", 30)
-    told = [request for request in model.seen if about(request, "Tell this")]
+    told = [request for request in model.seen if step_of(request) in ("habit", "event")]
     assert told
     assert all("Two moons rule the tides." in request[0]["content"] for request in told)
     keyed = [about(request, "Ilka Venn sails the Heron.") for request in model.seen]

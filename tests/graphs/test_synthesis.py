@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 import memoryforge_graph
 from memoryforge_graph import Life, MemoryForgeError, Options, aforge, build_graph
 from tests.standin import StandInChat
-from tests.support import SCIENTIST, TODAY, about, calls_of, forged, story
+from tests.support import SCIENTIST, TODAY, calls_of, forged, step_of, story
 
 OPTIONS = Options(detail="quick", seed=1, as_of=TODAY)
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -71,7 +71,7 @@ def users_graph(model, **settings):
 
 def test_as_a_subgraph_it_resumes_from_the_users_checkpointer():
     def fail_once(request, reply):
-        if about(request, "Direction:") and not failed:
+        if step_of(request) == "protagonist" and not failed:
             failed.append(request)
             raise RuntimeError("The line went dead")
         return reply

@@ -21,7 +21,7 @@ from memoryforge_graph.models import gate, service
 from memoryforge_graph.runs.estimate import estimate
 from tests.standin import StandInChat
 from tests.standin.server import completion
-from tests.support import ROOT, about, calls_of, served, story
+from tests.support import ROOT, about, calls_of, served, step_of, story
 
 CHILD = "a child of 6"
 
@@ -109,7 +109,7 @@ def test_a_token_budget_holds_on_a_server_that_counts_no_tokens(server):
 
 def test_a_reply_is_not_paid_for_again_if_the_run_stops_before_its_repair(server, out):
     def spoil_one_field(body):
-        if about(body["messages"], "Fixed by law") and not about(body["messages"], "turned down"):
+        if step_of(body) == "rules" and not about(body["messages"], "turned down"):
             reply = json.loads(completion(body)["choices"][0]["message"]["content"])
             return 200, completion(body, json.dumps(reply | {"school_age": 40}))
         return None
@@ -134,10 +134,10 @@ def test_useless_replies_are_paid_for_but_never_replayed(server, out):
 
 def test_after_a_lasting_fault_no_branch_goes_on_calling(server, out):
     blocked = (400, {"error": {"message": "Blocked", "code": "content_filter"}})
-    server.intercept = lambda body: about(body["messages"], "Tell this habit") and blocked
+    server.intercept = lambda body: step_of(body) == "habit" and blocked
     with pytest.raises(ModelError, match=r"step habit.*content filter"):
         served(server, out=out, max_concurrency=1)
-    assert sum(about(body["messages"], "Tell this habit") for body in server.requests) == 1
+    assert sum(step_of(body) == "habit" for body in server.requests) == 1
 
 
 def test_progress_tells_the_cost_by_stage(server):
@@ -225,7 +225,9 @@ class Names(BaseCallbackHandler):
     def __init__(self):
         self.seen = []
 
-    def on_chat_model_start(self, serialized, messages, *, name=None, **_):
+    def on_chat_model_start(self, serialized, messages, *, name=None, metadata=None, **_):
+        assert metadata["memoryforge_step"] == name
+        assert "langgraph_node" in metadata
         self.seen.append(name)
 
 
@@ -236,6 +238,7 @@ def test_callbacks_see_every_call_by_its_step_however_they_are_given(server):
     RunnableLambda(lambda brief: served(server, brief)).invoke(CHILD, {"callbacks": [inherited]})
     assert sorted(given.seen) == sorted(inherited.seen)
     assert len(given.seen) == calls_of(life)
+    assert sorted(map(step_of, server.requests)) == sorted(given.seen + inherited.seen)
     assert {"read_brief", "period", "habit", "protagonist"} <= set(given.seen)
     spent = sum(life.provenance.usage.values(), Usage())
     assert counted.usage_metadata["stand-in"]["total_tokens"] == spent.tokens

@@ -12,9 +12,7 @@ from memoryforge_graph.life.living import standing_on
 from memoryforge_graph.memory.recall import Recall
 from tests.lives import MEMORIES, remembering
 from tests.standin import StandInChat
-from tests.support import ROOT, TODAY, about, story
-
-WORLD, WITNESS = "You are the world", "something has just happened"
+from tests.support import ROOT, TODAY, about, step_of, story
 
 
 def lived(file, days, model=None, **settings):
@@ -109,7 +107,7 @@ def test_a_standard_day_is_planned_to_the_minute_and_revised_within_ten_calls(no
     model = setting(changes_my_plan=True, next_hour="mopping up", importance=3)
     life = lived(nora_file, 2, model, detail="standard")
     assert len(model.seen) / 2 <= 10
-    assert sum(about(request, "divide one hour") for request in model.seen) == 4
+    assert sum(step_of(request) == "minutes" for request in model.seen) == 4
     assert any(m.clock.minute for m in life.living.observations)
     assert "mopping up" in life.living.observations[-1].text
 
@@ -164,11 +162,13 @@ def test_a_source_replaces_the_world_and_only_what_is_in_sight_is_observed(nora_
 
     def tells(request, reply):
         heard = {"concerns_me": True, "memory": "I sheltered the hives from hail."}
-        return json.dumps(json.loads(reply) | heard) if about(request, WITNESS) else reply
+        return json.dumps(json.loads(reply) | heard) if step_of(request) == "observation" else reply
 
     lived(nora_file, 1, model := StandInChat(edit=tells), world=world)
-    assert [about(r, "Hail falls on Cork") for r in model.seen if about(r, WITNESS)] == [True]
-    assert not any(about(request, WORLD) for request in model.seen)
+    assert [about(r, "Hail falls on Cork") for r in model.seen if step_of(r) == "observation"] == [
+        True
+    ]
+    assert not any(step_of(request) == "occurrence" for request in model.seen)
     assert Recall(nora_file).search("hail")[0].memory.text.startswith("I sheltered")
 
 
@@ -186,7 +186,7 @@ def test_a_broken_source_is_named(nora_file):
 @pytest.mark.parametrize("divergence", [True, False])
 def test_each_control_can_be_switched_off(nora_file, masking, divergence):
     lived(nora_file, 4, model := StandInChat(), masking=masking, divergence=divergence)
-    asked = [request for request in model.seen if about(request, WORLD)]
+    asked = [request for request in model.seen if step_of(request) == "occurrence"]
     assert all(about(r, "Daily life") and about(r, "People:") for r in asked) is not masking
     assert [about(request, "It is about") for request in asked] == [divergence] * 4
 

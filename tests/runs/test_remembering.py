@@ -23,7 +23,7 @@ from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.cache import cache_folder
 from tests.lives import MEMORIES, ids, memory, remembering
 from tests.standin import StandInChat
-from tests.support import ROOT, TODAY, WordEmbeddings, about
+from tests.support import ROOT, TODAY, WordEmbeddings, step_of
 
 CAT = "I adopted a ginger cat called Miso."
 
@@ -36,16 +36,16 @@ def denying(words):
     """A model that finds a claim to go against the line with these words."""
 
     def edit(request, reply):
-        if about(request, "New claim:"):
+        if step_of(request) == "nearest_fact":
             lines = request[-1]["content"].splitlines()
             return json.dumps({"line": next(n for n, x in enumerate(lines, 1) if words in x)})
-        return '{"contradicts": true}' if about(request, "Known: ") else reply
+        return '{"contradicts": true}' if step_of(request) == "conflict" else reply
 
     return StandInChat(edit=edit)
 
 
 def test_a_new_memory_has_a_date_a_source_and_an_importance(nora_file):
-    rates = StandInChat(edit=lambda r, x: '{"importance": 7}' if about(r, "You rate") else x)
+    rates = StandInChat(edit=lambda r, x: '{"importance": 7}' if step_of(r) == "importance" else x)
     new = remember(nora_file, CAT, model=rates)
     life = Life.load(nora_file)
     assert (new.start, new.source, new.importance, new.doubt) == (TODAY, "author", 7, None)

@@ -7,7 +7,7 @@ from memoryforge_graph import Life, MemoryForgeError, live, town
 from memoryforge_graph.life.checks import check
 from tests.lives import memory, remembering
 from tests.standin import StandInChat
-from tests.support import about
+from tests.support import about, step_of
 
 NAMES = ("Ada <b>Voss", "Bea Lind", "Cy Marsh", "Di Okoro")
 PARTY = "a harvest party"
@@ -28,13 +28,13 @@ def townsfolk(evenings=None, says=None):
 
     def edit(request, reply):
         prompt = request[-1]["content"]
-        if about(request, "plan one ordinary day"):
+        if step_of(request) == "day_plan":
             day = re.search(r"Today is (\w+)", prompt)[1]
             where = (evenings or {}).get((prompt.split()[0], day), "the inn")
             at_home = {"where": "home", "doing": "resting"}
             evening = {"where": where, "doing": "strolling"}
             return json.dumps({"morning": at_home, "afternoon": at_home, "evening": evening})
-        if says and about(request, "chatting with someone"):
+        if says and step_of(request) == "town_line":
             return json.dumps({"says": says})
         return reply.replace('"will_go": false', '"will_go": true')
 
@@ -72,7 +72,7 @@ def test_news_passes_from_mouth_to_mouth_and_those_who_heard_come(files, tmp_pat
 def test_each_speaks_from_and_remembers_their_own_side(files, tmp_path):
     told = held(files[:2], tmp_path / "town", model := townsfolk(), 1, in_place=True)
     [talk] = told.days[0].talks
-    lines = [str(request) for request in model.seen if about(request, "chatting with someone")]
+    lines = [str(request) for request in model.seen if step_of(request) == "town_line"]
     assert {tuple(re.findall(r"You are ([A-Z]\w+) .*?(\w+)-gold", x)[0]) for x in lines} == {
         ("Ada", "Ada"),
         ("Bea", "Bea"),
@@ -100,7 +100,7 @@ def test_a_line_in_the_name_of_the_other_is_asked_for_again(files, tmp_path):
     usual = model.edit
 
     def edit(request, reply):
-        slips = about(request, "chatting with someone") and not about(request, "your words, not")
+        slips = step_of(request) == "town_line" and not about(request, "your words, not")
         return '{"says": "Bea: Fine weather."}' if slips else usual(request, reply)
 
     model.edit = edit
@@ -112,7 +112,7 @@ def test_knowing_without_a_source_is_reported(files, tmp_path):
     model = townsfolk({("Bea", "Tuesday"): "the mill"})
     plans, slip = model.edit, {"memory": "I thought of the harvest party."}
     model.edit = lambda r, x: (
-        json.dumps(json.loads(x) | slip) if about(r, "has just happened") else plans(r, x)
+        json.dumps(json.loads(x) | slip) if step_of(r) == "observation" else plans(r, x)
     )
     assert list(held(files[:2], tmp_path / "town", model, 1).unsourced) == [NAMES[1]]
 

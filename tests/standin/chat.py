@@ -8,6 +8,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
 from tests.standin.replies import reply_to
+from tests.standin.steps import Messages
 
 
 class StandInChat(BaseChatModel):
@@ -21,7 +22,8 @@ class StandInChat(BaseChatModel):
         return "stand-in"
 
     def _generate(self, messages, stop=None, run_manager=None, **kwargs):
-        request = convert_to_openai_messages(messages)
+        step = run_manager.metadata.get("memoryforge_step") if run_manager else None
+        request = Messages(convert_to_openai_messages(messages), step)
         self.seen.append(request)
         reply = reply_to(request)
         reply = self.edit(request, reply) if self.edit else reply

@@ -8,6 +8,7 @@ from threading import Event, Thread
 
 from tests.standin import dialects
 from tests.standin.replies import reply_to, text_of
+from tests.standin.steps import Messages, step_in
 
 DROP, HANG, DRIP = "drop the connection", "never answer", "send spaces for ever"
 
@@ -88,11 +89,13 @@ def _as_events(reply):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(body)
-        self.server.keys.add(self.headers.get("Authorization", "").removeprefix("Bearer "))
+        sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         read, write = dialects.for_path(self.path)
-        body = read(body)
+        step = step_in(body := read(sent))
+        for request in (sent, body):
+            request["messages"] = Messages(request["messages"], step)
+        self.server.requests.append(sent)
+        self.server.keys.add(self.headers.get("Authorization", "").removeprefix("Bearer "))
         answer = (self.server.intercept and self.server.intercept(body)) or (200, completion(body))
         with suppress(ConnectionError):
             if isinstance(answer, str):

@@ -5,7 +5,7 @@ import pytest
 from memoryforge_graph import Life, MemoryForgeError, create_editing_tools, create_persona_agent
 from tests.lives import MEMORIES
 from tests.standin import StandInChat
-from tests.support import about
+from tests.support import step_of
 
 SAID = "My greyhound Pixel has a limp."
 
@@ -14,10 +14,10 @@ def noting(denies=False):
     """A model that notes whatever the user says, word for word."""
 
     def edit(request, reply):
-        if about(request, "holds_news"):
+        if step_of(request) == "takeaway":
             said = request[-1]["content"].split(" said: ")[1].splitlines()[0]
             return json.dumps({"holds_news": True, "note": f"Heard: {said}", "importance": 4})
-        return json.dumps({"contradicts": denies}) if about(request, "Known: ") else reply
+        return json.dumps({"contradicts": denies}) if step_of(request) == "conflict" else reply
 
     return StandInChat(edit=edit)
 
@@ -31,7 +31,7 @@ def agent_of(file, model, **more):
 
 
 def last_prompt(model):
-    return str(next(r for r in reversed(model.seen) if about(r, "in a conversation")))
+    return str(next(r for r in reversed(model.seen) if step_of(r) is None))
 
 
 def test_what_matters_reaches_the_next_conversation_of_that_user_alone(nora_file):
@@ -75,14 +75,14 @@ def test_a_users_own_news_is_set_only_against_their_earlier_news(nora_file):
     for job in ("pilot", "baker"):
         agent.invoke({"messages": f"Ann told me that she works as a {job}."})
         assert [job in m.text for m in Life.load(nora_file).confided["ann"]] == [True]
-    [weighed] = [r[-1]["content"] for r in model.seen if about(r, "Known: ")]
+    [weighed] = [r[-1]["content"] for r in model.seen if step_of(r) == "conflict"]
     assert "pilot" in weighed
 
 
 def test_a_recalled_memory_that_is_repeated_is_not_stored_again(nora_file):
     told, model = MEMORIES[1].text, noting()
     note = model.edit
-    model.edit = lambda r, reply: told if about(r, "in a conversation") else note(r, reply)
+    model.edit = lambda r, reply: told if step_of(r) is None else note(r, reply)
     agent = agent_of(nora_file, model, remember=True, user="ann")
     messages = agent.invoke({"messages": SAID})["messages"]
     assert messages[-1].text == told

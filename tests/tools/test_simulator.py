@@ -14,7 +14,7 @@ from memoryforge_graph import MemoryForgeError, create_user_simulator
 from memoryforge_graph.tools.goal import read_goals
 from tests.standin import Server, StandInChat
 from tests.standin.server import completion
-from tests.support import about
+from tests.support import about, step_of
 
 GOAL = {
     "goal": "Return a smoker for my bees",
@@ -25,7 +25,7 @@ GOAL = {
 
 def reaction(request):
     """The chatbot's last line decides how the user reacts."""
-    if not about(request, "say where the user stands"):
+    if step_of(request) != "user_reaction":
         return None
     last = request[-1]["content"].rpartition("Chatbot: ")[2].splitlines()[0]
     feeling = {"Done.": "satisfied", "No.": "fed up"}.get(last, "go on")
@@ -58,7 +58,7 @@ def test_a_message_does_not_carry_the_transcripts_label(nora):
 def test_details_come_out_one_by_one_and_private_ones_only_when_asked(nora):
     simulator, model = user(nora)
     simulator.run(lambda messages: "Your order number?" if len(messages) == 3 else "Hm.")
-    typed = [r for r in model.seen if about(r, "Type your") and not about(r, "turned down")]
+    typed = [r for r in model.seen if step_of(r) == "user_message" and not about(r, "turned down")]
     known = [[about(r, words) for words in ("dented", "a gift", "A-17")] for r in typed]
     assert known == [[False, False, False], [True, False, False], [True, True, True]]
     assert not any(about(request, "T12") for request in model.seen)
