@@ -13,6 +13,7 @@ from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.costs import cost_line, cost_table
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results, say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.runs.prices import Prices
@@ -52,6 +53,7 @@ def batch(
     ] = None,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     requests_per_minute: flags.RequestsPerMinute = None,
     timeout: flags.Timeout = None,
@@ -77,6 +79,7 @@ def batch(
     with reporting(prices, verbose):
         from memoryforge_graph.runs.batch import forge_many
 
+        note_default_window(model, base_url, window)
         if scheduler and not checkpoints:
             say("Without --checkpoints, a life that is cut short begins again.", "yellow")
         try:
@@ -91,6 +94,7 @@ def batch(
                 checkpoints=checkpoints,
                 model=model,
                 base_url=base_url,
+                window=window,
                 max_concurrency=max_concurrency,
                 requests_per_minute=requests_per_minute,
                 timeout=timeout,

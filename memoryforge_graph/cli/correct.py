@@ -11,6 +11,7 @@ from memoryforge_graph.biography.timeline import finding_view, plain
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.runs.prices import Prices
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def correct(
     ] = None,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     requests_per_minute: flags.RequestsPerMinute = None,
     timeout: flags.Timeout = None,
@@ -53,12 +55,14 @@ def correct(
     with reporting(prices, verbose, show_memories=False) as reporter:
         from memoryforge_graph.runs.correct import correct
 
+        note_default_window(model, base_url, window)
         done = correct(
             file,
             fact,
             out=out,
             model=model,
             base_url=base_url,
+            window=window,
             max_concurrency=max_concurrency,
             requests_per_minute=requests_per_minute,
             timeout=timeout,

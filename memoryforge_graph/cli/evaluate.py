@@ -10,6 +10,7 @@ from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.costs import cost_line, cost_table
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.runs.prices import Prices
 
@@ -50,6 +51,7 @@ def eval_(
     dry_run: flags.DryRun = False,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     role: Annotated[
         list[str] | None, Option(metavar="ROLE=MODEL", help="A role's own model. Repeatable.")
     ] = None,
@@ -83,6 +85,7 @@ def eval_(
         usual = Settings(
             model=model,
             base_url=base_url,
+            window=window,
             max_concurrency=max_concurrency,
             requests_per_minute=requests_per_minute,
             timeout=timeout,
@@ -111,6 +114,8 @@ def eval_(
             results.print(cost_table(experiment.cost(), {}, prices))
             say("This is a rough estimate for the whole run. Reasoning tokens come on top.")
             return
+        writer = plan.roles.settings("writer")
+        note_default_window(str(writer["model"]), writer["base_url"], window)
         table, usage = conduct(name, experiment, plan, lambda line: say(line, "dim"))
     for who, used in sorted(usage.items()):
         say(f"{who}: {cost_line(used, prices)}")

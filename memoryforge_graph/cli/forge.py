@@ -14,6 +14,7 @@ from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.costs import cost_table
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results, say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError, PausedForReview
 from memoryforge_graph.life.words import slug
 from memoryforge_graph.runs.prices import Prices
@@ -50,6 +51,7 @@ def forge(
     dry_run: flags.DryRun = False,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     requests_per_minute: flags.RequestsPerMinute = None,
     timeout: flags.Timeout = None,
@@ -90,6 +92,7 @@ def forge(
         with reporting(prices, verbose) as reporter:
             from memoryforge_graph.runs.forge import forge_order
 
+            note_default_window(model, base_url, window)
             life = forge_order(
                 order,
                 Event(),
@@ -97,6 +100,7 @@ def forge(
                 review=review,
                 model=model,
                 base_url=base_url,
+                window=window,
                 max_concurrency=max_concurrency,
                 requests_per_minute=requests_per_minute,
                 timeout=timeout,

@@ -12,6 +12,7 @@ from memoryforge_graph.biography.timeline import plain
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.living import ROUTINE
 from memoryforge_graph.life.records import Memory
@@ -39,6 +40,7 @@ def live(
     reflect_at: ReflectAt = 150,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     requests_per_minute: flags.RequestsPerMinute = None,
     timeout: flags.Timeout = None,
@@ -83,6 +85,7 @@ def town(
     reflect_at: ReflectAt = 150,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     requests_per_minute: flags.RequestsPerMinute = None,
     timeout: flags.Timeout = None,
@@ -118,6 +121,7 @@ def _running(
             from memoryforge_graph.tools.assistants import imported
 
             arguments["world"] = imported(arguments["world"])
+        note_default_window(arguments["model"], arguments["base_url"], arguments["window"])
         yield arguments | {"on_progress": reporter, "on_day": _show}
 
 

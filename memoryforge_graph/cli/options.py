@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memoryforge_graph.life import inputs
+from memoryforge_graph.models.window import SMALL, SMALLEST
 
 ISO_DATE = ["%Y-%m-%d"]
 Detail = Annotated[inputs.Detail, Option(help="How much to write.")]
@@ -24,6 +25,14 @@ Model = Annotated[
 ]
 BaseUrl = Annotated[
     str | None, Option(envvar="MEMORYFORGE_BASE_URL", help="An OpenAI-compatible server.")
+]
+Window = Annotated[
+    int | None,
+    Option(
+        min=SMALLEST,
+        metavar="N",
+        help=f"The model's context in tokens. By default its profile's, or {SMALL:,}.",
+    ),
 ]
 MaxConcurrency = Annotated[int | None, Option(min=1, help="The most calls at once.")]
 Until = Annotated[

@@ -10,6 +10,7 @@ from memoryforge_graph.biography.timeline import memory_view, plain
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import ContradictionError
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.records import Memory
@@ -36,6 +37,7 @@ def remember(
     on_conflict: OnConflict = "refuse",
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     verbose: flags.Verbose = False,
 ) -> None:
@@ -54,6 +56,7 @@ def revise(
     on_conflict: OnConflict = "refuse",
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     verbose: flags.Verbose = False,
 ) -> None:
@@ -90,6 +93,8 @@ def _store(file: Path, when: str | None, verbose: bool, **given: Any) -> None:
         write: Callable[..., Memory] = (
             remembering.revise if "memory_id" in given else remembering.remember
         )
+        if given["on_conflict"] != "allow":
+            note_default_window(given["model"], given["base_url"], given["window"])
         try:
             memory = write(file, date=when, **given)
         except ContradictionError as error:

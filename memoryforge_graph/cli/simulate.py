@@ -10,6 +10,7 @@ from memoryforge_graph.biography.timeline import plain
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.life.opening import life_files
 from memoryforge_graph.runs.prices import Prices
 
@@ -28,6 +29,7 @@ def simulate(
     seed: Annotated[int, Option(help="Another seed gives other conversations.")] = 0,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
     max_concurrency: flags.MaxConcurrency = None,
     requests_per_minute: flags.RequestsPerMinute = None,
     timeout: flags.Timeout = None,
@@ -44,12 +46,14 @@ def simulate(
         settings = Settings(
             model=model,
             base_url=base_url,
+            window=window,
             max_concurrency=max_concurrency,
             requests_per_minute=requests_per_minute,
             timeout=timeout,
             prompts=prompts,
         )
         refuse_wrong(settings, Settings)
+        note_default_window(model, base_url, window)
         summary = simulate(
             lives,
             read_goals(goals),

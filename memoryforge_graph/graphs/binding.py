@@ -26,6 +26,7 @@ from memoryforge_graph.memory.index import Entry, MemoryIndex
 from memoryforge_graph.memory.vectors import Vectors
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
+from memoryforge_graph.models.window_size import TooLongError
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.prompts.loader import Prompts
 
@@ -68,7 +69,10 @@ class Binding:
         self.kit: Callable[..., Kit] = Kit
 
     def add(self, graph: Unbuilt, stage: str, *steps: Step[Update]) -> None:
-        """Add each step as a node of its own name."""
+        """Add each step as a node of its own name.
+
+        A dict under "announce" in a step's update goes to the custom stream, and not to the state.
+        """
         for step in steps:
             graph.add_node(step.__name__, self._node(step, stage), input_schema=graph.state_schema)
 
@@ -131,6 +135,8 @@ class Binding:
                     {"id": uuid.uuid4().hex, "stage": stage, "usage": kit.model.usage}
                 ]
             data: Json = to_jsonable_python(update)
+            if news := data.pop("announce", None):
+                announce({"stage": stage, "step": step.__name__, **news})
             written = data.get("memories")
             for memory in written if isinstance(written, list) else ():
                 announce({"stage": stage, "step": step.__name__, "memory": memory})
@@ -139,19 +145,26 @@ class Binding:
         return node
 
     def _run(self, step: Step[T], state: Json, stage: str = "") -> tuple[T, Kit]:
+        """If a prompt is too long, the step begins again in a smaller window."""
         view = _view(step)
         data = state | state.get("task", {})
         wanted = {name: data[name] for name in view.model_fields if data.get(name, {}) != {}}
-        kit = self.kit(
-            model=Model(self.service, state["seed"], stage),
-            model_name=self.service.backend.name,
-            options=self.options,
-            prompts=self._prompts,
-            lore=self._lore,
-            rng=Random(f"{state['seed']} {step.__name__} {json.dumps(state.get('task'))}"),
-            index=self._index,
-        )
-        return step(view.model_validate(wanted), kit), kit
+        model = Model(self.service, state["seed"], stage)
+        while True:
+            window = self.service.window
+            kit = self.kit(
+                model=model,
+                model_name=self.service.backend.name,
+                options=self.options,
+                prompts=self._prompts,
+                lore=self._lore,
+                rng=Random(f"{state['seed']} {step.__name__} {json.dumps(state.get('task'))}"),
+                index=self._index,
+            )
+            try:
+                return step(view.model_validate(wanted), kit), kit
+            except TooLongError as refusal:
+                self.service.shrink_window(refusal, window)
 
 
 @cache

@@ -17,6 +17,7 @@ from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.ledger import Ledger
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.specs import ModelSpec, open_model
+from memoryforge_graph.models.window import SMALLEST, Window
 from memoryforge_graph.prompts.loader import Prompts
 
 
@@ -25,6 +26,7 @@ class Settings(TypedDict, total=False):
 
     model: ModelSpec
     base_url: str | None
+    window: int | None
     max_concurrency: int | None
     requests_per_minute: float | None
     timeout: float | None
@@ -34,7 +36,7 @@ class Settings(TypedDict, total=False):
 
 
 def refuse_wrong(settings: object, known: type) -> None:
-    """Raise for a keyword that the TypedDict `known` lacks, or a limit that is not positive."""
+    """Raise for a keyword that the TypedDict `known` lacks, or a limit that is too low."""
     assert isinstance(settings, dict)
     refuse_unknown(settings, known)
     for name in (
@@ -46,34 +48,39 @@ def refuse_wrong(settings: object, known: type) -> None:
     ):
         if settings.get(name) is not None and not 0 < settings[name] < math.inf:
             raise InputError(f"{name} must be a number above 0, not {settings[name]}.")
+    window = settings.get("window")
+    if window is not None and not (isinstance(window, int) and window >= SMALLEST):
+        raise InputError(
+            f"The window must be a whole number of at least {SMALLEST:,} tokens, not {window!r}."
+        )
 
 
 def bound(
     settings: Settings,
     options: Options,
-    brief: str = "",
     lore: Sequence[Lore] = (),
     ledger: Ledger | None = None,
     stop: Event | None = None,
 ) -> Binding:
     """Open all that the settings name. The model comes late, since it may mean a download."""
     prompts = Prompts(settings.get("prompts"))
-    service = open_service(settings, brief, ledger, stop)
+    service = open_service(settings, ledger=ledger, stop=stop)
     return Binding(service, options, prompts, settings.get("embeddings"), Lorebook(lore))
 
 
 def open_service(
     settings: Settings, brief: str = "", ledger: Ledger | None = None, stop: Event | None = None
 ) -> Service:
-    """The model, under the settings' limits."""
+    """The model, under the settings' limits. Name a `brief` that prompts will hold whole."""
     cache = AnswerCache(file) if (file := settings.get("cache")) else None
-    concurrency = settings.get("max_concurrency")
+    concurrency, window = settings.get("max_concurrency"), settings.get("window")
     spec, base_url = settings.get("model", "local"), settings.get("base_url")
     return Service(
-        open_model(spec, base_url, concurrency, brief, settings.get("timeout")),
+        open_model(spec, base_url, concurrency, brief, settings.get("timeout"), window),
         max_concurrency=concurrency,
         requests_per_minute=settings.get("requests_per_minute"),
         cache=cache,
         ledger=ledger,
         stop=stop or Event(),
+        known_window=Window(window) if window else None,
     )

@@ -18,12 +18,17 @@ from memoryforge_graph.models.gate import USUAL_CONCURRENCY
 from memoryforge_graph.models.shapes import Shape
 
 TIMEOUT = 180
+_CHAT_TEMPLATE_TOKENS = 64
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 
 
 @dataclass(frozen=True)
 class Request:
-    """One prompt, and how to answer it."""
+    """One prompt, and how to answer it.
+
+    `token_limit` is for the answer alone. `token_ceiling` is what the window leaves for the answer
+    and the reasoning together, if the model's window is known.
+    """
 
     step: str
     system: str
@@ -32,11 +37,23 @@ class Request:
     token_limit: int
     creative: bool
     seed: int
+    token_ceiling: int | None = None
 
     def key(self, *context: object) -> str:
         """A digest of what is asked, and of `context`."""
         asked = [self.step, self.system, self.user, self.shape, *context]
         return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
+
+    @property
+    def prompt_tokens(self) -> int:
+        """The prompt's size, counted as it is when a prompt is cut to a window."""
+        return rough_tokens(self.system + self.user)
+
+    @property
+    def most_prompt_tokens(self) -> int:
+        """The most that a server is likely to count: three bytes a token, with the schema."""
+        schema = rough_tokens(json.dumps(self.schema)) if self.schema else 0
+        return (self.prompt_tokens + schema) * 4 // 3 + _CHAT_TEMPLATE_TOKENS
 
     @property
     def config(self) -> RunnableConfig:
@@ -70,6 +87,12 @@ class Backend:
         self.enforces_schemas = True
         self.secrets = [v.get_secret_value() for _, v in chat if isinstance(v, SecretStr)]
 
+    def max_tokens(self, request: Request) -> int:
+        """The limit that the server is sent. Reasoning counts against it."""
+        wanted = request.token_limit + self.reasoning_room
+        allowed = (self.chat.profile or {}).get("max_output_tokens")
+        return min(filter(None, (wanted, request.token_ceiling, allowed)))
+
     def send(self, request: Request) -> Reply:
         """Make the call. Provider errors pass through."""
         try:
@@ -86,10 +109,9 @@ class Backend:
         limits = (
             name for name in ("max_tokens", "max_output_tokens", "num_predict") if name in known
         )
-        limit = request.token_limit + self.reasoning_room
         # A limit passed to `bind` or `invoke` is dropped on the way through structured output.
         # Under a streaming caller, a model would stream too, and might then not count its tokens.
-        changes = dict.fromkeys(limits, limit) | {"disable_streaming": True}
+        changes = dict.fromkeys(limits, self.max_tokens(request)) | {"disable_streaming": True}
         chat = self.chat.model_copy(update=changes)
         if request.schema and self.enforces_schemas:
             if message := self._with_schema(chat, request, request.schema):
@@ -144,7 +166,7 @@ def _reply(message: AIMessage, request: Request) -> Reply:
         # Where a server reports no tokens, a token budget would otherwise never be spent.
         usage=Usage(
             calls=1,
-            prompt_tokens=used.get("input_tokens") or rough_tokens(request.system + request.user),
+            prompt_tokens=used.get("input_tokens") or request.prompt_tokens,
             reused_tokens=used.get("input_token_details", {}).get("cache_read") or 0,
             generated_tokens=used.get("output_tokens") or rough_tokens(text),
         ),

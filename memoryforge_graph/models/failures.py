@@ -8,6 +8,8 @@ import socket
 from collections.abc import Iterable
 from contextlib import suppress
 
+from langchain_core.exceptions import ContextOverflowError
+
 from memoryforge_graph.errors import ModelError, ServiceError, UnusableError
 
 _ADVICE = {
@@ -18,6 +20,22 @@ _ADVICE = {
 _LONGEST_WAIT, _FIRST_BACKOFF, _LONGEST_BACKOFF = 120.0, 0.5, 30.0
 _LONGEST_PLACEHOLDER = 7
 _UNSUPPORTED = re.compile(r"(?i)support|requires --|not (?:enabled|allowed|permitted)|unrecognized")
+# The words that come just before the limit, where a server names it.
+_BEFORE_THE_LIMIT = (
+    r"maximum (?:context|model|prompt) length",  # OpenAI, vLLM
+    r"configured limit",  # OpenAI
+    r"prompt is too long: \d+ tokens >",  # Anthropic
+    r"exceed context limit: \d+ \+ \d+ >",
+    r"(?:available|max) context size",  # llama.cpp
+    r"""n_ctx['"]:""",
+    r"maximum number of tokens allowed",  # Gemini
+)
+_NAMED_LIMIT = re.compile(rf"(?i)(?:{'|'.join(_BEFORE_THE_LIMIT)})(?: is| of)? ?\(?(\d[\d,]*)")
+_TOO_LONG = re.compile(
+    r"(?i)context_length_exceeded|exceed_context_size_error|(?:prompt|input) is too long"
+    r"|maximum (?:context|model|prompt) length|exceeds? (?:the )?context (?:window|limit|length)"
+    r"|(?:available|max) context size|input token count.* exceeds the maximum"
+)
 
 
 def _status(error: BaseException) -> int | None:
@@ -34,10 +52,29 @@ def _filtered(error: BaseException) -> bool:
     return bool(re.search(r"content[_ ]filter", f"{getattr(error, 'code', '')} {error}"))
 
 
+def _with_body(error: BaseException) -> str:
+    return f"{error} {getattr(error, 'body', '')}"
+
+
+def is_too_long(error: BaseException) -> bool:
+    """Whether a server turned down a request that does not fit the model's window."""
+    # A rate limit may speak of tokens too.
+    return isinstance(error, ContextOverflowError) or (
+        _status(error) != 429 and bool(_TOO_LONG.search(_with_body(error)))
+    )
+
+
+def named_window(error: BaseException) -> int | None:
+    """The window in tokens, if the refusal of a long request names it."""
+    named = _NAMED_LIMIT.search(_with_body(error))
+    return int(named[1].replace(",", "")) if named else None
+
+
 def rejects_schema(error: BaseException) -> bool:
     """Whether a server turned down a request for its JSON schema."""
     about_schema = re.search(r"(?i)schema|response_format|structured|grammar", str(error))
-    return _status(error) in (400, 422) and bool(about_schema) and not _filtered(error)
+    other_cause = _filtered(error) or is_too_long(error)
+    return _status(error) in (400, 422) and bool(about_schema) and not other_cause
 
 
 def rejects_tools(error: BaseException) -> bool:
@@ -89,6 +126,8 @@ def describe(error: BaseException, model: str, step: str, keys: Iterable[str] = 
         cause = "is out of quota. Add credit to the account"
     elif _filtered(error):
         cause = "was stopped by the provider's content filter. Try another model"
+    elif is_too_long(error):
+        cause = "refused the prompt as too long for its window"
     elif is_unreachable(error):
         cause = "cannot be reached. Check the network and the base URL"
     whole = f"At the step {step}, {model} {cause}. ({type(error).__name__}: {error})"

@@ -12,13 +12,15 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Reply, Request
 from memoryforge_graph.models.replies import fault_in, object_in, prose_in
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import Shape, record, sentences
+from memoryforge_graph.models.shapes import SENTENCE_LIMIT, Shape, record, sentences
+from memoryforge_graph.models.window import Window
 
 # A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
 Check = Callable[[Any], str | None]
 _ATTEMPTS, _SEEDED_ATTEMPTS, _ATTEMPTS_FOR_DOUBTS = 8, 3, 3
 _MOST_ROOM = 8
 _TOKENS_A_STRING = 60
+_MOST_TOKENS_IF_SMALL, _MOST_TOKENS = 1600, 4000
 _PROSE = "The reply"
 
 
@@ -44,6 +46,11 @@ class Model:
         self._service, self._seed, self._stage = service, seed, stage
         self.usage = Usage()
 
+    @property
+    def window(self) -> Window:
+        """The window as it is now. It shrinks if the server refuses a prompt as too long."""
+        return self._service.window
+
     def write(self, prompt: Prompt, checks: Sequence[Check] = (), *, most: int = 3) -> str:
         """A paragraph of prose, of about `most` sentences at the most."""
         return str(self.ask(prompt, {_PROSE: sentences(most)}, {_PROSE: checks})[_PROSE])
@@ -53,7 +60,7 @@ class Model:
         sent = []
         for attempt in range(_SEEDED_ATTEMPTS):
             wanted = {_PROSE: sentences(most)}
-            sent.append(_request(prompt, "", wanted, 2**attempt, self._seed + attempt, True))
+            sent.append(self._request(prompt, "", wanted, 2**attempt, self._seed + attempt, True))
             reply = self._service.send(sent[-1], self._stage)
             self.usage += reply.usage
             if not reply.cut_off and (text := prose_in(reply.text)):
@@ -72,7 +79,7 @@ class Model:
         cache, model = self._service.cache, self._service.backend.name
         if not cache:
             return self._validated(prompt, fields, checks or {}, creative)
-        key = _request(prompt, "", fields, 1, self._seed, creative).key(self._seed)
+        key = self._request(prompt, "", fields, 1, self._seed, creative).key(self._seed)
         values = cache.lookup(key, model)
         if any(fault_in(values.get(name), shape) for name, shape in fields.items()):
             values = self._validated(prompt, fields, checks or {}, creative)
@@ -92,7 +99,7 @@ class Model:
         for attempt in range(1, _ATTEMPTS + 1):
             # Later tries are left to chance: seeded ones would fail alike on every resume.
             seed = self._seed if attempt <= _SEEDED_ATTEMPTS else secrets.randbits(31)
-            sent.append(_request(prompt, note, wanted, room, seed, creative or attempt > 1))
+            sent.append(self._request(prompt, note, wanted, room, seed, creative or attempt > 1))
             reply = self._service.send(sent[-1], self._stage)
             self.usage += reply.usage
             found = _values_in(reply, wanted)
@@ -122,20 +129,26 @@ class Model:
         )
         return self._service.give_up(error, useless=sent)
 
-
-def _request(
-    prompt: Prompt, note: str, wanted: Mapping[str, Shape], room: int, seed: int, creative: bool
-) -> Request:
-    shape, user = wanted.get(_PROSE) or record(wanted), prompt.user + note
-    return Request(
-        step=prompt.name,
-        system=prompt.system,
-        user=user,
-        shape=shape,
-        token_limit=room * min(1600, 240 + _TOKENS_A_STRING * _size(shape)),
-        creative=creative,
-        seed=zlib.crc32(f"{seed} {user}".encode()) >> 1,
-    )
+    def _request(
+        self,
+        prompt: Prompt,
+        note: str,
+        wanted: Mapping[str, Shape],
+        room: int,
+        seed: int,
+        creative: bool,
+    ) -> Request:
+        shape, user = wanted.get(_PROSE) or record(wanted), prompt.user + note
+        most = _MOST_TOKENS_IF_SMALL if self.window.is_small else _MOST_TOKENS
+        return Request(
+            step=prompt.name,
+            system=prompt.system,
+            user=user,
+            shape=shape,
+            token_limit=room * min(most, 240 + _TOKENS_A_STRING * _size(shape)),
+            creative=creative,
+            seed=zlib.crc32(f"{seed} {user}".encode()) >> 1,
+        )
 
 
 def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
@@ -159,7 +172,9 @@ def _copied(value: Any, shape: Shape, prompt: Prompt) -> str | None:
 
 
 def _size(shape: Shape) -> int:
-    """The most values that a reply of this shape can hold."""
+    """The most values that a reply of this shape can hold. Two sentences count as one."""
+    if most := re.fullmatch(rf"{SENTENCE_LIMIT}(\d+)", shape.get("description", "")):
+        return (int(most[1]) + 1) // 2
     if "items" in shape:
         return int(shape["maxItems"]) * _size(shape["items"])
     return sum(map(_size, shape.get("properties", {}).values())) or 1

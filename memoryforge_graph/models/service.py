@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from contextlib import nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models import failures
@@ -15,6 +15,8 @@ from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.backend import Backend, Reply, Request
 from memoryforge_graph.models.gate import GATE, Gate
 from memoryforge_graph.models.ledger import Ledger
+from memoryforge_graph.models.window import SMALLEST, Window
+from memoryforge_graph.models.window_size import TooLongError, profile_window, window_after
 
 # With one call in five failing, nine tries lose one call in two million.
 _RETRIES = 8
@@ -30,7 +32,10 @@ class Stopped(ModelError):  # noqa: N818
 
 @dataclass
 class Service:
-    """Shared by all the nodes of a graph. One that serves many runs has no ledger."""
+    """Shared by all the nodes of a graph. One that serves many runs has no ledger.
+
+    `known_window` was given, or learned from a refusal, and each request is kept within it.
+    """
 
     backend: Backend
     max_concurrency: int | None = None
@@ -39,18 +44,35 @@ class Service:
     ledger: Ledger | None = None
     stop: Event = field(default_factory=Event)
     gate: Gate = GATE
+    known_window: Window | None = None
     _reached: bool = False
+    _resizing: Lock = field(default_factory=Lock)
+
+    @property
+    def window(self) -> Window:
+        """The known window, or else that of the model's profile, or else a small one."""
+        return self.known_window or profile_window(self.backend.chat) or Window()
 
     def send(self, request: Request, stage: str) -> Reply:
-        """The reply to `request`, or `ModelError` once retries cannot help."""
+        """The reply to `request`, or `ModelError` once retries cannot help.
+
+        A `TooLongError` halts no run, so that the caller can `shrink_window` and ask again.
+        """
         if self.ledger and (paid_for := self.ledger.replay(self._key(request))):
             return paid_for
         attempt = 0
-        while isinstance(outcome := self._try(request, stage), BaseException):
+        while isinstance(outcome := self._try(sent := self._fitted(request), stage), BaseException):
             cause = failures.describe(
                 outcome, self.backend.name, request.step, self.backend.secrets
             )
             self._reached |= not failures.is_unreachable(outcome)
+            if failures.is_too_long(outcome):
+                limit = failures.named_window(outcome)
+                if self._needs_only_a_ceiling(sent, limit):
+                    continue
+                asked = sent.most_prompt_tokens + self.backend.max_tokens(sent)
+                advice = "Give its size with --window, or use a model with a larger one."
+                raise TooLongError(f"{cause} {advice}", sent.prompt_tokens, asked, limit)
             most = _RETRIES if self._reached else _RETRIES_IF_NEVER_REACHED
             if attempt >= most or not failures.is_passing(outcome):
                 raise self.give_up(failures.kind_of(outcome)(cause))
@@ -64,6 +86,26 @@ class Service:
             _LOG.debug("=== %s\n%s", request.step, self.redact(exchange))
         return outcome
 
+    def shrink_window(self, refusal: TooLongError, refused_in: Window) -> None:
+        """Make the window smaller than the one that the refused prompt was written for.
+
+        Steps that are refused together shrink it once. If it cannot shrink, the run stops.
+        """
+        with self._resizing:
+            if self.window != refused_in:
+                return
+            if refused_in.tokens <= SMALLEST:
+                stop = f"Even the smallest window, of {SMALLEST:,} tokens, did not help. {refusal}"
+                raise self.give_up(ModelError(stop)) from None
+            self.known_window = smaller = window_after(refusal, refused_in)
+        _LOG.warning(
+            "%s refused a prompt as too long, so the window is now %s tokens. "
+            "To begin with that, give --window %d.",
+            self.backend.name,
+            f"{smaller.tokens:,}",
+            smaller.tokens,
+        )
+
     def give_up(self, error: ModelError, useless: Iterable[Request] = ()) -> ModelError:
         """The error to raise. The run's calls in flight may end, but no other will begin."""
         if self.ledger:
@@ -76,6 +118,22 @@ class Service:
 
     def _key(self, request: Request) -> str:
         return request.key(self.backend.name)
+
+    def _fitted(self, request: Request) -> Request:
+        if not (window := self.known_window):
+            return request
+        # If a prompt seems to leave no room for a reply, the server's own count decides.
+        left = max(window.tokens - request.most_prompt_tokens, window.reply_tokens)
+        return replace(request, token_ceiling=left)
+
+    def _needs_only_a_ceiling(self, refused: Request, limit: int | None) -> bool:
+        """Whether the window was right, and the reply's limit went past it. It is then known."""
+        with self._resizing:
+            window = self.window
+            if refused.token_ceiling or not limit or limit < window.tokens:
+                return False
+            self.known_window = window
+            return True
 
     def _try(self, request: Request, stage: str) -> Reply | BaseException:
         with (

@@ -11,12 +11,12 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.models.backend import TIMEOUT, Backend
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.gate import USUAL_CONCURRENCY
+from memoryforge_graph.models.window import SMALL, Window
+from memoryforge_graph.models.window_size import profile_window
 
 ModelSpec = str | BaseChatModel
 _MOST_SLOTS = 8
 _LOADING = Lock()
-# Every synthesis prompt fits in one window; only the reading of a long brief needs more.
-_WINDOW = 4096
 _BRIEF_BYTES_A_WINDOW = 5000
 
 
@@ -26,11 +26,13 @@ def open_model(
     concurrency: int | None = None,
     brief: str = "",
     timeout: float | None = None,
+    window: int | None = None,
 ) -> Backend:
     """The backend for a chat model, `provider:name`, `local` or `local:<file or hub name>`.
 
-    The embedded engine sizes its memory by `concurrency` and by the length of `brief`. It is
-    given as long as it needs, whatever `timeout` says.
+    The embedded engine and Ollama get a context of `window` tokens, or else one that suits prompts
+    which hold all of `brief`. The engine has one for each of `concurrency` calls, and is given as
+    long as it needs, whatever `timeout` says.
     """
     timeout = timeout or TIMEOUT
     if isinstance(spec, BaseChatModel):
@@ -51,8 +53,9 @@ def open_model(
 
         slots = min(concurrency or 1, _MOST_SLOTS)
         with _LOADING:  # The lives of a batch all ask at once, and must get one engine.
-            return open_embedded(spec.partition(":")[2], slots, window_for(brief))
-    return Backend(_hosted(spec, base_url, brief, timeout, retries=0), redact(spec), timeout)
+            return open_embedded(spec.partition(":")[2], slots, window or window_for(brief))
+    chat = _hosted(spec, base_url, brief, timeout, retries=0, window=window)
+    return Backend(chat, redact(spec), timeout)
 
 
 def open_chat(
@@ -77,13 +80,25 @@ def calls_at_once(spec: ModelSpec, concurrency: int | None) -> int:
     return concurrency or (1 if is_embedded(spec) else USUAL_CONCURRENCY)
 
 
+def stated_window(spec: str, base_url: str | None = None) -> Window | None:
+    """The window in the model's profile, if it has one. No local model is loaded to find out."""
+    if is_embedded(spec) or spec.partition(":")[0] == "ollama":
+        return None
+    return profile_window(open_model(spec, base_url).chat)
+
+
 def window_for(brief: str) -> int:
-    """The embedded engine's window, in tokens."""
-    return _WINDOW * (1 + len(brief.encode()) // _BRIEF_BYTES_A_WINDOW)
+    """The embedded engine's context in tokens, for prompts that hold all of `brief`."""
+    return SMALL * (1 + len(brief.encode()) // _BRIEF_BYTES_A_WINDOW)
 
 
 def _hosted(
-    spec: str, base_url: str | None, brief: str, timeout: float, retries: int
+    spec: str,
+    base_url: str | None,
+    brief: str,
+    timeout: float,
+    retries: int,
+    window: int | None = None,
 ) -> BaseChatModel:
     from langchain.chat_models import init_chat_model
 
@@ -94,7 +109,8 @@ def _hosted(
     provider = spec.partition(":")[0]
     settings: dict[str, object] = {"timeout": timeout, "max_retries": retries}
     if provider == "ollama":  # Its own window may be smaller, and it drops what does not fit.
-        settings = {"num_ctx": 2 * window_for(brief), "client_kwargs": {"timeout": timeout}}
+        context = window or 2 * window_for(brief)  # By default, with room for reasoning.
+        settings = {"num_ctx": context, "client_kwargs": {"timeout": timeout}, "profile": {}}
     if base_url:
         settings["azure_endpoint" if provider == "azure_openai" else "base_url"] = base_url
         if provider == "openai" and not os.environ.get("OPENAI_API_KEY"):

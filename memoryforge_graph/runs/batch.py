@@ -51,7 +51,7 @@ class _Settings(Settings, total=False):
 def forge_many(briefs: Briefs, out: File, **settings: Unpack[_Settings]) -> list[Entry]:
     """Forge a life for each brief into the folder `out`. Called again, it does what is missing.
 
-    It also takes `forge`'s model, base_url, max_concurrency, requests_per_minute, timeout,
+    It also takes `forge`'s model, base_url, window, max_concurrency, requests_per_minute, timeout,
     call_budget, token_budget, options, setting, cache, prompts, embeddings and callbacks. Limits
     and budgets are for the whole batch.
 

@@ -40,12 +40,11 @@ class Driver:
         run: Run,
         settings: RunSettings,
         stop: Event,
-        brief: str = "",
         lore: Sequence[Lore] = (),
     ) -> None:
         budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
         self.run, self.ledger = run, Ledger(run.journal, budget)
-        self.bind = bound(settings, run.options, brief, lore, self.ledger, stop)
+        self.bind = bound(settings, run.options, lore, self.ledger, stop)
         self.ledger.start_clock()
         if not settings.get("embeddings"):  # Scenes need it, so fetch it before any call is paid.
             embedding.default_embeddings()

@@ -46,6 +46,8 @@ def forge(brief: str | Brief | None = None, **settings: Unpack[_Settings]) -> Li
         review: A function that edits the plan, a dict, before any memory is written. `True`
             writes the plan beside `out` and raises `PausedForReview`; call again to continue.
         base_url: The address of an OpenAI-compatible server.
+        window: The model's context in tokens, which sets how much a prompt is told and one call
+            writes. By default that of LangChain's model profile, or else 4,096.
         max_concurrency: The most model calls at once, in the whole process.
         requests_per_minute: The most requests a minute, in the whole process.
         timeout: Seconds to wait for one reply before trying again.
@@ -93,9 +95,7 @@ def forge_order(order: Order, stop: Event, **settings: Unpack[_Settings]) -> Lif
     reviewer = Reviewer(settings.get("review", False), path)
     with open_run(path, order.request, order.options, force, new=True) as run:
         refuse_impossible(order.brief, run.options.as_of, date.fromisoformat(run.start["today"]))
-        life = synthesize(
-            order, Driver(run, settings, stop, order.brief.text, order.lore), reviewer
-        )
+        life = synthesize(order, Driver(run, settings, stop, order.lore), reviewer)
         if path:
             life.save(path)
     return life

@@ -60,7 +60,7 @@ def attempt(job: Job, stop: Event) -> Outcome:
     try:
         with job.store.open(job.name, order, job.settings.get("force", False)) as run:
             opening_the_model = True
-            driver = Driver(run, job.settings, stop, order.brief.text, order.lore)
+            driver = Driver(run, job.settings, stop, order.lore)
             opening_the_model = False
             if job.own_limits:
                 driver.bind.service.gate = Gate()

@@ -126,8 +126,8 @@ def create_user_simulator(
 ) -> UserSimulator:
     """The person of a life as a chatbot's user. Its `run(assistant)` returns a transcript.
 
-    It takes `forge`'s model, base_url, max_concurrency, requests_per_minute, timeout, cache,
-    prompts and embeddings.
+    It takes `forge`'s model, base_url, window, max_concurrency, requests_per_minute, timeout,
+    cache, prompts and embeddings.
 
     Args:
         life: A `Life`, or the path of its file.

@@ -38,10 +38,11 @@ class _Chat(ChatOpenAI):
 
 class _Embedded(Backend):
     concurrency = 1
+    reasoning_room = 0
 
     def _invoke(self, request: Request) -> AIMessage:
         body: dict[str, Any] = _CREATIVE if request.creative else {"temperature": 0}
-        body = {**body, "seed": request.seed, "max_tokens": request.token_limit}
+        body = {**body, "seed": request.seed, "max_tokens": self.max_tokens(request)}
         body["grammar"] = grammar(request.shape)
         return self.chat.invoke(messages(request), request.config, extra_body=body, stream=False)
 
