@@ -39,6 +39,7 @@ def batch(
     ] = None,
     detail: flags.Detail = "standard",
     language: flags.Language = None,
+    tone: flags.Tone = None,
     seed: flags.Seed = None,
     as_of: flags.AsOf = None,
     episode_years: flags.EpisodeYears = 5,
@@ -70,7 +71,7 @@ def batch(
     ] = False,
 ) -> None:
     """Forge a life for each row of a file. Run again, it does only what is missing."""
-    options = flags.life_options(detail, language, seed, as_of, episode_years)
+    options = flags.life_options(detail, language, seed, as_of, episode_years, tone)
     prices = Prices(input_price, output_price, reused_price)
     if dry_run:
         _preview(file, out, n, column, options, setting, prices)

@@ -16,6 +16,7 @@ from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError, PausedForReview
+from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.words import slug
 from memoryforge_graph.runs.prices import Prices
 
@@ -29,6 +30,7 @@ def forge(
     ] = None,
     detail: flags.Detail = "standard",
     language: flags.Language = None,
+    tone: flags.Tone = None,
     seed: flags.Seed = None,
     as_of: flags.AsOf = None,
     episode_years: flags.EpisodeYears = 5,
@@ -36,6 +38,10 @@ def forge(
     age: Annotated[int | None, Option(help="Pin the age.")] = None,
     birth_date: Annotated[
         datetime | None, Option(formats=flags.ISO_DATE, help="Pin the birth date.")
+    ] = None,
+    brief_file: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The brief, as .txt, .md, .json or .yaml, of up to 1 MB."),
     ] = None,
     card: Annotated[
         Path | None, Option(metavar="FILE", help="A character card, JSON or PNG, as the brief.")
@@ -66,20 +72,22 @@ def forge(
     force: flags.Force = False,
 ) -> None:
     """Forge a life from a brief. If it stops, the same command continues it."""
+    from memoryforge_graph.formats.brief_file import read_brief_file
     from memoryforge_graph.runs.order import order_for
 
+    pinned = {"name": name, "age": age, "birth_date": birth_date and birth_date.date()}
     order = order_for(
-        brief,
-        flags.life_options(detail, language, seed, as_of, episode_years),
+        read_brief_file(brief_file, brief, pinned) if brief_file else brief,
+        flags.life_options(detail, language, seed, as_of, episode_years, tone),
         card=card,
         setting=setting,
         from_life=from_life,
         person=person,
-        fields={"name": name, "age": age, "birth_date": birth_date and birth_date.date()},
+        fields=pinned,
     )
-    named = f"{order.brief.name} " if card or from_life else ""
-    out = out or default_file(named + order.brief.text)
-    if any(file and file.resolve() == out.resolve() for file in (card, setting, from_life)):
+    out = out or default_file(order.brief, with_name=bool(card or from_life))
+    sources = (brief_file, card, setting, from_life)
+    if any(file and file.resolve() == out.resolve() for file in sources):
         raise InputError(f"The life would replace {out}, which it is made from. Choose another -o.")
     prices = Prices(input_price, output_price, reused_price)
     if dry_run:
@@ -125,6 +133,11 @@ def forge(
     raise typer.Exit(1 if any(found.severity == "error" for found in life.warnings) else 0)
 
 
-def default_file(brief: str) -> Path:
+def default_file(brief: Brief, with_name: bool = False) -> Path:
     """The brief's first words, and a hash so that briefs that begin alike get different files."""
-    return Path(f"{slug(brief)}-{hashlib.sha256(brief.encode()).hexdigest()[:4]}.json")
+    words = f"{brief.name} {brief.text}" if with_name else brief.text
+    if any((brief.people, brief.places, brief.jobs, brief.events, brief.secrets)):
+        digest = hashlib.sha256(brief.model_dump_json(exclude_none=True).encode()).hexdigest()[:8]
+    else:
+        digest = hashlib.sha256(words.encode()).hexdigest()[:4]
+    return Path(f"{slug(words)}-{digest}.json")

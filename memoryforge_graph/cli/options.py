@@ -12,6 +12,9 @@ from memoryforge_graph.models.window import SMALL, SMALLEST
 ISO_DATE = ["%Y-%m-%d"]
 Detail = Annotated[inputs.Detail, Option(help="How much to write.")]
 Language = Annotated[str | None, Option(help="For all prose. By default, the brief's.")]
+Tone = Annotated[
+    str | None, Option(metavar="TEXT", help='Such as "comic" or "grim". By default, true to life.')
+]
 Seed = Annotated[int | None, Option(help="Another seed gives another person.")]
 AsOf = Annotated[datetime | None, Option(formats=ISO_DATE, help="Today, for this life.")]
 EpisodeYears = Annotated[int, Option(help="Scenes fall within this many last years.")]
@@ -64,9 +67,10 @@ def life_options(
     seed: int | None,
     as_of: datetime | None,
     years: int,
+    tone: str | None,
 ) -> inputs.Options:
     """The options that these flags stand for."""
     day = as_of.date() if as_of else None
     return inputs.Options(
-        detail=detail, language=language, seed=seed, as_of=day, episode_years=years
+        detail=detail, language=language, seed=seed, as_of=day, episode_years=years, tone=tone
     )

@@ -7,7 +7,7 @@ from threading import Event
 
 import pytest
 
-from memoryforge_graph import Life, __version__
+from memoryforge_graph import Brief, Life, __version__
 from memoryforge_graph.cli.forge import default_file
 from memoryforge_graph.life.records import Usage
 from tests.support import ROOT, SCIENTIST, step_of
@@ -21,7 +21,7 @@ def test_forge_shows_each_memory_and_prints_the_file(run, server, monkeypatch):
     monkeypatch.setenv("MEMORYFORGE_MODEL", "openai:stand-in")
     monkeypatch.setenv("MEMORYFORGE_BASE_URL", server.url)
     code, file, progress = run("forge", "--detail", "quick", SCIENTIST)
-    assert (code, file) == (0, str(default_file(SCIENTIST)))
+    assert (code, file) == (0, str(default_file(Brief(SCIENTIST))))
     assert all(memory.text in progress for memory in Life.load(file).memories)
     assert "organizer: plan period" in progress
     assert run("check", file) == (0, f"{file}: errors: 0, warnings: 0", "")
@@ -85,7 +85,7 @@ def test_show_prints_every_memory_and_keeps_text_as_text(run, life):
 
 @pytest.mark.parametrize("brief", ["../../etc/passwd", "a/b\\c:*?", "成都" * 200])
 def test_the_default_file_is_a_plain_short_name(brief):
-    name = str(default_file(brief))
+    name = str(default_file(Brief(brief)))
     assert name.removesuffix(".json").replace("-", "").isalnum()
     assert len(name.encode()) < 220
 

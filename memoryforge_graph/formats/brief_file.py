@@ -1,0 +1,129 @@
+"""Read one brief from a text, Markdown, JSON or YAML file."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.formats.tables import column_key
+from memoryforge_graph.life.brief_records import (
+    BriefEvent,
+    BriefJob,
+    BriefPerson,
+    BriefPlace,
+    BriefSecret,
+)
+from memoryforge_graph.life.files import read_text
+from memoryforge_graph.life.inputs import Brief
+
+MOST_MEGABYTES = 1
+Fields = dict[str, Any]
+_RECORDS = (Brief, BriefPerson, BriefPlace, BriefJob, BriefEvent, BriefSecret)
+_FIELD_NAMES = {name for record in _RECORDS for name in record.model_fields}
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+_YAML_NULLS = ("~", "null", "NULL")
+
+
+def read_brief_file(path: Path, more: str | None = None, pinned: Fields | None = None) -> Brief:
+    """The brief in a file. `more` is added to its text, and `pinned` fields replace its own."""
+    if not (parse := _PARSERS.get(path.suffix.lower())):
+        raise InputError(f"{path} must end in one of {', '.join(_PARSERS)}.")
+    content = re.sub(r"\r\n?", "\n", read_text(path, MOST_MEGABYTES))
+    try:
+        fields = parse(content)
+        if not isinstance(fields, dict):
+            raise InputError(
+                "It must hold the fields of one brief, such as text, name and people. "
+                "Save plain words as .txt, and give a list of briefs to `memoryforge batch`."
+            )
+        if not isinstance(text := fields.pop("text", ""), str):
+            raise InputError("Its text must be words, not a list, a record or a number.")
+        fields |= {name: value for name, value in (pinned or {}).items() if value is not None}
+        return Brief("\n".join(filter(None, [text.strip(), more])), **fields)
+    except InputError as error:
+        raise InputError(f"{path}: {str(error).replace('a valid tuple', 'a list')}") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be a brief.") from None
+
+
+def _from_text(content: str) -> Fields:
+    return {"text": content}
+
+
+def _from_json(content: str) -> object:
+    try:
+        return json.loads(content, object_pairs_hook=_fields, parse_float=_month_or_number)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"It is not valid JSON: {error}.") from None
+
+
+def _from_yaml(content: str) -> object:
+    try:
+        return yaml.load(content, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = ", ".join(filter(None, [error.context, error.problem]))
+        advice = (
+            "Use spaces in place of tabs."
+            if r"'\t'" in problem
+            else "Check the indentation, and put quotes around text that has a colon."
+        )
+        raise InputError(f"It is not valid YAML{where}: {problem}. {advice}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"It is not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Values stay text. YAML's own types would make false of the name No, and 1999.1 of 1999.10."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        text = super().construct_scalar(node)
+        if node.style:  # It is quoted, or a block.
+            return text
+        if re.fullmatch(r"\d{3,4}\.\d", text):
+            return _month_or_number(text)
+        return None if text in _YAML_NULLS else text
+
+    def construct_sequence(self, node: Any, deep: bool = False) -> list[Any]:
+        return [item for item in super().construct_sequence(node, deep) if item not in _EMPTY]
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        return _fields(self.construct_pairs(node, deep))
+
+
+def _month_or_number(text: str) -> str | float:
+    """1999.10 is a month. 1999.1 stays a number, and so no date: it may have lost its last zero."""
+    return text if re.fullmatch(r"\d{3,4}\.\d\d", text) else float(text)
+
+
+def _fields(pairs: Iterable[tuple[object, object]]) -> Fields:
+    """The fields that have a value, whatever the letter case and spacing of their names."""
+    fields: Fields = {}
+    for key, value in pairs:
+        if (name := column_key(str(key))) not in _FIELD_NAMES:
+            # Between YAML's braces, the words after a comma become a key without a value.
+            advice = (
+                "Put quotes around text that has a comma."
+                if value == ""
+                else f"The fields are: {', '.join(sorted(_FIELD_NAMES))}."
+            )
+            raise InputError(f"{str(key)[:40]!r} is not a field of a brief. {advice}")
+        if name in fields:
+            raise InputError(f"{name} is given twice in one place. Join the two, or delete one.")
+        fields[name] = value
+    return {name: value for name, value in fields.items() if value not in _EMPTY}
+
+
+_PARSERS = {
+    ".txt": _from_text,
+    ".md": _from_text,
+    ".json": _from_json,
+    ".yaml": _from_yaml,
+    ".yml": _from_yaml,
+}
