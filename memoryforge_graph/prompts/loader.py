@@ -1,17 +1,33 @@
 """Render a prompt's template. Values are inserted as text, never read as template code."""
 
+import logging
 import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import (
+    ChoiceLoader,
+    DictLoader,
+    Environment,
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateSyntaxError,
+)
 from jinja2.sandbox import SandboxedEnvironment
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.words import is_english, keywords
 
 _OURS = Path(__file__).parent
+_PARTS = "_parts.jinja"
+# Templates of earlier releases, whose step is gone or whose reply has changed.
+RETIRED = (
+    *("read_brief", "profile", "rules", "onsets", "pathway", "people", "era", "milestone"),
+    *("period", "judge", "outline", "outline_again", "correction", "rewrite"),
+)
+_WARNING = Lock()
 
 
 @dataclass(frozen=True)
@@ -24,7 +40,10 @@ class Prompt:
 
 
 class Prompts:
-    """Our templates, less any that a file of the same name in `folder` replaces."""
+    """Our templates, less any that a file of the same name in `folder` replaces.
+
+    A `_parts.jinja` there replaces only the macros that it defines.
+    """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self._folder = None if folder is None else Path(folder).expanduser()
@@ -75,7 +94,9 @@ def _replaced_from(folder: Path) -> Environment:
     if not files:
         raise InputError(f"{folder} is not a folder with prompts in it. {advice}")
     templates = _environment(SandboxedEnvironment, folder, _OURS)
-    for path in files:
+    gone = {f"{name}.jinja" for name in RETIRED}.difference(known)
+    retired = [path for path in files if path.name in gone]
+    for path in (path for path in files if path not in retired):
         if path.name not in known:
             raise InputError(f"{path} is not the name of a prompt. {advice}")
         try:
@@ -86,7 +107,31 @@ def _replaced_from(folder: Path) -> Environment:
             raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if retired:
+        with _WARNING:
+            _warn_of_retired(folder, ", ".join(path.name for path in retired))
+    if folder / _PARTS in files:
+        _add_our_macros(templates, folder / _PARTS)
     return templates
+
+
+def _add_our_macros(templates: Environment, parts: Path) -> None:
+    """A macro's last definition holds, even for the calls in earlier macros."""
+    assert templates.loader
+    both = "\n".join(path.read_text("utf-8-sig") for path in (_OURS / _PARTS, parts))
+    templates.loader = ChoiceLoader([DictLoader({_PARTS: both}), templates.loader])
+
+
+@cache
+def _warn_of_retired(folder: Path, names: str) -> None:
+    """Cached, since each life of a batch opens the folder."""
+    logging.getLogger("memoryforge_graph").warning(
+        "These prompts in %s are skipped, since their steps are gone or have changed: %s. "
+        "The present ones are in %s.",
+        folder,
+        names,
+        _OURS,
+    )
 
 
 def _trimmed(text: object) -> str:

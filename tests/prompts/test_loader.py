@@ -1,0 +1,71 @@
+"""A user's folder of prompts."""
+
+import pytest
+
+from memoryforge_graph import Options, correct, create_persona_agent, forge
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.prompts import loader
+from memoryforge_graph.prompts.loader import Prompts
+from tests.standin import StandInChat
+from tests.support import ROOT, SCIENTIST, TODAY, errors
+
+RELEASED = ROOT / "tests/samples/prompts-0.2"
+OUR_PARTS = """
+{% macro name() %}Ann{% endmacro %}
+{% macro greeting() %}Hello, {{ name() }}{% endmacro %}
+{% macro farewell() %}Goodbye{% endmacro %}
+"""
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty folder of the user's, beside two templates and three macros of ours."""
+    (ours := tmp_path / "ours").mkdir()
+    (ours / "_parts.jinja").write_text(OUR_PARTS)
+    text = '{% import "_parts.jinja" as parts %}{{ parts.greeting() }}. {{ parts.farewell() }}.'
+    (ours / "habit.jinja").write_text(text)
+    (ours / "era.jinja").write_text("Our era")
+    monkeypatch.setattr(loader, "_OURS", ours)
+    (tmp_path / "theirs").mkdir()
+    return tmp_path / "theirs"
+
+
+@pytest.mark.parametrize(
+    ("parts", "text"),
+    [
+        ("{% macro name() %}Bo{% endmacro %}", "Hello, Bo. Goodbye."),
+        ("{% macro farewell() %}Bye, {{ name() }}{% endmacro %}", "Hello, Ann. Bye, Ann."),
+        ("", "Hello, Ann. Goodbye."),
+    ],
+)
+def test_a_users_parts_replace_only_the_macros_that_they_define(folder, parts, text):
+    (folder / "_parts.jinja").write_bytes(f"{{# Mine #}}\r\n{parts}".encode("utf-8-sig"))
+    assert Prompts(folder).render("habit").user == text
+
+
+def test_a_slip_in_a_users_parts_has_its_own_line_number(folder):
+    (folder / "_parts.jinja").write_text("{# Mine #}\n{% macro name( %}")
+    with pytest.raises(InputError, match=r"theirs._parts\.jinja, line 2:"):
+        Prompts(folder)
+
+
+def test_retired_prompts_are_skipped_with_one_warning(folder, caplog):
+    for name in ("judge", "outline"):
+        (folder / f"{name}.jinja").write_text("{% not even Jinja")
+    for _ in range(2):
+        assert Prompts(folder).render("habit").user == "Hello, Ann. Goodbye."
+    [warning] = caplog.messages
+    assert "judge.jinja, outline.jinja" in warning
+
+
+def test_a_retired_name_that_is_in_use_again_is_not_skipped(folder, caplog):
+    (folder / "era.jinja").write_text("My era")
+    assert (Prompts(folder).render("era").user, caplog.messages) == ("My era", [])
+
+
+def test_the_prompts_of_release_0_2_still_forge_correct_and_speak(out):
+    settings = {"model": StandInChat(), "prompts": RELEASED}
+    options = Options(detail="quick", seed=1, as_of=TODAY)
+    assert errors(forge(SCIENTIST, out=out, options=options, **settings)) == []
+    assert errors(correct(out, "Her mother died in 2020", **settings).life) == []
+    assert create_persona_agent(out, **settings).invoke({"messages": "Hi"})["messages"][-1].text
