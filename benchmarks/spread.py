@@ -1,10 +1,9 @@
-"""How much the people of one brief differ on the embedded model. It stops after their profiles.
+"""How much the people of one brief differ on the embedded model. It stops after their casts.
 
 uv run python -m benchmarks.spread -n 50
 """
 
 import argparse
-import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -13,14 +12,16 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from memoryforge_graph import build_graph
 from memoryforge_graph.graphs.state import Json
+from memoryforge_graph.life.relations import CLOSE_FAMILY
 from memoryforge_graph.models.backend import Reply, Request
 from memoryforge_graph.models.specs import open_model
+from memoryforge_graph.planning.canon import PlannedPerson
 
 BRIEF = "a 35-year-old scientist in New York"
 
 
 def profiles(brief: str, count: int) -> Iterator[Json]:
-    """The state after the profile step, for the seeds from 1 to `count`."""
+    """The state after the cast is planned, for the seeds from 1 to `count`."""
     engine = open_model("local")  # `build_graph` finds it still loaded.
     send, readings = engine.send, dict[str, Reply]()
 
@@ -34,10 +35,16 @@ def profiles(brief: str, count: int) -> Iterator[Json]:
     graph = build_graph(checkpointer=InMemorySaver())
     for seed in range(1, count + 1):
         thread = {"configurable": {"thread_id": seed}}
-        graph.invoke({"brief": brief, "seed": seed}, thread, interrupt_after=["infer_profile"])
+        graph.invoke({"brief": brief, "seed": seed}, thread, interrupt_after=["plan_cast"])
         state = graph.get_state(thread).values
         print(*(state["profile"][key] for key in ("name", "hometown")), file=sys.stderr)
         yield state
+
+
+def family_of(state: Json) -> str:
+    """How many partners, children and siblings the cast has."""
+    roles = Counter(PlannedPerson.model_validate(person).role for person in state["cast"])
+    return ", ".join(f"{role} {roles[role]}" for role in CLOSE_FAMILY if role != "parent")
 
 
 def main() -> None:
@@ -50,11 +57,7 @@ def main() -> None:
         field: Counter(state["profile"][field] for state in states)
         for field in ("name", "given_name", "birth_date", "hometown")
     }
-    shapes = (
-        [s["family"]["marital"], s["family"]["children"], len(s["family"]["siblings"])]
-        for s in states
-    )
-    counts["family"] = Counter(map(json.dumps, shapes))
+    counts["family"] = Counter(map(family_of, states))
     print("| Of the profiles | Different | Commonest |\n|---|---|---|")
     for field, counted in counts.items():
         [(value, times)] = counted.most_common(1)

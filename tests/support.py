@@ -1,14 +1,16 @@
 """Ways to forge on the stand-in, shared by the tests."""
 
+import json
 import zlib
 from datetime import date
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 from langchain_core.embeddings import Embeddings
 
-from memoryforge_graph import Options, forge
+from memoryforge_graph import Brief, Options, forge
 from memoryforge_graph.life.words import stems
 from tests.standin import StandInChat
 
@@ -19,6 +21,31 @@ TRUCKER = (
     "A 57-year-old divorced truck driver from Texas who loves country music and spends his free "
     "time fishing"
 )
+
+MARA = Brief(
+    "A harbour pilot who loves chess",
+    name="Mara Voss",
+    gender="female",
+    birth_date="1974-03-09",
+    people=[
+        {"name": "Henrik Voss", "relation": "father", "death_date": "1986-11-02"},
+        {"name": "Ingrid Voss", "relation": "older sister", "birth_date": 1970},
+        {"name": "Signe Voss", "relation": "younger sister", "death_date": 2012},
+        {"name": "Colin Reyes", "relation": "husband", "start": 1999, "end": 2005},
+        {"name": "Ruth Adler", "relation": "wife", "start": 2015},
+        {"name": "Teo Reyes", "relation": "son", "birth_date": 2001},
+        {"name": "Bosun", "relation": "dog"},
+    ],
+    places=[
+        {"place": "Duluth, Minnesota", "end": 1992},
+        {"place": "Astoria, Oregon", "start": 1992},
+    ],
+    jobs=[{"job": "tug captain", "start": 2001, "end": 2012}, {"job": "bar pilot", "start": 2012}],
+    events=[{"date": "2009-01-17", "what": "Her tug sank.", "people": ["Ingrid Voss"]}],
+    secrets=[{"what": "She falsified the log.", "known_by": ["Ingrid Voss", "Ruth Adler"]}],
+)
+LARGE = 100_000
+each_window = pytest.mark.parametrize("window", [None, LARGE], ids=["small", "large"])
 
 
 class WordEmbeddings(Embeddings):
@@ -51,10 +78,20 @@ def _direction(word, size):
     return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(size)
 
 
-def forged(brief=SCIENTIST, *, model=None, out=None, force=False, **options):
+def forged(brief=SCIENTIST, *, model=None, out=None, force=False, window=None, **options):
     """A quick, seeded life on a fixed date, unless `options` say otherwise."""
     options = Options(**{"detail": "quick", "seed": 1, "as_of": TODAY} | options)
-    return forge(brief, model=model or StandInChat(), out=out, force=force, options=options)
+    model = model or StandInChat()
+    return forge(brief, model=model, out=out, force=force, window=window, options=options)
+
+
+def editing(step, **fields):
+    """A stand-in that overrides fields in its replies to one step."""
+
+    def edit(request, reply):
+        return json.dumps(json.loads(reply) | fields) if step_of(request) == step else reply
+
+    return StandInChat(edit=edit)
 
 
 def served(server, brief=SCIENTIST, detail="quick", seed=1, **settings):
@@ -82,6 +119,11 @@ def step_of(request):
     It is None for an agent's own call, and for prose that another process asks for over HTTP.
     """
     return (request["messages"] if isinstance(request, dict) else request).step
+
+
+def of_step(requests, step):
+    """The requests that this step made."""
+    return [request for request in requests if step_of(request) == step]
 
 
 def about(request, words):

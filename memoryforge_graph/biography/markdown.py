@@ -12,7 +12,7 @@ _MARKUP = re.compile(r"([\\`*_\[\]<>&~|$#]|^[-+=:])|^(\d+)([.)])")
 
 
 def markdown(life: Life) -> str:
-    """The whole document: a chapter for each period, then the people."""
+    """The whole document: a chapter for each period, then the threads and the people."""
     return "\n\n".join(_blocks(life)) + "\n"
 
 
@@ -26,6 +26,9 @@ def _blocks(life: Life) -> Iterator[str]:
         yield f"*{chapter.when}*"
         for memory in chapter.memories:
             yield from _memory(memory, life)
+    if life.threads:
+        yield "## The threads of my life"
+        yield "\n".join(f"- **{_text(t.title)}**: {_text(t.about)}" for t in life.threads)
     if cast := cast_of(life):
         yield "## The people in my life"
         yield "\n".join(

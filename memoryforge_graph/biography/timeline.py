@@ -3,38 +3,33 @@
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
-from rich.rule import Rule
 from rich.text import Text
 
 from memoryforge_graph.biography.chapters import chapters, particulars
+from memoryforge_graph.biography.plan import people_view, threads_view
+from memoryforge_graph.biography.terminal import heading, indented, plain
 from memoryforge_graph.life.life import Life, cast_of, heading_of
-from memoryforge_graph.life.records import Finding, Memory, Person, Turn
+from memoryforge_graph.life.records import Finding, Memory, Turn
 from memoryforge_graph.life.standpoint import span_words
-from memoryforge_graph.life.words import printable
 
 _COLOURS = {"period": "cyan", "habit": "green", "event": "yellow", "episode": "magenta"}
 
 
-def plain(text: object, style: str = "") -> Text:
-    """`text` with its control characters made harmless."""
-    return Text(printable(str(text)), style)
-
-
 def timeline(life: Life) -> Iterator[RenderableType]:
-    """The profile, the people, then each period with its memories in date order."""
+    """The profile, the people and the threads, then each period with its memories in date order."""
     yield plain(f"{heading_of(life)} (a synthetic person)", "bold")
     yield plain(life.brief, "italic")
     yield plain(particulars(life))
     if cast := cast_of(life):
-        yield _heading("People")
-        yield from map(_person, cast)
+        yield people_view(cast)
+    if life.threads:
+        yield threads_view(life.threads)
     for chapter in chapters(life):
-        yield _heading(f"{chapter.when}: {chapter.period.title}")
+        yield heading(f"{chapter.when}: {chapter.period.title}")
         for memory in chapter.memories:
             yield plain(memory.text) if memory.kind == "period" else memory_view(memory, scene=True)
     if life.warnings:
-        yield _heading("Warnings")
+        yield heading("Warnings")
         yield from map(finding_view, life.warnings)
 
 
@@ -45,15 +40,15 @@ def memory_view(
     years = span_words(memory.start.year, memory.end.year)
     when = when or (str(memory.start) if memory.start == memory.end else years)
     kind = f"{memory.frequency} habit" if memory.frequency else memory.kind
-    heading = Text.assemble(plain(f"{when}  {kind}", _COLOURS.get(memory.kind, "")))
+    title = Text.assemble(plain(f"{when}  {kind}", _COLOURS.get(memory.kind, "")))
     if memory.milestone_id or memory.kind == "period":
-        heading += plain(f"  {memory.title}", "bold")
-    parts: list[RenderableType] = [Text(), heading, _indented(plain(memory.text), 2)]
+        title += plain(f"  {memory.title}", "bold")
+    parts: list[RenderableType] = [Text(), title, indented(plain(memory.text), 2)]
     if scene and memory.turns:
-        parts += [Text(), _indented(plain(memory.setting or "", "italic"), 4)]
-        parts += [_indented(_turn(turn), 4) for turn in memory.turns]
+        parts += [Text(), indented(plain(memory.setting or "", "italic"), 4)]
+        parts += [indented(_turn(turn), 4) for turn in memory.turns]
     elif line:
-        parts.append(_indented(plain(line, "italic"), 4))
+        parts.append(indented(plain(line, "italic"), 4))
     return Group(*parts)
 
 
@@ -63,21 +58,6 @@ def finding_view(finding: Finding) -> Text:
     return label + plain(f" {finding.record}: {finding.message} [{finding.code}]")
 
 
-def _heading(title: str) -> Group:
-    return Group(Text(), Rule(plain(title, "bold"), align="left"))
-
-
-def _person(person: Person) -> Text:
-    died = f", died {person.death_date.year}" if person.death_date else ""
-    return plain(person.name, "bold") + plain(
-        f", {person.relation}, born {person.birth_date.year}{died}", "not bold"
-    )
-
-
 def _turn(turn: Turn) -> Text:
     thought = plain(f" (thinks: {turn.thought})" if turn.thought else "", "dim")
     return Text.assemble(plain(f"{turn.speaker}: ", "bold"), plain(turn.text), thought)
-
-
-def _indented(text: Text, spaces: int) -> Padding:
-    return Padding(text, (0, 0, 0, spaces), expand=False)

@@ -77,5 +77,7 @@ def main() -> None:
     try:
         app(prog_name="memoryforge")
     except MemoryForgeError as error:
-        say(" ".join([f"Error: {error}", *getattr(error, "__notes__", ())]), "red")
+        # LangGraph adds a note with the id of its task, which means nothing to a user.
+        notes = (n for n in getattr(error, "__notes__", ()) if not n.startswith("During task"))
+        say(" ".join([f"Error: {error}", *notes]), "red")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -8,7 +8,7 @@ import typer
 from rich.table import Table
 from typer import Option
 
-from memoryforge_graph.biography.timeline import plain
+from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.costs import cost_line, cost_table
 from memoryforge_graph.cli.reporting import reporting
@@ -19,6 +19,7 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.runs.prices import Prices
 
 if TYPE_CHECKING:
+    from memoryforge_graph.models.window import Window
     from memoryforge_graph.runs.manifest import Entry
 
 _SPREAD = {
@@ -74,7 +75,10 @@ def batch(
     options = flags.life_options(detail, language, seed, as_of, episode_years, tone)
     prices = Prices(input_price, output_price, reused_price)
     if dry_run:
-        _preview(file, out, n, column, options, setting, prices)
+        from memoryforge_graph.models.specs import likely_window
+
+        size = likely_window(model, base_url, window)
+        _preview(file, out, n, column, options, setting, prices, size)
         return
     tally = _Tally(prices)
     with reporting(prices, verbose):
@@ -121,6 +125,7 @@ def _preview(
     options: Options,
     setting: Path | None,
     prices: Prices,
+    window: "Window",
 ) -> None:
     from memoryforge_graph.runs.estimate import estimate
     from memoryforge_graph.runs.order import lore_in
@@ -137,7 +142,7 @@ def _preview(
             say(f"{place}: {fault}", "red")
     usage: dict[str, Usage] = {}
     for brief, copies in missing.items():
-        for stage, used in estimate(brief, options, lore).items():
+        for stage, used in estimate(brief, options, lore, window=window).items():
             usage[stage] = usage.get(stage, Usage()) + used * copies
     results.print(cost_table(usage, {}, prices))
     say(f"This is an estimate for the {missing.total():,} lives still to forge.")

@@ -10,7 +10,7 @@ import typer
 from rich.text import Text
 from typer import Option
 
-from memoryforge_graph.biography.timeline import plain
+from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.cli import options
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.errors import ModelError

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from memoryforge_graph.biography.timeline import finding_view, plain
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.biography.timeline import finding_view
 from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life import checks

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from rich.text import Text
 from typer import Argument, Option
 
-from memoryforge_graph.biography.timeline import finding_view, plain
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.biography.timeline import finding_view
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results

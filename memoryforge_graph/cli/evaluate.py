@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from memoryforge_graph.biography.timeline import plain
+from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.costs import cost_line, cost_table
 from memoryforge_graph.cli.reporting import reporting

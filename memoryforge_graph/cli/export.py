@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from memoryforge_graph.biography.timeline import plain
+from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.cli.options import Force, LifeFile
 from memoryforge_graph.cli.terminal import results
 from memoryforge_graph.errors import InputError

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from memoryforge_graph.biography.timeline import finding_view, plain
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.biography.timeline import finding_view
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.costs import cost_table
 from memoryforge_graph.cli.reporting import reporting
@@ -91,10 +92,16 @@ def forge(
         raise InputError(f"The life would replace {out}, which it is made from. Choose another -o.")
     prices = Prices(input_price, output_price, reused_price)
     if dry_run:
+        from memoryforge_graph.models.specs import likely_window
         from memoryforge_graph.runs.estimate import estimate
 
-        results.print(cost_table(estimate(order.brief, order.options, order.lore), {}, prices))
-        say("This is an estimate for the whole life. A model's reasoning tokens come on top.")
+        size = likely_window(model, base_url, window)
+        usage = estimate(order.brief, order.options, order.lore, window=size)
+        results.print(cost_table(usage, {}, prices))
+        say(
+            f"This is an estimate for the whole life, in a window of {size.tokens:,} tokens. "
+            "A model's reasoning tokens come on top."
+        )
         return
     try:
         with reporting(prices, verbose) as reporter:

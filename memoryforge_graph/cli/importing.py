@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from memoryforge_graph.biography.timeline import finding_view, plain
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.biography.timeline import finding_view
 from memoryforge_graph.cli.options import ISO_DATE, Force
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.life.files import refuse_to_replace

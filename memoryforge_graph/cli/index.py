@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from memoryforge_graph.biography.timeline import plain
+from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.cli.options import Collection
 from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.errors import InputError

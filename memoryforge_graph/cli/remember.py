@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from memoryforge_graph.biography.timeline import memory_view, plain
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.biography.timeline import memory_view
 from memoryforge_graph.cli import options as flags
 from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import results, say

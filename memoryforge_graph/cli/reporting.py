@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from memoryforge_graph.biography.plan import people_view, threads_view
 from memoryforge_graph.biography.timeline import memory_view
 from memoryforge_graph.cli.costs import clock, cost_line, cost_table
 from memoryforge_graph.cli.terminal import progress, say
@@ -17,13 +18,13 @@ from memoryforge_graph.runs.progress import Progress
 _CONTINUE = "Run the same command to continue."
 # Steps that run many times and write no memory: without a line each, the run would look stuck.
 _REPEATED = (
-    *("describe_era", "write_milestone", "plan_period", "outline_period", "modulator"),
-    "weigh_memory",
+    *("describe_era", "write_milestones", "plan_period", "outline_period", "modulator"),
+    *("weigh_memory", "name_people", "judge_plan", "judge_story"),
 )
 
 
 class Reporter:
-    """Prints each kind of step as it first begins, each memory as it is written, and the costs."""
+    """Prints each new kind of step, the plan and the memories as they are made, and the costs."""
 
     def __init__(self, prices: Prices, show_memories: bool) -> None:
         self._prices, self._show_memories = prices, show_memories
@@ -34,6 +35,9 @@ class Reporter:
         self.last = event
         if event.memory and self._show_memories:
             progress.print(memory_view(event.memory, scene=True), width=min(progress.width, 100))
+        elif (event.people or event.threads) and self._show_memories:
+            view = people_view(event.people) if event.people else threads_view(event.threads)
+            progress.print(view, width=min(progress.width, 100))
         elif event.step != "end" and (event.step not in self._seen or event.step in _REPEATED):
             self._seen.add(event.step)
             spent = cost_line(event.usage.get(event.stage, Usage()), self._prices)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from memoryforge_graph.biography.timeline import plain, timeline
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.biography.timeline import timeline
 from memoryforge_graph.cli.options import LifeFile
 from memoryforge_graph.cli.terminal import results
 from memoryforge_graph.errors import InputError

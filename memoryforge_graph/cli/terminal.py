@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from memoryforge_graph.biography.timeline import plain
+from memoryforge_graph.biography.terminal import plain
 
 results = Console(highlight=False)
 progress = Console(highlight=False, stderr=True)

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from memoryforge_graph.errors import InputError, MemoryForgeError
-from memoryforge_graph.evaluation.lab import Lab
+from memoryforge_graph.evaluation.lab import Lab, Roles
 from memoryforge_graph.life.inputs import Brief, Options, Without
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import life_files, open_life
@@ -17,6 +17,7 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.shapes import Shape, one_of, sentences
+from memoryforge_graph.models.specs import likely_window
 from memoryforge_graph.runs.batch import forge_many
 from memoryforge_graph.runs.estimate import estimate
 from memoryforge_graph.tools.mind import Mind
@@ -122,11 +123,16 @@ class Lives:
         files = life_files([folder]) if any(folder.glob("[!.]*.json")) else []
         return {open_life(file).brief: file for file in reversed(files)}
 
-    def cost(self, conditions: Sequence[Condition], briefs: Sequence[str]) -> Usage:
+    def cost(self, conditions: Sequence[Condition], briefs: Sequence[str], roles: Roles) -> Usage:
         """An estimate for the lives that are missing."""
         kinds = {self._folder_of(c): c for c in conditions if c.name not in BASELINES}.values()
-        missing = (b for c in kinds for b in set(briefs) - self.found(c).keys())
-        return sum((u for b in missing for u in estimate(Brief(b), self.options).values()), Usage())
+        total = Usage()
+        for condition in kinds:
+            writer = roles.settings(condition.writer)
+            window = likely_window(writer["model"], writer["base_url"], writer.get("window"))
+            for brief in set(briefs) - self.found(condition).keys():
+                total = sum(estimate(Brief(brief), self.options, window=window).values(), total)
+        return total
 
     def made(self, condition: Condition, briefs: Sequence[str], lab: Lab) -> dict[str, Path]:
         """A life for every brief."""

@@ -46,7 +46,7 @@ class PersonaGym:
         asked = sum(len(q) for tasks in self._gym.questions.values() for q in tasks.values())
         answers = asked * len(self._conditions)
         return {
-            "lives": self._plan.lives.cost(self._conditions, self._personas),
+            "lives": self._plan.lives.cost(self._conditions, self._personas, self._plan.roles),
             "descriptions": conditions.descriptions_cost(self._conditions, len(self._personas)),
             "answers": ANSWER * answers,
             "score examples": EXAMPLES * asked,

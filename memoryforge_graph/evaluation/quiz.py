@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.occasions import day_of
 from memoryforge_graph.life.records import Stretch
+from memoryforge_graph.life.relations import CLOSE_FAMILY
 from memoryforge_graph.life.words import bare, stems
 
 _YEAR = re.compile(r"(?<!\d)\d{4}(?![\ds])")
@@ -92,7 +93,7 @@ def _of_people(draft: Draft) -> Iterator[Item]:
     relations = [person.relation for person in draft.people]
     names = [draft.profile.given_name, *(person.given_name for person in draft.people)]
     for person in draft.people:
-        close = person.id.startswith(("mother", "father", "spouse", "sibling", "child"))
+        close = person.role in CLOSE_FAMILY
         if close and relations.count(who := person.relation) == 1:
             wrong = next((n for n in _OTHER_NAMES[person.gender] if n not in names), "Zed")
             ways = (
@@ -154,10 +155,14 @@ def _of_years(draft: Draft, rng: Random) -> Iterator[Item]:
         for a, b in pairwise(skeleton)
         if a.place != b.place
     }
+    spouses = [person for person in draft.people if day_of(person, "wedding")]
+    relations = [person.relation for person in draft.people]
     for person in draft.people:
-        if person.id == "spouse":
+        if spouses == [person]:
             days |= {"get married": day_of(person, "wedding"), "get divorced": person.parted}
-        elif person.id in ("mother", "father"):
+        elif person in spouses:
+            days[f"marry {person.given_name}"] = day_of(person, "wedding")
+        elif person.role == "parent" and relations.count(person.relation) == 1:
             days[f"lose your {person.relation}"] = person.death_date
     for act, day in days.items():
         if day:

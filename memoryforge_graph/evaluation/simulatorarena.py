@@ -43,7 +43,7 @@ class SimulatorArena:
         briefs = [task.brief for task in self._tasks]
         held = len(briefs) * len(self._conditions)
         return {
-            "lives": self._plan.lives.cost(self._conditions, briefs),
+            "lives": self._plan.lives.cost(self._conditions, briefs, self._plan.roles),
             "descriptions": conditions.descriptions_cost(self._conditions, len(set(briefs))),
             "conversations": _TURN * (held * self._plan.turns),
             "verdicts": _VERDICT * (held * 4),

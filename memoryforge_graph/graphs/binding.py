@@ -35,7 +35,7 @@ Step = Callable[[Any, Any], T]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 Unbuilt = StateGraph[Any, Any, Any, Any]
 # A graph inside a tool or a chain would otherwise inherit a limit of 25 steps.
-_MOST_STEPS = 500
+_MOST_STEPS = 5000
 
 
 def chain(graph: Unbuilt, *names: str) -> None:
@@ -75,6 +75,19 @@ class Binding:
         """
         for step in steps:
             graph.add_node(step.__name__, self._node(step, stage), input_schema=graph.state_schema)
+
+    def repeat(
+        self, graph: Unbuilt, stage: str, source: str, step: Step[Update], until: Step[bool]
+    ) -> str:
+        """After `source`, run `step` as often as it takes. The result is the node that follows."""
+        name, after = step.__name__, f"after_{step.__name__}"
+        if name in graph.nodes:
+            name, after = f"{name}_again", f"{after}_again"
+        graph.add_node(name, self._node(step, stage), input_schema=graph.state_schema)
+        graph.add_node(after, lambda _: {})
+        for node in (source, name):
+            graph.add_conditional_edges(node, self.test(until), {False: name, True: after})
+        return after
 
     def branch(self, stage: str, step: Step[Update]) -> Graph:
         """One step as a subgraph. Unlike a plain node in a fan-out, it checkpoints as it ends."""

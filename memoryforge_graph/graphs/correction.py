@@ -1,7 +1,7 @@
 """The graph that corrects a finished life. `⇉` is a fan-out.
 
 read correction → introduce a new person → apply it (code) → weigh each suspect memory ⇉ → reopen
-→ eras ⇉ → milestones ⇉ → outlines ⇉ → period writer ⇉ → episode ⇉ → weigh the retold ⇉ → life
+→ eras ⇉ → milestones ↺ → outlines ⇉ → period writer ⇉ → episode ⇉ → weigh the retold ⇉ → life
 """
 
 from langgraph.graph import END, START, StateGraph
@@ -26,7 +26,7 @@ def correction(bind: Binding, checkpointer: Checkpointer) -> Graph:
     bind.add(graph, STAGE, reading.read_correction, reading.introduce, marking.apply_correction)
     bind.add(graph, STAGE, reopening.reopen, reopening.seed_slots, finish.write_back)
     bind.add(graph, STAGE, reopening.hand_back)
-    for pause in ("placed", "planned", "written"):
+    for pause in ("placed", "written"):
         graph.add_node(pause, lambda _: {})
 
     chain(graph, START, "read_correction", "introduce", "apply_correction")
@@ -34,11 +34,11 @@ def correction(bind: Binding, checkpointer: Checkpointer) -> Graph:
     bind.spread(graph, "apply_correction", marking.each_suspect, "suspect", weigh, then="reopen")
 
     era = bind.branch(STAGE, world.describe_era)
-    milestone = bind.branch(STAGE, milestones.write_milestone)
     outline = bind.branch(STAGE, reopening.outline_again)
     bind.spread(graph, "reopen", world.each_era, "era", era, then="placed")
-    bind.spread(graph, "placed", milestones.each_milestone, "milestone", milestone, then="planned")
-    bind.spread(graph, "planned", reopening.each_unplanned_slot, "outline", outline, "seed_slots")
+    write, written = milestones.write_milestones, milestones.all_milestones_written
+    planned = bind.repeat(graph, STAGE, "placed", write, written)
+    bind.spread(graph, planned, reopening.each_unplanned_slot, "outline", outline, "seed_slots")
 
     writer = period_writer(bind, STAGE)
     bind.spread(graph, "seed_slots", reopening.each_open_period, "period", writer, then="written")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NotRequired
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 # Raise this whenever a node is renamed or the state changes shape.
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 Json = dict[str, Any]
 
 
@@ -85,9 +85,23 @@ class Synthesis(Results, total=False):
     reading: Json
     facts: Records
     profile: Json
-    family: Json
+    basics: Json
+    read_to: Json
+    canon: Json
+    births: list[str]
+    likely_birth: str
+    unnamed: list[str]
+    cast: list[Json]
     people: Records
+    spans: Records
+    threads: Records
+    secrets: Records
+    thread_turns: list[Json]
+    judged: list[str]
+    found: list[Json]
+    blamed: list[str]
     faults: list[Json]
+    unmended: list[Json]
     rounds: int
     reviewed: bool
     life: Json
@@ -101,11 +115,16 @@ class Correction(Synthesis, total=False):
     stale: list[str]
 
 
+_PLANNED = ("facts", "people", "spans", "threads", "secrets")
+
+
 def cleared() -> Json:
     """An update that empties the state, in which a thread may still hold an earlier life."""
-    lists = Results.__annotations__.keys() - {"world"} | {"facts", "people"}
+    lists = Results.__annotations__.keys() - {"world"} | {*_PLANNED}
     emptied: Json = {name: {"__overwrite__": []} for name in sorted(lists)}
-    return emptied | {"world": {"__overwrite__": {}}, "faults": [], "rounds": 0}
+    emptied |= {name: {} for name in ("basics", "read_to", "canon")}
+    emptied |= {name: [] for name in ("judged", "found", "blamed", "faults", "unmended")}
+    return emptied | {"world": {"__overwrite__": {}}, "rounds": 0}
 
 
 class DayResults(TypedDict, total=False):

@@ -1,9 +1,6 @@
 """The synthesis graph. `↺` is a loop and `⇉` a fan-out.
 
-context     read brief → profile → rules → date facts → skeleton
-            → pathway, beside the elders → eras ⇉, beside the later people
-organizer   place milestones → write each ⇉ → planner
-            → if asked, review → the eras ⇉ and milestones ⇉ that the edits left open
+plan        see `planner` → if asked, review → the eras ⇉ and milestones ↺ that the edits left open
 simulator   budget → outline a period, oldest first ↺ → period writer ⇉ → episode ⇉
 finish      write back → check, and rewrite what fails ⇉ → life
 """
@@ -18,12 +15,12 @@ from langgraph.types import Checkpointer
 from memoryforge_graph.graphs.binding import Binding, Graph, chain
 from memoryforge_graph.graphs.episode import episode
 from memoryforge_graph.graphs.period_writer import period_writer
-from memoryforge_graph.graphs.planner import planner
+from memoryforge_graph.graphs.planner import add_outline, add_story
 from memoryforge_graph.graphs.settings import Settings, bound, refuse_wrong
 from memoryforge_graph.graphs.state import Input, Json, Output, Synthesis, cleared
 from memoryforge_graph.life.inputs import Options, as_brief
 from memoryforge_graph.nodes import finish
-from memoryforge_graph.nodes.context import people, profile, reading, rules, world
+from memoryforge_graph.nodes.context import world
 from memoryforge_graph.nodes.organizer import milestones
 from memoryforge_graph.nodes.organizer.review import review_plan
 from memoryforge_graph.nodes.simulator import outline, writing
@@ -53,26 +50,17 @@ def synthesis(bind: Binding, checkpointer: Checkpointer, review: bool) -> Graph:
     graph = StateGraph(Synthesis, input_schema=Input, output_schema=Output)
 
     graph.add_node("begin", lambda state: _begin(state, bind.options))
-    bind.add(graph, "context", reading.read_brief, profile.infer_profile, rules.infer_rules)
-    bind.add(graph, "context", rules.date_facts, rules.lay_skeleton, world.enrich_pathway)
-    bind.add(graph, "context", people.create_elders, people.create_later_people)
-    chain(graph, START, "begin", "read_brief", "infer_profile", "infer_rules", "date_facts")
-    chain(graph, "date_facts", "lay_skeleton", "enrich_pathway")
-    era = bind.branch("context", world.describe_era)
-    bind.spread(graph, "enrich_pathway", world.each_era, "era", era, "place_milestones")
-    chain(graph, "lay_skeleton", "create_elders", "create_later_people", "place_milestones")
-
-    bind.add(graph, "organizer", milestones.place_milestones, review_plan)
-    unwritten = milestones.each_milestone
-    milestone = bind.branch("organizer", milestones.write_milestone)
-    bind.spread(graph, "place_milestones", unwritten, "milestone", milestone, then="planner")
-    graph.add_node("planner", planner(bind))
+    chain(graph, START, "begin")
+    planned = add_story(graph, bind, add_outline(graph, bind, "begin"))
 
     # The review is always wired, so that a paused run can be continued without asking for one.
-    graph.add_conditional_edges("planner", lambda _: review, {True: "review_plan", False: "budget"})
+    bind.add(graph, "organizer", review_plan)
+    graph.add_conditional_edges(planned, lambda _: review, {True: "review_plan", False: "budget"})
     graph.add_node("accepted", lambda _: {"reviewed": True})
+    era = bind.branch("context", world.describe_era)
     bind.spread(graph, "review_plan", world.each_era, "edited_era", era, then="accepted")
-    bind.spread(graph, "accepted", unwritten, "edited_milestone", milestone, then="budget")
+    write, written = milestones.write_milestones, milestones.all_milestones_written
+    chain(graph, bind.repeat(graph, "organizer", "accepted", write, written), "budget")
 
     bind.add(graph, "simulator", outline.budget, outline.outline_period)
     graph.add_node("outlined", lambda _: {}).add_node("written", lambda _: {})

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import cycle
 from random import Random
 from typing import Literal
 
@@ -15,31 +14,15 @@ from memoryforge_graph.life.calendar import (
     draw_day,
     years_between,
 )
-from memoryforge_graph.life.company import Circle, Company, lives_with
+from memoryforge_graph.life.company import Circle, Company, is_near
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.inputs import Size
-from memoryforge_graph.life.milestones import PASTIMES, can_be_staged
 from memoryforge_graph.life.partition import within
-from memoryforge_graph.life.records import Milestone, Period, Person, Record, Stretch
+from memoryforge_graph.life.records import PASTIMES, Milestone, Period, Person, Record, Stretch
+from memoryforge_graph.life.staging import can_be_staged
 
-_HOME_TOPICS = (
-    "cooking",
-    "chores",
-    "evenings",
-    "weekends",
-    "days off",
-    "shopping",
-    "games",
-    "walks",
-    "repairs",
-    "breakfast",
-    "radio or reading",
-    "animals or plants",
-)
-# Asked for a habit of each of three jobs or schools, a small model gives one habit three times.
-_DAILY_TOPICS = ("{}", "breaks at {}", "the hardest task at {}", "the end of a day at {}")
-_MISHAPS = ("a mishap", "a quarrel", "a gift", "a trip", "a lost thing", "bad weather", "a prank")
+_FREE_TIME = "free time"
 _MOST_HABITS = 4
 
 
@@ -89,7 +72,9 @@ def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot
         for period in periods
     ]
     habits = habit_count(len(periods), size)
-    stageable = [m for m in draft.milestones if can_be_staged(m, draft.people, window)]
+    stageable = [
+        m for m in draft.milestones if can_be_staged(m, draft.people, window) and m.date >= first
+    ]
     staged = sorted(stageable, key=lambda m: (m.importance, m.date))[::-1][: size.episodes]
 
     # The longest periods without a milestone get a small event, since each costs a call.
@@ -130,20 +115,17 @@ def milestone_slot(milestone: Milestone, period: Period, staged: bool) -> Slot:
 
 
 class _Filler:
-    """Deals out topics and company, so that neighbouring memories differ in both."""
+    """Deals out days and company, so that neighbouring memories differ."""
 
     def __init__(self, draft: Draft, first: date, rng: Random) -> None:
         self._draft, self._first, self._rng = draft, first, rng
-        self._company = Company(draft.people, draft.world.skeleton, rng)
-        self._home_topics = _deck(_HOME_TOPICS, rng)
-        self._daily_topics = {place: cycle(_DAILY_TOPICS) for place in ("work", "school")}
-        self._mishaps = _deck(_MISHAPS, rng)
+        self._company = Company(draft, rng)
         self._used: set[str] = set()
 
     def event(self, period: Period) -> Slot:
         day = draw_day(max(period.start, self._first + YEAR * 3), period.end, self._rng)
         people = self._company.pick(day, "friends", "family", "daily")
-        return self._slot("event", period, day, day, people, next(self._mishaps), 4)
+        return self._slot("event", period, day, day, people, "a small incident", 4)
 
     def habits(self, period: Period, count: int) -> Iterator[Slot]:
         stretches = within(self._draft.world.skeleton, max(period.start, self._first), period.end)
@@ -171,8 +153,7 @@ class _Filler:
             ]
             if busy and job not in self._used and not (present and count == len(pastimes)):
                 self._used.add(job)
-                place = "work" if main.stage == "work" else "school"
-                topic = next(self._daily_topics[place]).format(place)
+                topic: str = main.stage if main.stage in ("work", "custody") else "school"
                 yield self._habit(period, main, someone_new("daily"), day, topic, 5)
             elif pastimes:
                 fact = pastimes[0]
@@ -182,13 +163,17 @@ class _Filler:
                 slot = self._habit(period, span, people, day, "pastime", 6)
                 yield slot.model_copy(update={"fact_id": fact.id})
             elif people := someone_new("family", "friends", "daily"):
-                yield self._habit(period, main, people, day, next(self._home_topics), 3)
+                yield self._habit(period, main, people, day, _FREE_TIME, 3)
             elif not visited and (kin := someone_new("any family")):
                 visited = True
-                topic = next(self._home_topics) if lives_with(kin[0], main, day) else "visits"
+                topic = (
+                    _FREE_TIME
+                    if is_near(kin[0], self._draft, day)
+                    else "keeping in touch from afar"
+                )
                 yield self._habit(period, main, kin, day, topic, 4)
             else:
-                yield self._habit(period, main, [], day, next(self._home_topics), 3)
+                yield self._habit(period, main, [], day, _FREE_TIME, 3)
 
     def _habit(
         self,
@@ -230,8 +215,3 @@ class _Filler:
             importance=importance,
             topic=topic,
         )
-
-
-def _deck(cards: Sequence[str], rng: Random) -> Iterator[str]:
-    while True:
-        yield from rng.sample(cards, len(cards))

@@ -7,6 +7,7 @@ from random import Random
 DAY = timedelta(days=1)
 YEAR = timedelta(days=365)
 FIRST_MEMORY_AGE = 3
+ADULT = 18
 
 
 def add_years(day: date, years: int) -> date:

@@ -17,6 +17,7 @@ from memoryforge_graph.life.records import (
     PROTAGONIST,
     Finding,
     Memory,
+    Milestone,
     Period,
 )
 
@@ -48,10 +49,15 @@ def _brief_age(life: Life) -> Faults:
     if not life.profile.birth_date or life.brief_age is None:
         return
     age = age_on(life.profile.birth_date, life.brief_date)
-    youngest, oldest = read_clues(life.brief).ages or (life.brief_age, life.brief_age)
-    if age != life.brief_age or not youngest <= age <= oldest:
-        stated = life.brief_age if youngest <= life.brief_age <= oldest else youngest
-        yield "profile", f"is {age} on {life.brief_date}, but the brief's age is {stated}"
+    if age != life.brief_age:
+        yield "profile", f"is {age} on {life.brief_date}, but the brief's age is {life.brief_age}"
+
+
+def _other_age(life: Life) -> Faults:
+    """The age in the brief's digits may be someone else's, so this is only a doubt."""
+    ages = read_clues(life.brief).ages
+    if ages and life.brief_age is not None and not ages[0] <= life.brief_age <= ages[1]:
+        yield "profile", f"is {life.brief_age}, but the brief seems to give the age {ages[0]}"
 
 
 def _outside_period(life: Life) -> Faults:
@@ -145,6 +151,12 @@ def _dangling(life: Life) -> Faults:
         links.append((period.id, list(period.milestone_ids), milestones))
         links.append((period.id, list(period.state.relationships if period.state else ()), people))
     links += [(p.id, [tie.person_id for tie in p.ties], people) for p in cast_of(life)]
+    threads = {thread.id for thread in life.threads}
+    told: list[Milestone | Memory] = [*life.milestones, *life.memories]
+    links += [(record.id, list(record.thread_ids), threads) for record in told]
+    links += [(record.id, list(record.causes), milestones) for record in told]
+    links += [(span.id, [span.person_id], people) for span in life.spans if span.person_id]
+    links += [(secret.id, list(secret.known_by), people) for secret in life.secrets]
     for record, ids, known in links:
         for id in dict.fromkeys(ids):
             if id not in known:
@@ -154,18 +166,22 @@ def _dangling(life: Life) -> Faults:
 def shared_ids(life: Life) -> Faults:
     """Each id that two records of one sort have."""
     groups = (life.facts, life.people, life.milestones, life.periods, every_memory(life))
-    for group in groups:
+    for group in (*groups, life.spans, life.threads, life.secrets):
         for id, count in Counter(record.id for record in group).items():
             if count > 1:
                 yield id, f"is the id of {count} records"
 
 
 def _unreflected(life: Life) -> Faults:
+    # The judge has weighed the facts of a thread by their meaning.
+    planned = {id for thread in life.threads for id in thread.fact_ids}
     # A correction may say what never happened, which no memory should reflect.
     for fact in (fact for fact in life.facts if not fact.kind.startswith(CORRECTION)):
         if fact.withheld:
             yield fact.id, "was withheld from the model, as sexual content that may concern a minor"
-        elif not any(prose.reflects(memory.text, fact.wording) for memory in life.memories):
+        elif fact.id not in planned and not any(
+            prose.reflects(memory.text, fact.wording) for memory in life.memories
+        ):
             yield fact.id, f'no memory reflects "{fact.wording}"'
 
 
@@ -206,6 +222,7 @@ _ERRORS: dict[str, Callable[[Life], Faults]] = {
     "shared-id": shared_ids,
 }
 _WARNINGS: dict[str, Callable[[Life], Faults]] = {
+    "other-age": _other_age,
     "unreflected-fact": _unreflected,
     "knows-future": _knows_future,
     "near-duplicate": _repeats,

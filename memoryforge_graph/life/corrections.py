@@ -9,7 +9,7 @@ from typing import Literal
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.company import Company
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.occasions import LOSSES, day_of, redated
+from memoryforge_graph.life.occasions import LOSSES, OCCASIONS, day_of, redated
 from memoryforge_graph.life.plan import OWN_MILESTONE
 from memoryforge_graph.life.recasting import recast
 from memoryforge_graph.life.records import (
@@ -20,22 +20,38 @@ from memoryforge_graph.life.records import (
     Period,
     Person,
     Record,
+    Secret,
+    Span,
+    Thread,
 )
-from memoryforge_graph.life.renaming import renamed
-from memoryforge_graph.life.revision import renames, revised
-from memoryforge_graph.life.words import full_name, split_name
+from memoryforge_graph.life.renaming import renamed, texts_in
+from memoryforge_graph.life.revision import STORY, blanked, renames, revised
+from memoryforge_graph.life.words import full_name, names, split_name
 
 Change = Literal[
-    "death", "still alive", "birth", "wedding", "divorce", "name", "job", "event", "other"
+    "death",
+    "still alive",
+    "does not exist",
+    "birth",
+    "wedding",
+    "divorce",
+    "name",
+    "job",
+    "event",
+    "other",
 ]
 _OCCASION = {"death": "loss", "birth": "birth of child", "wedding": "wedding", "divorce": "divorce"}
 
 
 class Edit(Record):
-    """What a correction says, of whom, and when. `words` are the new name or job."""
+    """What a correction says, of whom, and when. `words` are the new name or job.
+
+    `others` do not exist either, as when a life with two sisters is to have none.
+    """
 
     text: str
     subject: str
+    others: tuple[str, ...] = ()
     change: Change
     day: date | None = None
     words: str = ""
@@ -53,10 +69,14 @@ def corrected(draft: Draft, edit: Edit, rng: Random) -> Draft:
     new = draft
     if edit.replaces:
         new = renamed(draft, {edit.replaces: edit.words})
+    elif edit.change == "does not exist":
+        new, person = _without(draft, {edit.subject, *edit.others}), None
     elif person:
         changed = _changed(person, edit)
         cast = tuple(changed if other == person else other for other in draft.people)
-        new = draft.model_copy(update={"people": cast})
+        new = _without_facts(
+            draft.model_copy(update={"people": cast}), _outdated(draft, person, edit)
+        )
     elif edit.change == "name":
         name = _full_name(edit.words, draft.profile.family_name)
         new = draft.model_copy(update={"profile": draft.profile.model_copy(update={"name": name})})
@@ -83,6 +103,63 @@ def swaps_of(edit: Edit, old: Draft, new: Draft) -> dict[str, str]:
     return {edit.replaces: edit.words} if edit.replaces else renames(old, new)
 
 
+def _without(draft: Draft, ids: set[str]) -> Draft:
+    """The plan without these people, their own occasions, and the statements that gave them."""
+    gone = [person for person in draft.people if person.id in ids]
+    people = tuple(
+        person.model_copy(update={"ties": tuple(t for t in person.ties if t.person_id not in ids)})
+        for person in draft.people
+        if person not in gone
+    )
+    false = {id for p in gone for id in p.fact_ids} - {id for p in people for id in p.fact_ids}
+
+    def speaks_of_them(*texts: str) -> bool:
+        return any(names(text, person.given_name) for text in texts for person in gone)
+
+    milestones = (
+        blanked(m, *STORY) if speaks_of_them(*texts_in(m)) else m
+        for m in draft.milestones
+        if not (m.type in (*OCCASIONS, "parting") and ids.intersection(m.people[:1]))
+    )
+    # A thread that turned on them is gone. Any other only loses its telling.
+    threads = (
+        thread.model_copy(update={"story": ""}) if speaks_of_them(thread.story) else thread
+        for thread in draft.threads
+        if not speaks_of_them(thread.title, thread.about)
+    )
+    periods = (
+        period.model_copy(
+            update={"title": period.stage, "theme": period.stage, "goals": (), "pressures": ()}
+        )
+        if speaks_of_them(period.title, period.theme, *period.goals, *period.pressures)
+        else period
+        for period in draft.periods
+    )
+    left = {"milestones": tuple(milestones), "threads": tuple(threads), "periods": tuple(periods)}
+    return _without_facts(draft.model_copy(update=left | {"people": people}), false)
+
+
+def _outdated(draft: Draft, person: Person, edit: Edit) -> set[str]:
+    """The ids of the brief's statements about `person` that give the year which is corrected."""
+    type = "loss" if edit.change == "still alive" else occasion_of(edit.change)
+    day = day_of(person, type) if type else None
+    if not day or day == edit.day:
+        return set()
+    return {f.id for f in draft.facts if f.id in person.fact_ids and str(day.year) in f.statement}
+
+
+def _without_facts(draft: Draft, ids: set[str]) -> Draft:
+    def unlinked(record: Person | Milestone | Thread | Span | Secret) -> Record:
+        kept = tuple(id for id in record.fact_ids if id not in ids)
+        return record.model_copy(update={"fact_ids": kept})
+
+    parts = ("people", "milestones", "threads", "spans", "secrets")
+    return draft.model_copy(
+        update={part: tuple(map(unlinked, getattr(draft, part))) for part in parts}
+        | {"facts": tuple(fact for fact in draft.facts if fact.id not in ids)}
+    )
+
+
 def _changed(person: Person, edit: Edit) -> Person:
     if type := occasion_of(edit.change):
         if not edit.day:
@@ -107,7 +184,7 @@ def _full_name(words: str, family: str) -> str:
 
 def _pinned(facts: Sequence[Fact], edit: Edit, person: Person | None) -> tuple[Fact, ...]:
     """A second word on one person's death, birth or name takes the place of the first."""
-    if edit.change in ("event", "other") or edit.replaces:
+    if edit.change in ("event", "other", "does not exist") or edit.replaces:
         again = (fact.id for fact in facts if fact.text == edit.text)
         id, kind = next(again, free_id(CORRECTION, facts)), CORRECTION
     else:
@@ -128,7 +205,7 @@ def _new_milestone(draft: Draft, edit: Edit, rng: Random) -> Iterator[Milestone]
     if edit.change == "death" and person and person.met <= day:
         if not any(m.type in LOSSES and m.people[:1] == (person.id,) for m in draft.milestones):
             others = [p for p in draft.people if p != person]
-            mourners = Company(others, draft.world.skeleton, rng).pick(day, "any family")
+            mourners = Company(draft, rng, others).pick(day, "any family")
             people = (person.id, *(mourner.id for mourner in mourners))
             yield Milestone(id=id, type="loss", date=day, people=people, importance=9)
     elif edit.change in ("event", "birth") and all(fact.text != edit.text for fact in draft.facts):

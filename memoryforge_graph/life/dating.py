@@ -65,15 +65,25 @@ def draw_dates(
         near = min(max(near, youngest), oldest)
         reach = 8 if clues.birth_day else 1  # It may be so long between two 29ths of February.
         youngest, oldest = max(youngest, near - reach), min(oldest, near + reach)
-    first, last = birth_range(oldest, as_of)[0], birth_range(youngest, as_of)[1]
-    every_day = (first + DAY * offset for offset in range((last - first).days + 1))
-    births = [day for day in every_day if fits(day, clues)]
+    births = births_for(clues, as_of, youngest, oldest)
     if not births:
         raise ImpossibleError(_contradiction(clues, as_of))
     if target is not None and not clues.birth_year:
         nearest = min(abs(age_on(day, as_of) - target) for day in births)
         births = [day for day in births if abs(age_on(day, as_of) - target) == nearest]
     return rng.choice(births), as_of
+
+
+def births_for(clues: Clues, as_of: date, youngest: int, oldest: int) -> list[date]:
+    """The birth dates that fit the clues, and give one of these ages."""
+    first, last = birth_range(oldest, as_of)[0], birth_range(youngest, as_of)[1]
+    if clues.birth_year:
+        first, last = (
+            max(first, date(clues.birth_year, 1, 1)),
+            min(last, date(clues.birth_year, 12, 31)),
+        )
+    every_day = (first + DAY * offset for offset in range((last - first).days + 1))
+    return [day for day in every_day if fits(day, clues)]
 
 
 def _day_in_era(clues: Clues, rng: Random) -> date | None:

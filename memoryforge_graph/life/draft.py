@@ -12,6 +12,9 @@ from memoryforge_graph.life.records import (
     Person,
     Profile,
     Record,
+    Secret,
+    Span,
+    Thread,
     World,
 )
 
@@ -25,12 +28,20 @@ class Draft(Record):
     facts: tuple[Fact, ...]
     world: World
     people: tuple[Person, ...] = ()
+    spans: tuple[Span, ...] = ()
+    threads: tuple[Thread, ...] = ()
+    secrets: tuple[Secret, ...] = ()
     milestones: tuple[Milestone, ...] = ()
     periods: tuple[Period, ...] = ()
 
     def draft(self) -> "Draft":
         """The plan alone, without what a subclass adds."""
         return _plan_in(self)
+
+    def statements(self, fact_ids: Iterable[str | None]) -> tuple[str, ...]:
+        """The facts with these ids, as fully as they are known."""
+        wanted = set(fact_ids)
+        return tuple(fact.statement for fact in self.facts if fact.id in wanted)
 
     def wordings(self, fact_ids: Iterable[str | None]) -> tuple[str, ...]:
         """The facts with these ids, in the life's language."""

@@ -117,16 +117,18 @@ class Size(NamedTuple):
     turns: int
     elders: int
     acquaintances: int
-    side_milestones: int
+    occasions: int
+    threads: int
+    turning_points: int
     extra_events: int
     era_years: int
     job_years: int
 
 
 _SIZES = {
-    "quick": Size(3, 4, 1, 6, 5, 2, 0, 0, 40, 25),
-    "standard": Size(8, 18, 3, 10, 5, 6, 2, 0, 18, 14),
-    "rich": Size(10, 30, 6, 14, 9, 9, 8, 1, 6, 8),
+    "quick": Size(3, 4, 1, 6, 1, 2, 1, 3, 3, 0, 40, 25),
+    "standard": Size(8, 18, 3, 10, 3, 6, 4, 4, 8, 0, 18, 14),
+    "rich": Size(10, 30, 6, 14, 5, 9, 10, 6, 18, 1, 6, 8),
 }
 
 

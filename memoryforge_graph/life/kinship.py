@@ -2,47 +2,23 @@
 
 from collections import defaultdict
 
-from memoryforge_graph.life.calendar import DAY, YEAR, add_years
-from memoryforge_graph.life.cast import ADULT
+from memoryforge_graph.life.calendar import ADULT, DAY, YEAR, add_years
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.occasions import day_of
-from memoryforge_graph.life.records import PROTAGONIST, Gender, Marriage, Person
+from memoryforge_graph.life.records import PROTAGONIST, Marriage, Person
+from memoryforge_graph.life.relations import KIN_WORDS, Path, read_relation
 
-# A way through the family, such as a parent's sibling. The shorter ones come first.
-Path = tuple[str, ...]
-_WORDS: dict[Path, str] = {
-    ("parent",): "mother father parent",
-    ("spouse",): "wife husband spouse",
-    ("child",): "daughter son child",
-    ("sibling",): "sister brother sibling",
-    ("parent", "parent"): "grandmother grandfather grandparent",
-    ("child", "child"): "granddaughter grandson grandchild",
-    ("parent", "sibling"): "aunt uncle relative",
-    ("sibling", "child"): "niece nephew relative",
-    ("spouse", "parent"): "mother-in-law father-in-law parent-in-law",
-    ("child", "spouse"): "daughter-in-law son-in-law child-in-law",
-    ("spouse", "sibling"): "sister-in-law brother-in-law sibling-in-law",
-    ("sibling", "spouse"): "sister-in-law brother-in-law sibling-in-law",
-    ("spouse", "child"): "stepdaughter stepson stepchild",
-    ("parent", "spouse"): "stepmother stepfather step-parent",
-}
 _BACK = {"parent": "child", "child": "parent", "spouse": "spouse", "sibling": "sibling"}
 
 
 def path_named(relation: str) -> Path:
     """The path that "older sister" or "ex-wife" names; empty for someone outside the family."""
-    word = relation.lower().removeprefix("older ").removeprefix("younger ").removeprefix("ex-")
-    return next((path for path, words in _WORDS.items() if word in words.split()), ())
+    return read_relation(relation).path
 
 
 def way_back(path: Path) -> Path:
     """The same path from its other end."""
     return tuple(_BACK[step] for step in reversed(path))
-
-
-def word_for(path: Path, gender: Gender) -> str:
-    """What someone of this gender at the end of the path is called."""
-    return _WORDS[path].split()[("female", "male", "nonbinary").index(gender)]
 
 
 def everyone(draft: Draft) -> dict[str, Person]:
@@ -77,7 +53,7 @@ class Kinship:
 
     def path(self, start: str, end: str) -> Path:
         """How `end` is related to `start`; empty if not, or too distantly."""
-        found = next((path for path in _WORDS if end in self._reached(start, path)), ())
+        found = next((path for path in KIN_WORDS if end in self._reached(start, path)), ())
         if not found and end == PROTAGONIST:  # Someone added by hand may have no ties.
             return way_back(path_named(self._people[start].relation))
         return found
@@ -86,7 +62,8 @@ class Kinship:
         """The marriage that a path passes through, if any."""
         near = start if path[:1] == ("spouse",) else end
         spouses = self._steps[near, "spouse"] if "spouse" in path else ()
-        return self._marriage(near, min(spouses)) if spouses else None
+        other = end if end in spouses else start if start in spouses else min(spouses, default=None)
+        return self._marriage(near, other) if other else None
 
     def _marriage(self, *couple: str) -> Marriage:
         first, second = (self._people[id] for id in sorted(couple, key=PROTAGONIST.__eq__))

@@ -5,7 +5,15 @@ from datetime import date
 from functools import cache
 from typing import Any, Final, Literal, Self
 
-from pydantic import Field, JsonValue, TypeAdapter, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import age_on
@@ -13,8 +21,10 @@ from memoryforge_graph.life.files import read_json, write_text
 from memoryforge_graph.life.imported import BarePeriod, Participant, Sketch
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.living import Living, Superseded
+from memoryforge_graph.life.migration import migrated
 from memoryforge_graph.life.records import (
     PROTAGONIST,
+    Detail,
     Fact,
     Finding,
     Memory,
@@ -24,11 +34,14 @@ from memoryforge_graph.life.records import (
     Profile,
     Provenance,
     Record,
+    Secret,
+    Span,
+    Thread,
     World,
     rare,
 )
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 # The type of each field that depends on the origin, for a forged life and for an imported one.
 _TYPES: dict[str, tuple[Any, Any]] = {
     "brief_age": (int, int | None),
@@ -45,7 +58,7 @@ class Life(Record):
     An imported life has None for what its source lacked.
     """
 
-    format_version: Literal[1]
+    format_version: Literal[2]
     id: str
     synthetic: Literal[True]
     origin: Literal["forged", "imported"]
@@ -57,9 +70,13 @@ class Life(Record):
     profile: Profile | Sketch
     facts: tuple[Fact, ...]
     people: tuple[Person | Participant, ...]
+    spans: tuple[Span, ...] = ()
+    threads: tuple[Thread, ...] = ()
+    secrets: tuple[Secret, ...] = ()
     milestones: tuple[Milestone, ...]
     periods: tuple[Period | BarePeriod, ...] = Field(min_length=1)
     memories: tuple[Memory, ...]
+    details: tuple[Detail, ...] = ()
     world: World | None
     warnings: tuple[Finding, ...] = ()
     provenance: Provenance
@@ -69,6 +86,11 @@ class Life(Record):
     superseded: tuple[Superseded, ...] = rare(())
     confided: dict[str, tuple[Memory, ...]] = rare({})
     living: Living | None = rare()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_of_the_present_format(cls, data: Any) -> Any:
+        return migrated(data)
 
     @field_validator(*_TYPES, mode="before")
     @classmethod

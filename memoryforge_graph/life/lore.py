@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.records import Lore
 from memoryforge_graph.life.words import fold, names, stems
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.occasions import OCCASIONS
+from memoryforge_graph.life.occasions import OCCASIONS, day_of
 from memoryforge_graph.life.records import (
     CORRECTION,
     Gender,
@@ -16,6 +16,7 @@ from memoryforge_graph.life.records import (
     Stretch,
     Year,
 )
+from memoryforge_graph.life.relations import Role
 from memoryforge_graph.life.skeleton import stretch_on
 
 _HEADLINES = (*OCCASIONS, "move", "new pastime")
@@ -27,6 +28,7 @@ class Presence(Record):
     id: str
     name: str
     relation: str
+    role: Role
     gender: Gender
     age: int
     occupation: str | None
@@ -112,11 +114,11 @@ def moment_of(
         identity=tuple(
             fact.wording
             for fact in draft.facts
-            if fact.kind == "identity" and fact.since and fact.since <= day
+            if fact.kind == "identity" and not fact.withheld and fact.since and fact.since <= day
         ),
         truths=tuple(fact.text for fact in draft.facts if fact.kind == CORRECTION),
-        marital=_marital(by_id.get("spouse"), day),
-        children=sum(person.id.startswith("child") for person in known),
+        marital=_marital(draft.people, day),
+        children=sum(person.role == "child" for person in known),
         people=tuple(_presence(by_id[id], day) for id in people),
         strangers=strangers(draft.people, profile.name, end),
         elsewhere=tuple(p.given_name for p in known if p.given_name not in present),
@@ -146,6 +148,7 @@ def _presence(person: Person, day: date) -> Presence:
         id=person.id,
         name=person.given_name,
         relation=person.relation_on(day),
+        role=person.role,
         gender=person.gender,
         age=age,
         occupation=person.occupation if 22 <= age < 66 else None,
@@ -153,9 +156,11 @@ def _presence(person: Person, day: date) -> Presence:
     )
 
 
-def _marital(spouse: Person | None, day: date) -> str | None:
-    if not spouse or spouse.relation_on(day) == "partner":
+def _marital(people: Sequence[Person], day: date) -> str | None:
+    weddings = {wed: p for p in people if (wed := day_of(p, "wedding")) and wed <= day}
+    if not weddings:
         return None
+    spouse = weddings[max(weddings)]
     if spouse.parted and spouse.parted <= day:
         return "divorced"
     return "widowed" if spouse.death_date and spouse.death_date < day else "married"

@@ -13,8 +13,9 @@ def day_of(person: Person, type: str) -> date | None:
     """When that person's record says that a milestone of this type fell."""
     if type == "wedding":
         return next((r.before for r in person.earlier_relations if r.relation == "partner"), None)
-    dates = {"birth of child": person.birth_date, "divorce": person.parted}
-    return dates.get(type, person.death_date)
+    if type == "divorce":
+        return day_of(person, "wedding") and person.parted
+    return person.birth_date if type == "birth of child" else person.death_date
 
 
 def redated(person: Person, type: str, day: date) -> Person:

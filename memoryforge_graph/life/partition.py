@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from memoryforge_graph.life.calendar import DAY, YEAR, age_on
 from memoryforge_graph.life.imported import BarePeriod
-from memoryforge_graph.life.records import Milestone, Period, Stage, Stretch
-from memoryforge_graph.life.skeleton import SCHOOLING
+from memoryforge_graph.life.records import Milestone, Period, Stretch
 
 
 def period_count(age: int, at_35: int) -> int:
@@ -92,18 +91,3 @@ def gaps(
         yield "periods", "there are none"
     elif periods[-1].end != as_of:
         yield periods[-1].id, f"ends on {periods[-1].end}, but the life runs to {as_of}"
-
-
-def misordered(periods: Sequence[Period], skeleton: Sequence[Stretch]) -> Iterator[tuple[str, str]]:
-    """Each period whose stage breaks the order of education, with the reason."""
-    reached: Stage = SCHOOLING[0]
-    for period in periods:
-        lived = [stretch.stage for stretch in within(skeleton, period.start, period.end)]
-        in_school = period.stage in SCHOOLING
-        if in_school and SCHOOLING.index(period.stage) < SCHOOLING.index(reached):
-            yield period.id, f"{period.stage} cannot come after {reached}"
-        elif period.stage not in lived:
-            stages = " and ".join(dict.fromkeys(lived))
-            yield period.id, f"these are years of {stages}, not of {period.stage}"
-        elif in_school:
-            reached = period.stage

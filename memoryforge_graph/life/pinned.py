@@ -8,9 +8,9 @@ from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Profile
+from memoryforge_graph.life.relations import CLOSE_FAMILY
 from memoryforge_graph.life.words import names
 
-_FAMILY = ("mother", "father", "spouse", "sibling", "child")
 _TOLD = re.compile(r"(?P<teller>.+?) (?:told me|asked me|said(?: to me)?|mentioned)\b(?P<news>.*)")
 _TELLER_OWN = re.compile(r"\b(?:they|their|he|his|she|her)\b", re.IGNORECASE)
 
@@ -27,8 +27,8 @@ def pinned_facts(life: Life, about: str) -> list[str]:
         facts.append(f"I was born in {profile.birth_date.year} in {profile.hometown}")
     for person in cast_of(life):
         role = person.relation.split()[-1]
-        by_role = person.id.startswith(_FAMILY) and re.search(rf"\b{re.escape(role)}\b", about)
-        if person.id == "spouse" and (wedding := day_of(person, "wedding")):
+        by_role = person.role in CLOSE_FAMILY and re.search(rf"\b{re.escape(role)}\b", about)
+        if wedding := day_of(person, "wedding"):
             parted = f" and we divorced in {person.parted.year}" if person.parted else ""
             facts.append(f"I married {person.given_name} in {wedding.year}{parted}")
         if by_role or names(about, person.given_name):

@@ -7,7 +7,16 @@ from pydantic import Field, ValidationError
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.inputs import explain
-from memoryforge_graph.life.records import Milestone, Period, Person, Profile, Record, Stretch
+from memoryforge_graph.life.records import (
+    Milestone,
+    Period,
+    Person,
+    Profile,
+    Record,
+    Span,
+    Stretch,
+    Thread,
+)
 
 OWN_MILESTONE = "own"
 _DERIVED: dict[str, Any] = {
@@ -23,10 +32,12 @@ class _Plan(Record):
     milestones: tuple[Milestone, ...]
     periods: tuple[Period, ...] = Field(min_length=1)
     skeleton: tuple[Stretch, ...] = Field(min_length=1)
+    spans: tuple[Span, ...]
+    threads: tuple[Thread, ...]
 
 
 def plan_of(draft: Draft) -> dict[str, Any]:
-    """The profile, people, milestones, periods, and the skeleton of schools, jobs and places."""
+    """The profile, people, spans, threads, milestones and periods, and the spans as a skeleton."""
     parts = {name: getattr(draft, name) for name in _Plan.model_fields if name != "skeleton"}
     plan = _Plan(**parts, skeleton=draft.world.skeleton)
     return plan.model_dump(mode="json", exclude=_DERIVED)
@@ -46,6 +57,7 @@ def with_plan(draft: Draft, data: object) -> Draft:
 def _completed(data: dict[str, Any], draft: Draft) -> dict[str, Any]:
     """Fill in what was left out, and what a new person or milestone need not state."""
     given_names = {person.id: person.given_name for person in draft.people}
+    data = draft.model_dump(include={"spans", "threads"}) | data
     profile, birth = data.get("profile"), str(draft.profile.birth_date)
 
     def person(number: int, fields: dict[str, Any]) -> dict[str, Any]:

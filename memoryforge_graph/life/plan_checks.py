@@ -9,15 +9,20 @@ from memoryforge_graph.life.calendar import DAY, YEAR, age_on
 from memoryforge_graph.life.checks import Faults
 from memoryforge_graph.life.dating import clues_of, fits
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.occasions import OCCASIONS, day_of
+from memoryforge_graph.life.plan import OWN_MILESTONE
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Milestone, Person
 from memoryforge_graph.life.renaming import texts_in
 from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, stretch_on
 from memoryforge_graph.life.words import names
 
-_STATED_IN = {"hometown": "comes from", "home": "lives in", "occupation": "job"}
+_STATED_IN = {
+    "hometown": ("home", "comes from"),
+    "home": ("home", "lives in"),
+    "occupation": ("job",),
+}
 _OLDEST = 115
 _STAGES = {
     **dict.fromkeys(("first job", "career change"), ("work",)),
@@ -46,7 +51,8 @@ def plan_faults(old: Draft, new: Draft, brief: Brief) -> Faults:
         if is_sexual(text):
             yield f'"{text[:60]}"', "is sexual, and a plan also reaches memories of childhood"
     explained = {id for milestone in new.milestones for id in milestone.fact_ids}
-    for id in sorted({id for milestone in old.milestones for id in milestone.fact_ids} - explained):
+    stated = {id for milestone in old.milestones for id in milestone.fact_ids}
+    for id in sorted(stated.intersection(fact.id for fact in new.facts) - explained):
         yield id, f'is the brief\'s "{new.wordings([id])[0]}", and must keep its milestone'
 
 
@@ -61,8 +67,8 @@ def _against_the_brief(old: Draft, new: Draft, brief: Brief) -> Iterator[str]:
         yield "changes the name that the brief gives"
     if not fits(now.birth_date, clues_of(brief)):
         yield "changes the birth date that the brief gives"
-    for field, kind in _STATED_IN.items():
-        for fact in (fact.wording for fact in old.facts if fact.kind == kind):
+    for field, kinds in _STATED_IN.items():
+        for fact in (fact.wording for fact in old.facts if fact.kind in kinds):
             if prose.reflects(getattr(was, field), fact) > prose.reflects(
                 getattr(now, field), fact
             ):
@@ -72,6 +78,9 @@ def _against_the_brief(old: Draft, new: Draft, brief: Brief) -> Iterator[str]:
 def _inner_faults(draft: Draft) -> Faults:
     yield from (("profile", fault) for fault in _against_the_skeleton(draft))
     yield from _skeleton(draft)
+    for span in draft.spans:
+        if not draft.profile.birth_date <= span.start <= (span.end or draft.as_of) <= draft.as_of:
+            yield span.id, "must begin and end, in that order, within the life"
     for person in draft.people:
         yield from ((person.id, fault) for fault in _person(person, draft))
     for milestone in draft.milestones:
@@ -138,7 +147,7 @@ def _milestone(milestone: Milestone, draft: Draft) -> Iterator[str]:
         yield "is about a fact with sexual wording, and cannot fall before the age of 18"
     if not 1 <= milestone.importance <= 10:
         yield "needs an importance from 1 to 10"
-    if milestone.id.startswith("own-") and not milestone.summary.strip():
+    if milestone.type == OWN_MILESTONE and not milestone.summary.strip():
         yield "needs a summary"
     for person in (people[id] for id in milestone.people if id in people):
         if person.birth_date <= milestone.date < person.met:

@@ -10,8 +10,11 @@ from memoryforge_graph.life.occasions import OCCASIONS
 from memoryforge_graph.life.records import (
     Memory,
     Milestone,
+    Person,
 )
+from memoryforge_graph.life.renaming import texts_in
 from memoryforge_graph.life.revision import STORY, blanked
+from memoryforge_graph.life.words import names
 
 
 def company_on(
@@ -22,19 +25,28 @@ def company_on(
     kept = [
         id
         for id in people
+        if id in now
         if now[id] == before.get(id) or (now[id].around_on(start) and now[id].around_on(end))
     ]
     if len(kept) < len(people):
         free = [p for p in draft.people if p.id not in people and p.around_on(end)]
-        company = Company(free, draft.world.skeleton, rng)
+        company = Company(draft, rng, free)
         kept += [p.id for p in company.pick(start, "family", "friends", "daily", "any family")]
     return tuple(kept)
+
+
+def removed(old: Draft, new: Draft) -> list[Person]:
+    """Those of the old plan whom the new one lacks."""
+    return [person for person in old.people if all(person.id != p.id for p in new.people)]
 
 
 def fitted(memory: Memory, old: Draft, new: Draft) -> Memory | None:
     """The memory within its people's new dates, or None if it has to be written again."""
     before = {person.id: person for person in old.people}
     start, end = memory.start, memory.end
+    for gone in removed(old, new):
+        if gone.id in memory.people or any(names(t, gone.given_name) for t in texts_in(memory)):
+            return None
     for person in (p for p in new.people if p.id in memory.people and p != before.get(p.id)):
         was = before[person.id]
         if (person.met, person.last_day()) != (was.met, was.last_day()):
@@ -49,7 +61,10 @@ def fitted(memory: Memory, old: Draft, new: Draft) -> Memory | None:
 
 
 def recast(milestone: Milestone, old: Draft, new: Draft, rng: Random) -> Milestone:
-    """A milestone that has lost someone, or has moved, is to be written again."""
+    """A milestone that has lost someone, or has moved, is to be written again.
+
+    An author's own words stay, unless they name someone who is no longer there.
+    """
     was = next((other for other in old.milestones if other.id == milestone.id), None)
     if not was:
         return milestone
@@ -62,4 +77,8 @@ def recast(milestone: Milestone, old: Draft, new: Draft, rng: Random) -> Milesto
     people = (*milestone.people[:fixed], *company_on(cast, unchanged, others, day, day, rng))
     if (people, day) == (was.people, was.date):
         return milestone
-    return blanked(milestone, *STORY).model_copy(update={"people": people})
+    absent = [p for p in old.people if p.id in was.people and p.id not in people]
+    is_the_authors = any(fact.text == was.summary for fact in new.facts)
+    holds = is_the_authors and not any(names(was.summary, p.given_name) for p in absent)
+    kept = {"people": people, "summary": was.summary if holds else ""}
+    return blanked(milestone, *STORY).model_copy(update=kept)

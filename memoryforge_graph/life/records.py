@@ -4,11 +4,13 @@ import operator
 from datetime import date, time
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.relations import Gender as Gender
+from memoryforge_graph.life.relations import Role, read_relation
+from memoryforge_graph.life.words import fold
 
-Gender = Literal["female", "male", "nonbinary"]
 Marital = Literal["single", "married", "divorced", "widowed"]
 Status = Literal["student", "working", "retired", "not working"]
 Education = Literal[
@@ -33,11 +35,14 @@ Stage = Literal[
     "work",
     "out of work",
     "retirement",
+    "custody",
 ]
 PROTAGONIST = "self"
 NARRATOR = "narrator"
 # How the kind of a fact begins if its author added it to a finished life.
 CORRECTION = "correction"
+# The kinds of fact that are pastimes. Only format 1 has the second.
+PASTIMES = ("hobby", "volunteering or cause")
 
 
 def rare(default: object = None) -> Any:
@@ -52,7 +57,10 @@ class Record(BaseModel):
 
 
 class Fact(Record):
-    """Something the brief or a correction states, in its words."""
+    """Something the brief or a correction states, in its words.
+
+    `claim` says the same as a sentence that can stand alone.
+    """
 
     id: str
     text: str
@@ -60,11 +68,17 @@ class Fact(Record):
     since: date | None = None
     translation: str | None = None
     withheld: bool = False
+    claim: str | None = rare()
 
     @property
     def wording(self) -> str:
         """The fact in the life's language."""
         return self.translation or self.text
+
+    @property
+    def statement(self) -> str:
+        """The fact, as fully as it is known."""
+        return self.claim or self.wording
 
 
 class Profile(Record):
@@ -103,8 +117,8 @@ class SoftRules(Record):
 
     marriage_age: int
     retirement_age: int
-    career_path: str
-    institutions: str
+    career_path: str = ""
+    institutions: str = ""
 
 
 class Stretch(Record):
@@ -117,6 +131,57 @@ class Stretch(Record):
     occupation: str | None = None
     role: str | None = None
     institution: str | None = None
+
+
+class Span(Record):
+    """Something true from one date to another. Without an `end`, it still holds.
+
+    `kind` is "home", "school", "job", "retirement", "custody" or "condition". With a `person_id`,
+    it is that person's "home", or their time in the protagonist's "household".
+    """
+
+    id: str
+    kind: str
+    what: str
+    start: date
+    end: date | None = None
+    institution: str | None = rare()
+    stage: Stage | None = rare()
+    person_id: str | None = rare()
+    fact_ids: tuple[str, ...] = rare(())
+
+    def holds_on(self, day: date) -> bool:
+        """Whether `day` falls within it."""
+        return self.start <= day <= (self.end or date.max)
+
+
+class Thread(Record):
+    """A want, trouble or bond that runs through years. `story` says what comes of it."""
+
+    id: str
+    title: str
+    about: str
+    story: str = ""
+    fact_ids: tuple[str, ...] = ()
+
+
+class Detail(Record):
+    """A small fact that the memory `memory_id` establishes, such as a dog's name."""
+
+    id: str
+    text: str
+    date: date
+    memory_id: str
+
+
+class Secret(Record):
+    """Something that the person hides, and the ids of those who know it."""
+
+    id: str
+    what: str
+    known_by: tuple[str, ...] = ()
+    revealed_when: str | None = None
+    fact_ids: tuple[str, ...] = ()
 
 
 class Year(Record):
@@ -174,12 +239,13 @@ class EarlierRelation(Record):
 
 
 class Person(Record):
-    """Anyone in the life but the protagonist."""
+    """Anyone in the life but the protagonist. `role` is by default read from `relation`."""
 
     id: str
     name: str
     given_name: str
     relation: str
+    role: Role = "other"
     gender: Gender
     birth_date: date
     death_date: date | None = None
@@ -191,11 +257,23 @@ class Person(Record):
     trait: str = ""
     standing: str | None = None
     same_as: str | None = rare()
+    fact_ids: tuple[str, ...] = rare(())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_role(cls, data: Any) -> Any:
+        if isinstance(data, dict) and "role" not in data:
+            return data | {"role": read_relation(str(data.get("relation"))).role or "other"}
+        return data
 
     def relation_on(self, day: date) -> str:
         """What this person was to the protagonist on `day`."""
         earlier = (past.relation for past in self.earlier_relations if day < past.before)
         return next(earlier, self.relation)
+
+    def answers_to(self, name: str) -> bool:
+        """Whether `name` is this person's full or given name."""
+        return fold(name) in (fold(self.name), fold(self.given_name))
 
     def last_day(self) -> date:
         """The last day on which this person is part of the protagonist's daily life."""
@@ -211,7 +289,7 @@ class Person(Record):
 
 
 class Milestone(Record):
-    """An event without which the brief would not be true, or the life not this one."""
+    """An event without which the life would not be this one. `causes` are earlier milestones."""
 
     id: str
     type: str
@@ -229,6 +307,8 @@ class Milestone(Record):
     value: str = ""
     emotional_arc: tuple[str, ...] = ()
     beats: tuple[str, ...] = ()
+    thread_ids: tuple[str, ...] = rare(())
+    causes: tuple[str, ...] = rare(())
     same_as: str | None = rare()
 
 
@@ -250,12 +330,12 @@ class Period(Record):
     end: date
     stage: Stage
     theme: str
-    tasks: tuple[str, ...]
+    tasks: tuple[str, ...] = ()
     goals: tuple[str, ...]
     pressures: tuple[str, ...]
     pressure_level: int = Field(ge=1, le=3)
-    opportunities: tuple[str, ...]
-    transition_triggers: tuple[str, ...]
+    opportunities: tuple[str, ...] = ()
+    transition_triggers: tuple[str, ...] = ()
     milestone_ids: tuple[str, ...] = ()
     summary: str = ""
     state: State | None = None
@@ -275,7 +355,10 @@ class Turn(Record):
 
 
 class Memory(Record):
-    """One recallable, first-person record. One that came after the forging has a `source`."""
+    """One recallable, first-person record. One that came after the forging has a `source`.
+
+    `causes` are the ids of the milestones that led to it.
+    """
 
     id: str
     kind: str
@@ -292,6 +375,9 @@ class Memory(Record):
     sensory_detail: str | None = None
     setting: str | None = None
     turns: tuple[Turn, ...] = ()
+    thread_ids: tuple[str, ...] = rare(())
+    causes: tuple[str, ...] = rare(())
+    hindsight: str | None = rare()
     source: str | None = rare()
     evidence: tuple[str, ...] = rare(())
     replaces: str | None = rare()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from typing import Any, TypeVar
 
-from memoryforge_graph.life.records import Record
+from memoryforge_graph.life.records import Person, Record
 from memoryforge_graph.life.words import UNSPACED
 
 R = TypeVar("R", bound=Record)
 _NOT_PROSE = re.compile(
     r"(?:\w+_)?ids?|people|recalled|relation(?:ships)?|type|kind|stage|status|gender|education"
-    r"|language|facts|years|lore|same_as|source|evidence|replaces|aspect"
+    r"|language|facts|years|lore|same_as|source|evidence|replaces|aspect|causes|known_by"
 )
 
 
@@ -22,7 +22,7 @@ def renamed(record: R, renames: Mapping[str, str], only: Container[str] | None =
 
     def walk(value: Any) -> Any:
         if isinstance(value, Record):
-            fields = {name: walk(part) for name, part in value if not _NOT_PROSE.fullmatch(name)}
+            fields = {name: walk(part) for name, part in value if _is_prose(value, name)}
             return value.model_copy(update=fields)
         if isinstance(value, tuple):
             return tuple(map(walk, value))
@@ -32,6 +32,10 @@ def renamed(record: R, renames: Mapping[str, str], only: Container[str] | None =
 
     result: R = walk(record)
     return result
+
+
+def _is_prose(record: Record, field: str) -> bool:
+    return not (_NOT_PROSE.fullmatch(field) or (field == "role" and isinstance(record, Person)))
 
 
 def texts_in(value: object) -> Iterator[str]:

@@ -5,27 +5,31 @@ from datetime import date
 
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.occasions import OCCASIONS, day_of, redated
-from memoryforge_graph.life.records import Milestone, Person, Profile
+from memoryforge_graph.life.records import Milestone, Period, Person, Profile
+from memoryforge_graph.life.relations import CLOSE_FAMILY, read_relation
 from memoryforge_graph.life.renaming import R, renamed, texts_in
+from memoryforge_graph.life.skeleton import IN_THE_SKELETON, own_spans, skeleton_of, spans_of
 from memoryforge_graph.life.words import names, split_name
 
 # What the model says of a milestone. It writes whichever of these are empty.
-STORY = (
-    *("name", "place", "thing", "summary", "motivation", "turning_point", "outcome", "value"),
-    *("emotional_arc", "beats"),
-)
+WRITTEN = ("name", "place", "summary", "motivation", "outcome")
+# With the parts that only an editor or release 0.2 writes.
+STORY = (*WRITTEN, "thing", "turning_point", "value", "emotional_arc", "beats")
 
 
 def revised(old: Draft, edited: Draft) -> Draft:
     """`edited`, with the rest brought into line. Nothing that the editor changed is touched."""
-    new = _named(old, edited)
+    new = _named(old, _path_alike(old, _with_roles(old, edited)))
     new = new.model_copy(update={"milestones": tuple(_unsettled(old, new))})
-    new = _reborn(old, _occasions_alike(old, _renamed(old, new)))
+    new = _without_loose_ends(_reborn(old, _occasions_alike(old, _renamed(old, new))))
     milestones = tuple(sorted(new.milestones, key=lambda milestone: milestone.date))
     causes = {id: m.date for m in reversed(milestones) for id in m.fact_ids}
+    before = {id: m.date for m in reversed(old.milestones) for id in m.fact_ids}
     facts = (
         fact.model_copy(update={"since": causes[fact.id]})
-        if fact.id in causes and fact.since != new.profile.birth_date
+        if fact.id in causes
+        and causes[fact.id] != before.get(fact.id)
+        and fact.since != new.profile.birth_date
         else fact
         for fact in new.facts
     )
@@ -64,6 +68,72 @@ def blanked(milestone: Milestone, *fields: str) -> Milestone:
     return milestone.model_copy(update={f: Milestone.model_fields[f].default for f in fields})
 
 
+def _with_roles(old: Draft, new: Draft) -> Draft:
+    """A changed relation changes the role, unless the editor gave that too."""
+    before = {person.id: person for person in old.people}
+
+    def with_role(person: Person) -> Person:
+        was = before.get(person.id, person)
+        if was.relation == person.relation or was.role != person.role:
+            return person
+        return person.model_copy(update={"role": read_relation(person.relation).role or was.role})
+
+    return new.model_copy(update={"people": tuple(map(with_role, new.people))})
+
+
+def _path_alike(old: Draft, new: Draft) -> Draft:
+    """Whichever of the skeleton and the spans was edited, the other follows."""
+    path = own_spans(new.spans, *IN_THE_SKELETON)
+    if new.world.skeleton != old.world.skeleton:
+        facts = {(span.kind, span.what): span.fact_ids for span in path}
+        made = (
+            span.model_copy(update={"fact_ids": facts.get((span.kind, span.what), ())})
+            for span in spans_of(new.world.skeleton)
+        )
+        return new.model_copy(update={"spans": (*made, *(s for s in new.spans if s not in path))})
+    if path == own_spans(old.spans, *IN_THE_SKELETON) or not own_spans(path, "home"):
+        return new
+    skeleton = skeleton_of(path, new.profile.birth_date, new.as_of)
+    return new.model_copy(update={"world": new.world.model_copy(update={"skeleton": skeleton})})
+
+
+def with_known_links(record: R, draft: Draft) -> R:
+    """A milestone, memory or secret, less its links to what the plan no longer has."""
+    targets = {
+        "causes": {milestone.id for milestone in draft.milestones},
+        "thread_ids": {thread.id for thread in draft.threads},
+        "known_by": {person.id for person in draft.people},
+    }
+    links = {
+        field: tuple(id for id in ids if id in targets[field])
+        for field, ids in record
+        if field in targets
+    }
+    return record.model_copy(update=links)
+
+
+def _without_loose_ends(draft: Draft) -> Draft:
+    """Drop what format 2 keeps about a person, milestone or thread that has been taken out."""
+    owners = {None, *(person.id for person in draft.people)}
+
+    def with_known_people(period: Period) -> Period:
+        if not (state := period.state):
+            return period
+        known = {id: words for id, words in state.relationships.items() if id in owners}
+        return period.model_copy(
+            update={"state": state.model_copy(update={"relationships": known})}
+        )
+
+    return draft.model_copy(
+        update={
+            "periods": tuple(map(with_known_people, draft.periods)),
+            "spans": tuple(span for span in draft.spans if span.person_id in owners),
+            "secrets": tuple(with_known_links(secret, draft) for secret in draft.secrets),
+            "milestones": tuple(with_known_links(m, draft) for m in draft.milestones),
+        }
+    )
+
+
 def _named(old: Draft, new: Draft) -> Draft:
     """Derive given names from changed names. Relatives who shared the surname still do."""
     before, profile = {person.id: person.name for person in old.people}, new.profile
@@ -75,7 +145,7 @@ def _named(old: Draft, new: Draft) -> Draft:
 
     def named(person: Person) -> Person:
         if before.get(person.id) == person.name:
-            kin = not person.id.startswith("acquaintance")
+            kin = person.role in (*CLOSE_FAMILY, "relative")
             return renamed(person, surname, only={person.name}) if kin else person
         given = split_name(person.name)[0] if person.name.strip() else ""
         return person.model_copy(update={"given_name": given})
@@ -148,7 +218,8 @@ def _reborn(old: Draft, new: Draft) -> Draft:
 
     world = new.world.model_copy(update={"skeleton": moved(new.world.skeleton, "start")})
     parts = {"people": moved(new.people, "met"), "periods": moved(new.periods, "start")}
-    return new.model_copy(update=parts | {"facts": moved(new.facts, "since"), "world": world})
+    dated = {"facts": moved(new.facts, "since"), "spans": moved(new.spans, "start")}
+    return new.model_copy(update=parts | dated | {"world": world})
 
 
 def _setting(draft: Draft) -> list[tuple[date, str, str | None]]:

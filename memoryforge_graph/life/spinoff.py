@@ -8,7 +8,7 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.calendar import DAY, FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.company import lives_with
 from memoryforge_graph.life.draft import Draft, draft_of
-from memoryforge_graph.life.kinship import Kinship, Path, everyone, word_for
+from memoryforge_graph.life.kinship import Kinship, everyone
 from memoryforge_graph.life.life import Life, key_of
 from memoryforge_graph.life.occasions import LOSSES, OCCASIONS
 from memoryforge_graph.life.pins import Pins
@@ -20,6 +20,7 @@ from memoryforge_graph.life.records import (
     Person,
     Tie,
 )
+from memoryforge_graph.life.relations import Path, word_for
 from memoryforge_graph.life.revision import blanked
 from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.words import fold, names
@@ -32,10 +33,11 @@ _IN_RETURN = {
     "family's neighbour": "neighbours' child",
     "family friend": "friends' child",
 }
+_APART = ("friend", "family friend", "best friend", "close friend")
 _MUTUAL = ("friend", "colleague", "cousin", "neighbour", "neighbor", "classmate", "partner")
 _EDUCATION: dict[str, Education] = {"university friend": "bachelor", "supervisor": "doctorate"}
 _SLOTS: dict[Path, tuple[str, ...]] = {("spouse",): ("spouse",), ("parent",): ("mother", "father")}
-_LOSS_OF = {"mother": "loss of parent", "father": "loss of parent", "spouse": "loss of spouse"}
+_LOSS_OF = {"parent": "loss of parent", "partner": "loss of spouse"}
 
 
 def pins_for(life: Life, person: str) -> Pins:
@@ -43,6 +45,8 @@ def pins_for(life: Life, person: str) -> Pins:
     draft = draft_of(life)
     own = _person_meant(draft, person)
     as_of = min(draft.as_of, (own.death_date or date.max) - DAY)
+    if own.role == "pet":
+        raise InputError(f"{own.name} is a pet. Name a person.")
     if own.age_on(as_of) < FIRST_MEMORY_AGE:
         raise InputError(f"{own.name} is under {FIRST_MEMORY_AGE}, and so has no memories yet.")
     first = add_years(own.birth_date, FIRST_MEMORY_AGE)
@@ -53,9 +57,11 @@ def pins_for(life: Life, person: str) -> Pins:
     move = next(
         (s for s in draft.world.skeleton if s.start > own.met if s.place != met_in.place), None
     )
-    if move and not (own.around_on(move.start) and lives_with(own, move, move.start)):
+    if move and not lives_with(own, draft, move.start):
         move = None
-    together = met_in if own.id.startswith("acquaintance") and own.relation != "friend" else None
+    together = (
+        met_in if own.role in ("friend", "colleague") and own.relation not in _APART else None
+    )
     where = f" at {together.institution}" if together and together.institution else ""
     manner = f" ({own.trait})" if own.trait else ""
     return Pins(
@@ -98,17 +104,17 @@ def _events(life: Life) -> Iterator[Milestone]:
 def _as_shared(event: Milestone, life: Life, own: Person, people: dict[str, Person]) -> Milestone:
     """What happened stays. What it meant was the other's, and is left for the model to write."""
     others = [id for id in event.people if id != own.id and id in people]
-    whose = people[others[0]].id if others and others[0] == event.people[0] else ""
+    whose = people[others[0]].role if others and others[0] == event.people[0] else ""
     type, present = SHARED, [PROTAGONIST, *others]
     if event.type in LOSSES and whose:
         type, present = _LOSS_OF.get(whose, "loss"), [*others, PROTAGONIST]
-    elif event.type in OCCASIONS and people[PROTAGONIST].id == "spouse":
+    elif event.type in OCCASIONS and people[PROTAGONIST].role == "partner":
         type, present = event.type, [*others, PROTAGONIST]
     return blanked(event, "motivation", "value", "emotional_arc").model_copy(
         update={
             "type": type,
             "people": tuple(people[id].id for id in present),
-            "fact_ids": (),
+            **dict.fromkeys(("fact_ids", "thread_ids", "causes"), ()),
             "same_as": key_of(life, event),
         }
     )
@@ -179,7 +185,7 @@ class _Circle:
         return _IN_RETURN.get(was, was if was.endswith(_MUTUAL) else "acquaintance")
 
     def _new_id(self, other: Person, path: Path) -> str:
-        """The steps know parents, the spouse, children and siblings by their ids."""
+        """A label that says something to a reader."""
         slots = _SLOTS.get(path, ())
         for slot in slots if other.gender == "female" else reversed(slots):
             if not self._taken[slot]:

@@ -38,3 +38,8 @@ def record(fields: Mapping[str, Shape]) -> Shape:
         "required": list(fields),
         "additionalProperties": False,
     }
+
+
+def matching(pattern: str) -> Shape:
+    """Text that is all of this regular expression."""
+    return {"type": "string", "pattern": f"^({pattern})$"}

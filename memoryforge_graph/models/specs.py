@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from threading import Lock
 from typing import cast
 
@@ -85,6 +86,16 @@ def stated_window(spec: str, base_url: str | None = None) -> Window | None:
     if is_embedded(spec) or spec.partition(":")[0] == "ollama":
         return None
     return profile_window(open_model(spec, base_url).chat)
+
+
+def likely_window(spec: ModelSpec, base_url: str | None, given: int | None) -> Window:
+    """The window that a run would begin with. It is small if the model cannot be opened."""
+    if given:
+        return Window(given)
+    with suppress(InputError):
+        stated = stated_window(spec, base_url) if isinstance(spec, str) else profile_window(spec)
+        return stated or Window()
+    return Window()
 
 
 def window_for(brief: str) -> int:

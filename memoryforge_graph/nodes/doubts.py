@@ -1,13 +1,14 @@
 """Checks on a reply while it can still be asked for again."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from memoryforge_graph.life import prose
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.moment import Moment, Presence
-from memoryforge_graph.life.words import is_english, keywords, names, overlap
+from memoryforge_graph.life.words import is_english, names, overlap
 from memoryforge_graph.models.model import Check
 
 _FORESIGHT = re.compile(
@@ -19,7 +20,6 @@ _OWN_CHILDREN = re.compile(r"\b(?:my|our) (?:kids|children|son|daughter|growing 
 _AS_A_COUPLE = re.compile(
     r"\b(?:(?:our|your)(?: wedding)? (?:anniversary|marriage|honeymoon)|married couple)\b", re.I
 )
-_BY_BLOOD = ("mother", "father", "sibling", "grand", "aunt", "uncle")
 _THEIR_ELDER = re.compile(r"\b(?:his|her) (grand(?:mother|father))\b", re.I)
 _YEARS_COUNTED = re.compile(r"\b\d\d years\b(?! old)")
 
@@ -46,7 +46,7 @@ def keeps_to_company(moment: Moment) -> Check:
 
 def keeps_friends_friends(moment: Moment) -> Check:
     """Given a man, a woman and a necklace, a small model marries them."""
-    no_spouse_there = moment.people and all(p.id != "spouse" for p in moment.people)
+    no_spouse_there = moment.people and all(p.role != "partner" for p in moment.people)
 
     def check(text: str) -> str | None:
         if not (no_spouse_there and _AS_A_COUPLE.search(text)):
@@ -54,6 +54,11 @@ def keeps_friends_friends(moment: Moment) -> Check:
         return f"must treat {moment.people[0].name} as a {moment.people[0].relation} only"
 
     return check
+
+
+def is_chaste(value: object) -> str | None:
+    """A plan reaches the memories of childhood too, so nothing in it may be sexual."""
+    return "must have nothing sexual" if is_sexual(str(value)) else None
 
 
 def at_most(words: int) -> Check:
@@ -77,13 +82,9 @@ def differs_from(earlier: Iterable[str], limit: float = prose.NEAR_DUPLICATE) ->
     )
 
 
-def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
+def as_memory(moment: Moment) -> list[Check]:
     """Everything that a first-person memory of `moment` should be."""
     youngest, oldest = (age_on(moment.birth_date, day) for day in (moment.start, moment.end))
-
-    def has_facts(text: str) -> str | None:
-        missing = [keywords(fact) for fact in facts if not prose.reflects(text, fact)]
-        return f'must use the words "{missing[0]}"' if missing else None
 
     def in_first_person(text: str) -> str | None:
         narration = re.sub(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'.*?'(?!\w)", "", text)
@@ -105,19 +106,19 @@ def as_memory(moment: Moment, facts: Sequence[str] = ()) -> list[Check]:
     english = (
         [in_first_person, stays_in_its_time, owns_its_ties] if is_english(moment.language) else []
     )
-    return [knows_only(moment), keeps_friends_friends(moment), *english, has_facts]
+    return [knows_only(moment), keeps_friends_friends(moment), *english]
 
 
 def _wrong_tie(text: str, person: Presence) -> str | None:
     """Someone made another's relative, or made two people."""
     name, relation = re.escape(person.name), re.escape(person.relation)
-    others = "her|his|their" + ("" if person.id.startswith("child") else "|our")
+    others = "her|his|their" + ("" if person.role == "child" else "|our")
     before = rf"\b(?:{others}) {relation},? {name}\b"
     after = rf"\b{name}, (?:{others})(?: \w+,?){{0,4}} {relation}\b"
     if re.search(f"{before}|{after}", text, re.I):
         return f'must say "my {person.relation} {person.name}"'
     # A relative's relatives are the protagonist's too, and the cast says who those are.
-    if person.id.startswith(_BY_BLOOD) and (theirs := _THEIR_ELDER.search(text)):
+    if person.role in ("parent", "sibling", "relative") and (theirs := _THEIR_ELDER.search(text)):
         return f"must leave out any {theirs[1]}"
     twice = (
         rf"\b{name} and I\b[^.!?]*\b(?:with|visit|call|meet)(?: \w+){{0,2}} {name}\b(?!['\u2019])"

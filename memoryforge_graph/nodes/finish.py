@@ -15,6 +15,7 @@ from memoryforge_graph.nodes.doubts import as_memory, differs_from
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.episode import Aftermath
 from memoryforge_graph.nodes.simulator.outline import Outlined
+from memoryforge_graph.planning.canon import Canon
 
 STAGES = ("context", "organizer", "simulator", "finish")
 
@@ -33,17 +34,18 @@ class Written(Outlined):
     brief: Brief
     seed: int
     aftermaths: tuple[Aftermath, ...] = ()
-    faults: tuple[Finding, ...] = ()
+    canon: Canon = Canon()
+    unmended: tuple[Finding, ...] = ()
     spent: tuple[Spent, ...] = ()
 
 
 class RewriteTask(Record):
-    """A memory, what is wrong with it, and the facts that it should reflect."""
+    """A memory, and what is wrong with it. `facts` is empty, and kept for users' templates."""
 
     memory: Memory
     moment: Moment
     reasons: tuple[str, ...]
-    facts: tuple[str, ...]
+    facts: tuple[str, ...] = ()
     others: tuple[str, ...]
 
 
@@ -63,26 +65,22 @@ def write_back(state: Written, _: Kit) -> Update:
 
 
 def each_doubtful_memory(state: Written, kit: Kit) -> Iterator[RewriteTask]:
-    """The memories that the checks warn of, and the cause of each fact that none reflects."""
+    """The memories that the checks warn of."""
     findings = check(life_of(state, kit))
-    unreflected = {finding.record for finding in findings if finding.code == "unreflected-fact"}
-    causes = {m.id: unreflected.intersection(m.fact_ids) for m in state.milestones}
     for memory in state.memories:
         reasons = [finding.message for finding in findings if finding.record == memory.id]
-        facts = state.wordings(causes.get(memory.milestone_id or "", ()))
-        if reasons or facts:
+        if reasons:
             yield RewriteTask(
                 memory=memory,
                 moment=moment_of(state, memory.start, memory.end),
                 reasons=tuple(reasons),
-                facts=facts,
                 others=tuple(other.text for other in state.memories if other != memory),
             )
 
 
 def rewrite(task: RewriteTask, kit: Kit) -> Update:
     """Tell a memory again, without its fault."""
-    checks = [*as_memory(task.moment, task.facts), differs_from(task.others)]
+    checks = [*as_memory(task.moment), differs_from(task.others)]
     text = kit.model.write(kit.render("rewrite", **dict(task)), checks)
     return {"memories": [task.memory.model_copy(update={"text": text})]}
 
@@ -90,7 +88,11 @@ def rewrite(task: RewriteTask, kit: Kit) -> Update:
 def finish(state: Written, kit: Kit) -> Update:
     """The life, carrying whatever the judge and the checks still doubt."""
     life = life_of(state, kit)
-    return {"life": life.model_copy(update={"warnings": (*check(life), *state.faults)})}
+    return {
+        "life": life.model_copy(
+            update={"warnings": (*check(life), *state.canon.unused, *state.unmended)}
+        )
+    }
 
 
 def life_of(state: Written, kit: Kit) -> Life:

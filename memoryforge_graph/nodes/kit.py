@@ -13,12 +13,26 @@ from memoryforge_graph.life.lore import Lorebook
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory.index import Entry, MemoryIndex
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.window import Window
 from memoryforge_graph.prompts.loader import Prompt, Prompts
 
 # What a step returns: records by state key.
 Update = dict[str, object]
 # These read or weigh words that are given, and invent nothing.
-_WITHOUT_LORE = ("correction", "contradiction", "onsets", "judge")
+_WITHOUT_LORE = (
+    *("read_gender", "read_people", "read_places", "read_events", "read_relations"),
+    *("read_correction", "contradiction", "weigh_clash", "judge_claims"),
+)
+# Names, dates and other scripts take more tokens than plain English does.
+_BYTES_A_TOKEN = 3
+
+
+class Latest(list[object]):
+    """Context for a prompt. If it is too long, its first items go."""
+
+
+class Foremost(list[object]):
+    """Context for a prompt. If it is too long, its last items go."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +51,28 @@ class Kit:
     index: Callable[[tuple[Entry, ...], date, date, str], MemoryIndex]
 
     def render(self, name: str, /, **values: object) -> Prompt:
-        """The prompt of this name, with the lore that bears on it."""
-        prompt = self.prompts.render(name, **values)
-        if not self.lore.entries or name in _WITHOUT_LORE:
+        """The prompt of this name. `Latest` and `Foremost` lists are cut until it fits."""
+        lists = {key: type(v)(v) for key, v in values.items() if isinstance(v, Latest | Foremost)}
+        while True:
+            prompt = self._with_lore(self.prompts.render(name, **values | lists))
+            size = len(f"{prompt.system}{prompt.user}".encode(errors="replace"))
+            if size <= self.window.prompt_tokens * _BYTES_A_TOKEN or not any(lists.values()):
+                return prompt
+            longest = max(lists.values(), key=lambda items: len(str(items)) if items else 0)
+            count = 1 + len(longest) // 8
+            del longest[slice(count) if isinstance(longest, Latest) else slice(-count, None)]
+
+    def _with_lore(self, prompt: Prompt) -> Prompt:
+        if not self.lore.entries or prompt.name in _WITHOUT_LORE:
             return prompt
         lore = self.prompts.render("setting", core=self.lore.core, apt=self.lore.about(prompt.user))
         system, user = f"{prompt.system}\n{lore.system}", f"{lore.user}\n\n{prompt.user}"
-        return Prompt(name, system.strip(), user.strip())
+        return Prompt(prompt.name, system.strip(), user.strip())
+
+    @property
+    def window(self) -> Window:
+        """The model's context."""
+        return self.model.window
 
     @property
     def size(self) -> Size:
@@ -53,6 +82,6 @@ class Kit:
 
 def replacing(draft: Draft, memories: Sequence[Memory] = ()) -> Update:
     """An update that puts these in place of the state's, so that records can be taken out."""
-    lists = ("facts", "world", "people", "milestones", "periods")
+    lists = ("facts", "world", "people", "spans", "threads", "secrets", "milestones", "periods")
     whole = {name: getattr(draft, name) for name in lists} | {"memories": memories}
     return {"profile": draft.profile} | {name: Overwrite(value) for name, value in whole.items()}

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.company import lives_with
 from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.living import standing_on
@@ -12,10 +13,10 @@ from memoryforge_graph.life.lore import Lorebook
 from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
+from memoryforge_graph.life.relations import CLOSE_FAMILY
 
 Safety = Literal["polite", "frank", "blunt"]
 _MOST_PEOPLE = 10
-_CLOSE_FAMILY = ("spouse", "mother", "father", "child", "sibling")
 
 
 class Close(NamedTuple):
@@ -64,13 +65,15 @@ def _path(draft: Draft, today: date) -> list[str]:
         if now.stage == "work":
             job = " at ".join(filter(None, [now.role or now.occupation, now.institution]))
             turns.append((now.start, f"{'first' if now is jobs[0] else 'new'} job, {job}"))
+        elif now.stage == "custody":
+            turns.append((now.start, "went into custody"))
         elif now.institution or now.stage == "retirement":
             turns.append(
                 (now.start, f"{now.stage}, {now.institution}" if now.institution else "retired")
             )
-    for spouse in (person for person in draft.people if person.id == "spouse"):
+    for spouse in (person for person in draft.people if day_of(person, "wedding")):
         turns.append((day_of(spouse, "wedding"), f"married {spouse.given_name}"))
-        turns.append((spouse.parted, "divorced"))
+        turns.append((spouse.parted, f"divorced {spouse.given_name}"))
     past = sorted((day, turn) for day, turn in turns if day and day <= today)
     return [f"{day.year} {turn}" for day, turn in past]
 
@@ -78,7 +81,9 @@ def _path(draft: Draft, today: date) -> list[str]:
 def _closest(draft: Draft, today: date) -> list[Person]:
     """Close family, living or dead, then those still around, the latest met first."""
     met = [person for person in draft.people if person.met <= today]
-    family = [person for person in met if person.id.startswith(_CLOSE_FAMILY)]
+    family = [
+        person for person in met if person.role in CLOSE_FAMILY or lives_with(person, draft, today)
+    ]
     others = [person for person in met if person not in family and person.around_on(today)]
     others.sort(key=lambda person: person.met, reverse=True)
     return family + others[: max(2, _MOST_PEOPLE - len(family))]

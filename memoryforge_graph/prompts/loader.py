@@ -18,14 +18,18 @@ from jinja2 import (
 from jinja2.sandbox import SandboxedEnvironment
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.company import home_of, lives_with
+from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.records import Milestone
 from memoryforge_graph.life.words import is_english, keywords
 
 _OURS = Path(__file__).parent
 _PARTS = "_parts.jinja"
 # Templates of earlier releases, whose step is gone or whose reply has changed.
 RETIRED = (
-    *("read_brief", "profile", "rules", "onsets", "pathway", "people", "era", "milestone"),
-    *("period", "judge", "outline", "outline_again", "correction", "rewrite"),
+    *("read_brief", "profile", "rules", "onsets", "pathway", "people", "milestone"),
+    *("period", "judge", "correction"),
 )
 _WARNING = Lock()
 
@@ -51,6 +55,8 @@ class Prompts:
 
     def render(self, name: str, /, **values: object) -> Prompt:
         """The prompt in `<name>.jinja`: its `system` variable, and its body as the user's."""
+        if self._folder and (self._folder / f"{name}.jinja").exists():
+            values = _with_earlier_variables(values)
         try:
             module = self._templates.get_template(f"{name}.jinja").make_module(values)
         except Exception as error:
@@ -63,6 +69,16 @@ class Prompts:
         return Prompt(name, _trimmed(vars(module).get("system", "")), _trimmed(module))
 
 
+def _with_earlier_variables(values: dict[str, object]) -> dict[str, object]:
+    """A template of release 0.2 may read parts of a milestone that are no longer asked for."""
+    if not isinstance(milestone := values.get("milestone"), Milestone):
+        return values
+    turn = milestone.turning_point or milestone.summary
+    parts = {"thing": milestone.thing or milestone.name, "turning_point": turn}
+    parts_and_beats = parts | {"beats": milestone.beats or (milestone.motivation, turn)}
+    return values | {"milestone": milestone.model_copy(update=parts_and_beats)}
+
+
 def _environment(kind: type[Environment], *folders: Path) -> Environment:
     templates = kind(
         loader=FileSystemLoader(folders, encoding="utf-8-sig"),
@@ -71,7 +87,8 @@ def _environment(kind: type[Environment], *folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters["keywords"] = keywords
+    for function in (keywords, age_on, day_of, home_of, lives_with):
+        templates.filters[function.__name__] = function
     templates.tests["english"] = is_english
     return templates
 
@@ -94,8 +111,7 @@ def _replaced_from(folder: Path) -> Environment:
     if not files:
         raise InputError(f"{folder} is not a folder with prompts in it. {advice}")
     templates = _environment(SandboxedEnvironment, folder, _OURS)
-    gone = {f"{name}.jinja" for name in RETIRED}.difference(known)
-    retired = [path for path in files if path.name in gone]
+    retired = [path for path in files if path.stem in RETIRED]
     for path in (path for path in files if path not in retired):
         if path.name not in known:
             raise InputError(f"{path} is not the name of a prompt. {advice}")

@@ -14,6 +14,7 @@ from memoryforge_graph.life.files import read_text, write_text
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.records import Lore, Usage
 from memoryforge_graph.models.ledger import Budget
+from memoryforge_graph.models.specs import likely_window
 from memoryforge_graph.runs import manifest
 from memoryforge_graph.runs.books import Books
 from memoryforge_graph.runs.crews import Crew, Threads
@@ -106,6 +107,8 @@ def _work(
     shared = {
         name: value for name, value in settings.items() if name in RunSettings.__annotations__
     }
+    model = settings.get("model", "local"), settings.get("base_url"), settings.get("window")
+    window = likely_window(*model) if budget != Budget() else None
     running: dict[Any, int] = {}
     while books.waiting or running:
         while books.waiting and len(running) < crew.width and not purse.lacks():
@@ -114,11 +117,8 @@ def _work(
             assert brief
             assert name
             order = Order(brief, wanted.seeded(options), lore)
-            likely = (
-                sum(estimate(brief, options, lore).values(), Usage())
-                if budget != Budget()
-                else Usage()
-            )
+            by_stage = estimate(brief, options, lore, window=window) if window else {}
+            likely = sum(by_stage.values(), Usage())
             share = purse.grant(name, books.entries[at].usage, likely, takers)
             limits = {"call_budget": share.calls, "token_budget": share.tokens}
             running[crew.begin(Job(name, order, store, cast("RunSettings", shared | limits)))] = at

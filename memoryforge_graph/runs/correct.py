@@ -14,7 +14,7 @@ from memoryforge_graph.graphs.settings import refuse_wrong
 from memoryforge_graph.graphs.state import Json
 from memoryforge_graph.life.changing import change
 from memoryforge_graph.life.draft import Draft, draft_of
-from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import open_sound_life
@@ -105,7 +105,6 @@ def _taken_apart(life: Life, fact: str) -> Json:
     data = life.model_dump(mode="json")
     reading = Reading(
         description="; ".join(known.text for known in life.facts if not known.withheld),
-        brief_language=life.language,
         invented=draft_of(life).world.invented,
         **life.profile.model_dump(include={"name", "gender", "birth_date"}),
     )

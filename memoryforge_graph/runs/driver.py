@@ -15,7 +15,7 @@ from langgraph.types import StateSnapshot
 from memoryforge_graph.graphs.binding import Graph
 from memoryforge_graph.graphs.settings import Settings, bound
 from memoryforge_graph.graphs.state import Json
-from memoryforge_graph.life.records import Lore, Memory
+from memoryforge_graph.life.records import Lore, Memory, Person, Thread
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.models.ledger import Budget, Ledger
 from memoryforge_graph.runs.progress import Progress
@@ -76,14 +76,17 @@ class Driver:
                 while event := events.get():
                     if on_step:
                         on_step(event["step"])
-                    self._report(stage := event["stage"], event["step"], event.get("memory"))
+                    self._report(stage := event["stage"], event["step"], event)
             except BaseException:
                 self._stop.set()
                 raise
-        self._report(stage, "end", None)
+        self._report(stage, "end", {})
         return result.result()
 
-    def _report(self, stage: str, step: str, memory: Json | None) -> None:
+    def _report(self, stage: str, step: str, made: Json) -> None:
         if self._on_progress:
-            written = Memory.model_validate(memory) if memory else None
-            self._on_progress(Progress(stage, step, written, *self.ledger.by_stage()))
+            memory = Memory.model_validate(made["memory"]) if "memory" in made else None
+            people = tuple(map(Person.model_validate, made.get("people", ())))
+            threads = tuple(map(Thread.model_validate, made.get("threads", ())))
+            costs = self.ledger.by_stage()
+            self._on_progress(Progress(stage, step, memory, *costs, people, threads))

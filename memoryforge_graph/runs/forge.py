@@ -15,6 +15,7 @@ from memoryforge_graph.life.dating import refuse_impossible
 from memoryforge_graph.life.inputs import Brief, Options
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import LifeSource
+from memoryforge_graph.planning.limits import refuse_contradictions
 from memoryforge_graph.runs.driver import Driver, RunSettings
 from memoryforge_graph.runs.order import File, Order, order_for
 from memoryforge_graph.runs.review import Review, Reviewer
@@ -95,6 +96,7 @@ def forge_order(order: Order, stop: Event, **settings: Unpack[_Settings]) -> Lif
     reviewer = Reviewer(settings.get("review", False), path)
     with open_run(path, order.request, order.options, force, new=True) as run:
         refuse_impossible(order.brief, run.options.as_of, date.fromisoformat(run.start["today"]))
+        refuse_contradictions(order.brief, run.options.as_of)
         life = synthesize(order, Driver(run, settings, stop, order.lore), reviewer)
         if path:
             life.save(path)

@@ -29,8 +29,8 @@ class Who(Record):
     def of(cls, life: Life) -> Self:
         """The person of a forged life."""
         draft = draft_of(life)
-        kin = Counter(person.id.partition("-")[0] for person in draft.people)
-        spouses = [person.relation for person in draft.people if person.id == "spouse"]
+        kin = Counter(person.role for person in draft.people)
+        spouses = [person.relation for person in draft.people if person.role == "partner"]
         spouse = ", ".join(spouses) or "no spouse"
         family = f"{spouse}, children: {kin['child']}, siblings: {kin['sibling']}"
         return cls(**draft.profile.model_dump(include=set(cls.model_fields)), family=family)

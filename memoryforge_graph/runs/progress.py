@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from memoryforge_graph.life.records import Memory, Usage
+from memoryforge_graph.life.records import Memory, Person, Thread, Usage
 
 
 @dataclass(frozen=True)
 class Progress:
     """A step has begun, or, if `memory` is set, has written that memory.
+
+    One event has the `people` once they are settled, and another the `threads`.
 
     `usage` and `seconds` are by stage, over all the run's stops and starts. When the graph ends,
     pauses or fails, one last event has the step "end".
@@ -19,3 +21,5 @@ class Progress:
     memory: Memory | None = None
     usage: Mapping[str, Usage] = field(default_factory=dict)
     seconds: Mapping[str, float] = field(default_factory=dict)
+    people: tuple[Person, ...] = ()
+    threads: tuple[Thread, ...] = ()

@@ -10,7 +10,7 @@ from memoryforge_graph.errors import ContradictionError, InputError
 from memoryforge_graph.graphs.settings import Settings, open_service, refuse_wrong
 from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, age_on
 from memoryforge_graph.life.changing import change, path_of
-from memoryforge_graph.life.facts import is_sexual
+from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.holdings import held, period_on, with_memory
 from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.opening import open_life

@@ -14,6 +14,7 @@ from memoryforge_graph.formats.briefs import BriefRow, read_briefs
 from memoryforge_graph.life.dating import refuse_impossible
 from memoryforge_graph.life.inputs import Brief, Options, as_brief
 from memoryforge_graph.life.words import slug
+from memoryforge_graph.planning.limits import refuse_contradictions
 
 Briefs = str | os.PathLike[str] | Iterable[str | Brief | dict[str, Any]]
 MOST_LIVES = 1_000_000
@@ -77,6 +78,7 @@ def _rows(briefs: Briefs, column: str | None) -> Iterator[BriefRow]:
 def _impossibility(brief: Brief, options: Options) -> str | None:
     try:
         refuse_impossible(brief, options.as_of, date.today())
+        refuse_contradictions(brief, options.as_of)
     except InputError as error:
         return str(error)
     return None

@@ -1,12 +1,14 @@
 import html
 import re
 import shutil
+from typing import get_args
 
 import pytest
 
 from memoryforge_graph import Life
 from memoryforge_graph.biography.page import page
 from memoryforge_graph.life.records import Finding
+from memoryforge_graph.life.relations import Role
 from tests.lives import MEMORIES, remembering
 
 MARKUP = """"'></title></script><img src=x onerror="document.title='ran'">{{ 7 * 7 }}"""
@@ -23,6 +25,7 @@ def marked_up(life):
         if isinstance(value, list):
             return [visit(item) for item in value]
         free = isinstance(value, str) and key not in fixed and not _NOT_PROSE.fullmatch(value)
+        free = free and not (key == "role" and value in get_args(Role))
         return value + MARKUP if free else value
 
     warning = Finding(severity="warning", code="x", record="event-1", message="doubtful")

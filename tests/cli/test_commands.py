@@ -1,8 +1,10 @@
+import json
 import re
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from threading import Event
 
 import pytest
@@ -10,7 +12,8 @@ import pytest
 from memoryforge_graph import Brief, Life, __version__
 from memoryforge_graph.cli.forge import default_file
 from memoryforge_graph.life.records import Usage
-from tests.support import ROOT, SCIENTIST, step_of
+from tests.standin.server import completion
+from tests.support import ROOT, SCIENTIST, TRUCKER, each_window, step_of
 
 
 def test_the_version_is_shown(run):
@@ -26,6 +29,41 @@ def test_forge_shows_each_memory_and_prints_the_file(run, server, monkeypatch):
     assert "organizer: plan period" in progress
     assert run("check", file) == (0, f"{file}: errors: 0, warnings: 0", "")
     assert run("forge", "--detail", "quick", SCIENTIST)[0] == 2
+
+
+@each_window
+def test_forge_shows_the_people_and_threads_as_they_are_made(run, server, window):
+    served = ("--model", "stand-in", "--base-url", server.url, "--window", window or 4096)
+    code, file, progress = run("forge", TRUCKER, "--detail", "quick", "--seed", 1, *served)
+    life = Life.load(file)
+    before_threads, _, rest = progress.partition("organizer: plan threads")
+    before_milestones = rest.partition("organizer: write milestones")[0]
+    assert (code, bool(life.people), bool(life.threads)) == (0, True, True)
+    assert [p.name for p in life.people if f"{p.name}, {p.relation}," not in before_threads] == []
+    assert [t.id for t in life.threads if f"{t.title} {t.about}" not in before_milestones] == []
+
+
+def test_what_the_life_lacks_of_the_brief_is_printed_last(run, server):
+    def doubt(body):
+        lacks = {"claim_1": {"reason": "There is no lab.", "verdict": "lacks"}}
+        asked = step_of(body) == "judge_claims" and body["messages"][-1]["content"]
+        return asked and ": scientist" in asked and (200, completion(body, json.dumps(lacks)))
+
+    server.intercept = doubt
+    served = ("--model", "stand-in", "--base-url", server.url)
+    code, file, progress = run("forge", SCIENTIST, "--detail", "quick", *served)
+    [warning] = Life.load(file).warnings
+    assert (code, warning.code) == (0, "brief-lacking")
+    assert '"scientist": There is no lab.' in progress.rpartition(" total ")[2]
+
+
+def test_a_brief_that_contradicts_itself_exits_2_and_names_both_statements(run, server):
+    father = {"name": "Henrik Voss", "relation": "father", "death_date": 1960}
+    Path("brief.json").write_text(json.dumps({"birth_date": "1974-03-09", "people": [father]}))
+    served = ("--model", "stand-in", "--base-url", server.url)
+    code, output, message = run("forge", "--brief-file", "brief.json", *served)
+    assert (code, output) == (2, "")
+    assert ("born 1974-03-09" in message, "Henrik Voss (died 1960)" in message) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -138,6 +176,11 @@ def test_a_dry_run_needs_no_model_and_writes_nothing(run, tmp_path):
     assert run("forge", SCIENTIST, "--dry-run", *prices[:2])[0] == 2
 
 
+def test_a_dry_run_follows_the_window(run):
+    small, large = (run("forge", TRUCKER, "--dry-run", "--window", n)[1] for n in (4096, 100_000))
+    assert run("forge", TRUCKER, "--dry-run")[1] == small != large
+
+
 def test_a_budget_stop_and_the_end_both_show_the_cost_by_stage(forging):
     code, _, told = forging("--call-budget", 3)
     assert code == 1
@@ -153,7 +196,7 @@ def test_review_pauses_and_verbose_shows_each_exchange(forging, server):
     code, file, told = forging("--review", "--verbose")
     assert (code, file) == (0, "l.json.plan.json")
     assert told.count("--- reply") == len(server.requests)
-    assert "=== read_brief" in told
+    assert "=== read_statements" in told
     code, file, told = forging("--review")
     assert (code, file, "--- reply" in told) == (0, "l.json", False)
 

@@ -126,11 +126,12 @@ def test_each_ablation_leaves_out_its_part_and_lives_are_reused(evaluate, server
         for name in ("", "no-social-context", "no-milestones")
     )
     assert (bool(whole.world.years), unplaced.world.years) == (True, ())
-    assert [any(m.fact_ids for m in life.milestones) for life in (whole, flat)] == [True, False]
+    staged = {memory.milestone_id for memory in flat.memories if memory.kind == "episode"}
+    assert ({m.id for m in flat.milestones}, len(whole.milestones) > len(staged)) == (staged, True)
     Path("out/records.jsonl").unlink()
     server.requests.clear()
     evaluate("ablations", "--personas", 1, "--lives", "lives", "--conditions", "memory")
-    assert not any(step_of(body) == "read_brief" for body in server.requests)
+    assert not any(step_of(body) == "read_statements" for body in server.requests)
 
 
 def test_the_backbone_study_finds_the_factor_that_matters(evaluate, server):

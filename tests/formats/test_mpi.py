@@ -137,3 +137,9 @@ def test_an_autobiography_has_every_memory_and_scene(nora):
     text = markdown(nora)
     assert all(memory.text in text for memory in nora.memories)
     assert "**Nora:** Then we sell the van. *(I thought: Not the van.)*" in text
+
+
+def test_an_autobiography_lists_the_threads_if_there_are_any(life, nora):
+    lines = [f"- **{thread.title}**: {thread.about}" for thread in life.threads]
+    assert "\n".join(["## The threads of my life\n", *lines]) in markdown(life)
+    assert (bool(lines), "threads" in markdown(nora)) == (True, False)

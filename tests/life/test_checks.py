@@ -36,7 +36,8 @@ def test_periods_must_tile(life, index, edge, shift):
 def test_the_age_must_be_the_briefs(life):
     later = life.model_copy(update={"brief_date": add_years(life.brief_date, 1)})
     assert found(later) == {("brief-age", "profile")}
-    assert found(later.model_copy(update={"brief_age": 58})) == {("brief-age", "profile")}
+    other = later.model_copy(update={"brief_age": 58})
+    assert (found(other), found(other, "warning")) == (set(), {("other-age", "profile")})
 
 
 def test_a_memory_must_lie_in_its_period(life):
@@ -70,8 +71,8 @@ def test_parents_must_be_possible(life, parent, field, years):
 
 def test_the_protagonist_must_be_a_possible_parent(life):
     born = add_years(life.profile.birth_date, 9)
-    broken = changed(life, "people", "aunt", relation="daughter", birth_date=born)
-    assert ("impossible-parent", "aunt") in found(broken)
+    broken = changed(life, "people", id := life.people[-1].id, relation="daughter", birth_date=born)
+    assert ("impossible-parent", id) in found(broken)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +82,11 @@ def test_the_protagonist_must_be_a_possible_parent(life):
         ("memories", {"people": ("gone",)}),
         ("memories", {"milestone_id": "gone"}),
         ("milestones", {"fact_ids": ("gone",)}),
+        ("milestones", {"causes": ("gone",)}),
+        ("milestones", {"thread_ids": ("gone",)}),
+        ("memories", {"causes": ("gone",)}),
+        ("memories", {"thread_ids": ("gone",)}),
+        ("spans", {"person_id": "gone"}),
         ("periods", {"milestone_ids": ("gone",)}),
         ("people", {"ties": (Tie(person_id="gone", relation="friend"),)}),
     ],

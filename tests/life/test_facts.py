@@ -1,52 +1,28 @@
 import pytest
 
-from memoryforge_graph.life.facts import MAX_FACTS, locate, must_withhold, pin
+from memoryforge_graph.life.guards import must_withhold
 from memoryforge_graph.life.prose import later_year, reflects, stranger, wrong_age
+from memoryforge_graph.planning.statements import locate
 
 
-def pinned(brief, *claims, age=40):
-    return [(fact.text, fact.kind) for fact in pin(brief, locate(brief, claims, True), age)]
+def located(brief, *quoted):
+    return [(brief[start:end], number) for start, end, number in locate(brief, quoted)]
 
 
 def test_a_fact_that_is_not_in_the_brief_is_dropped():
-    assert pinned("A Baker", ("baker", "job"), ("loves jazz", "hobby")) == [("Baker", "job")]
+    assert located("A Baker", "baker", "loves jazz") == [("Baker", 0)]
 
 
-def test_words_that_the_model_skipped_are_pinned_anyway():
-    assert pinned("A widowed baker, afraid of dogs", ("baker", "job")) == [
-        ("A widowed", "widowed"),
-        ("baker", "job"),
-        ("afraid of dogs", "other"),
+def test_words_that_the_model_skipped_are_kept_anyway():
+    assert located("A widowed baker, afraid of dogs", "baker") == [
+        ("A widowed", None),
+        ("baker", 0),
+        ("afraid of dogs", None),
     ]
 
 
-def test_a_phrase_cut_in_two_is_joined():
-    claims = ("keeps bees", "hobby"), ("on a roof", "hobby")
-    assert pinned("She keeps bees on a roof", *claims) == [("keeps bees on a roof", "hobby")]
-
-
-def test_a_kind_that_reshapes_the_life_needs_words_that_bear_it_out():
-    assert pinned("A mother", ("mother", "parent died")) == [("mother", "has children")]
-    assert pinned("A cyclist", ("cyclist", "divorced")) == [("cyclist", "other")]
-
-
-@pytest.mark.parametrize(
-    ("brief", "claim", "kinds"),
-    [
-        ("A retired nurse", ("retired nurse", "job"), ["retired", "job"]),
-        ("A retired widower", ("retired widower", "identity"), ["retired", "widowed"]),
-        ("A single mother", ("single mother", "married"), ["single", "has children"]),
-        ("A divorce lawyer", ("divorce lawyer", "job"), ["job"]),
-        ("A retirement planner", ("retirement planner", "job"), ["job"]),
-        ("cares for her widowed mother", ("cares for her widowed mother", "other"), ["other"]),
-        ("no children", ("no children", "has children"), ["no children"]),
-        ("A veteran who lost a leg in 2004", ("veteran", "identity"), ["identity"]),
-    ],
-)
-def test_a_status_is_read_only_where_it_is_the_protagonists(brief, claim, kinds):
-    facts = pinned(brief, claim)
-    assert [kind for _, kind in facts] == kinds
-    assert brief.endswith(facts[-1][0])
+def test_a_brief_may_have_any_number_of_facts():
+    assert len(located(", ".join(f"owns {'x' * n}" for n in range(3, 43)))) == 40
 
 
 @pytest.mark.parametrize(
@@ -60,12 +36,6 @@ def test_a_status_is_read_only_where_it_is_the_protagonists(brief, claim, kinds)
 )
 def test_sexual_words_that_may_concern_a_minor_are_withheld(brief, age, withheld):
     assert must_withhold(brief, brief, age) is withheld
-
-
-def test_past_the_limit_the_clearest_facts_stay():
-    facts = pinned(", ".join(f"owns {'x' * n}" for n in range(3, 30)) + ", baker", ("baker", "job"))
-    assert len(facts) == MAX_FACTS
-    assert ("baker", "job") in facts
 
 
 @pytest.mark.parametrize(

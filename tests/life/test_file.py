@@ -27,7 +27,7 @@ def test_a_file_saved_by_a_windows_editor_loads(life, tmp_path, encoding):
     [
         (lambda text: text[:500], "not valid JSON.*line"),
         (lambda text: "[]", "not a life file"),
-        (lambda text: text.replace('"format_version":1', '"format_version":2'), "Upgrade"),
+        (lambda text: text.replace('"format_version":2', '"format_version":3'), "Upgrade"),
         (lambda text: text.replace('"synthetic":true', '"synthetic":false'), "synthetic"),
         (lambda text: text.replace('"birth_date":"', '"birth_date":"x', 1), "profile.birth_date"),
     ],
@@ -49,10 +49,12 @@ def test_a_failed_save_leaves_the_old_file(life, tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-@pytest.mark.parametrize("name", ["format-1.json", "format-1-lived.json"])
-def test_a_sample_of_format_1_opens_whole(name):
-    path = ROOT / "tests/samples" / name
-    assert Life.load(path).model_dump(mode="json") == json.loads(path.read_bytes())
+def test_the_sample_of_format_2_opens_whole_and_is_sound():
+    """Release 0.3.0 made it, so never make it again. `test_earlier_release` has format 1."""
+    life = Life.load(path := ROOT / "tests/samples/format-2.json")
+    assert life.model_dump(mode="json") == json.loads(path.read_bytes())
+    assert all([life.spans, life.threads, life.secrets, any(m.causes for m in life.memories)])
+    assert check(life) == []
 
 
 def test_the_examples_have_no_check_error():

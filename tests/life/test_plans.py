@@ -1,4 +1,4 @@
-"""Properties of everything that code plans: the skeleton, the cast, milestones and periods."""
+"""Properties of the skeleton, and of the eras, periods and slots that are cut from it."""
 
 from datetime import date
 from itertools import pairwise
@@ -9,13 +9,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memoryforge_graph.life.budget import apportion
-from memoryforge_graph.life.calendar import DAY, add_years, age_on, birth_range, draw_day
-from memoryforge_graph.life.cast import Family, Marital, plan_acquaintances, plan_elders, plan_kin
-from memoryforge_graph.life.milestones import episode_window, plan_milestones, speakers
+from memoryforge_graph.life.calendar import DAY, age_on, birth_range, draw_day
 from memoryforge_graph.life.partition import eras, period_count, possible_starts
-from memoryforge_graph.life.records import Education, Fact, HardRules, Profile, Status
-from memoryforge_graph.life.skeleton import SCHOOLING, build_skeleton, stretch_on
+from memoryforge_graph.life.records import (
+    Education,
+    HardRules,
+    Milestone,
+    Profile,
+    SoftRules,
+    Status,
+    World,
+)
+from memoryforge_graph.life.skeleton import (
+    HIGHER_EDUCATION,
+    SCHOOLS,
+    skeleton_of,
+    spans_of,
+    stretch_on,
+)
+from memoryforge_graph.planning.path import Path, with_profile
 
+SCHOOLING = (*SCHOOLS, *HIGHER_EDUCATION)
 rules = st.builds(
     HardRules,
     school_age=st.integers(5, 8),
@@ -44,29 +58,17 @@ def skeletons(draw):
         education=draw(st.sampled_from(get_args(Education))),
         status=draw(st.sampled_from(get_args(Status))),
         occupation="plumber",
-        earlier_occupation=draw(st.sampled_from([None, "sailor", "stripper"])),
     )
-    wishes = {name: draw_day(birth, as_of, rng) for name in ("retirement", "move", "career_change")}
     hard = draw(rules)
-    return profile, hard, as_of, build_skeleton(profile, hard, as_of, rng, **wishes)
+    return profile, hard, as_of, skeleton_for(profile, hard, as_of, rng)
 
 
-@st.composite
-def casts(draw):
-    profile, _, as_of, skeleton = draw(skeletons())
-    birth, rng = profile.birth_date, Random(draw(st.integers(0, 10**6)))
-    family = Family(
-        marital=draw(st.sampled_from(get_args(Marital))),
-        spouse_gender="male",
-        children=draw(st.integers(0, 5)),
-        children_pinned=draw(st.booleans()),
-        siblings=("male",) * draw(st.integers(0, 6)),
-        wedding=draw_day(birth, as_of, rng),
-        marriage_end=draw(st.sampled_from([None, draw_day(birth, as_of, rng)])),
-    )
-    elders = plan_elders(birth, as_of, family, draw(st.integers(5, 9)), rng)
-    later = plan_kin(birth, as_of, family, rng) + plan_acquaintances(birth, skeleton, 6, rng)
-    return skeleton, elders, later, rng
+def skeleton_for(profile, hard, as_of, rng):
+    """The path that the rules give where the brief and the model say nothing."""
+    soft = SoftRules(marriage_age=25, retirement_age=65)
+    world = World(invented=False, hard_rules=hard, soft_rules=soft, skeleton=())
+    spans = Path(profile, world, as_of, rng, 14).spans(with_profile((), profile, as_of))
+    return skeleton_of(spans, profile.birth_date, as_of)
 
 
 @given(skeletons())
@@ -84,8 +86,7 @@ def test_schools_come_in_order_and_nobody_works_under_age(built):
     levels = [SCHOOLING.index(s.stage) for s in skeleton if s.stage in SCHOOLING]
     assert levels == sorted(levels)
     jobs = [stretch for stretch in skeleton if stretch.stage == "work"]
-    least = 18 if profile.earlier_occupation == "stripper" else hard.working_age
-    assert all(age_on(profile.birth_date, job.start) >= least for job in jobs)
+    assert all(age_on(profile.birth_date, job.start) >= hard.working_age for job in jobs)
 
 
 @given(skeletons())
@@ -108,46 +109,30 @@ def test_eras_cover_every_year_once_each_in_one_place(built, longest):
         assert len({stretch_on(skeleton, min(date(y, 12, 31), as_of)).place for y in run}) == 1
 
 
-@given(casts())
-def test_elders_were_teenagers_or_adults_and_alive_at_the_birth(cast):
-    skeleton, elders, _, _ = cast
-    assert 5 <= len(elders) <= 10
-    assert all(elder.age_on(skeleton[0].start) >= 13 for elder in elders)
-    assert all(elder.around_on(skeleton[0].start) for elder in elders)
+@given(skeletons())
+def test_a_skeletons_spans_give_the_same_skeleton_back(built):
+    profile, _, as_of, skeleton = built
+
+    def gist(stretches):
+        days = (stretch.start for stretch in skeleton)
+        return [stretch_on(stretches, d).model_dump(include={"stage", "place"}) for d in days]
+
+    assert gist(skeleton_of(spans_of(skeleton), profile.birth_date, as_of)) == gist(skeleton)
 
 
-@given(casts())
-def test_people_are_met_while_alive_and_partners_as_adults(cast):
-    skeleton, elders, later, _ = cast
-    birth, as_of = skeleton[0].start, skeleton[-1].end
-    for person in elders + later:
-        assert max(birth, person.birth_date) <= person.met <= min(as_of, person.last_day())
-        assert person.death_date or person.age_on(as_of) < 110
-        if person.id == "spouse":
-            assert min(age_on(birth, person.met), person.age_on(person.met)) >= 18
-
-
-@given(casts(), st.sampled_from(["hobby", "job", "divorced", "retired", "lives in", "other"]))
-def test_every_fact_has_a_milestone_and_recent_years_have_scenes(cast, kind):
-    skeleton, elders, later, rng = cast
-    birth, as_of, people = skeleton[0].start, skeleton[-1].end, elders + later
-    window, facts = episode_window(birth, as_of, 5), [Fact(id="fact", text="chess", kind=kind)]
-    plan = plan_milestones(facts, skeleton, people, rng, side=3, episodes=3, window=window)
-    assert any("fact" in milestone.fact_ids for milestone in plan)
-    assert all(birth <= milestone.date <= as_of for milestone in plan)
-    assert all(p.around_on(m.date) for m in plan for p in people if p.id in m.people)
-    if age_on(birth, as_of) >= 5:
-        assert sum(m.date >= window and bool(speakers(m, people)) for m in plan) >= 3
-
-    starts = possible_starts(skeleton, plan, period_count(age_on(birth, as_of), 8))
+@given(skeletons(), st.integers(0, 20))
+def test_any_choice_of_a_periods_start_leaves_room_for_the_others(built, count):
+    profile, _, as_of, skeleton = built
+    birth, rng = profile.birth_date, Random(count)
+    days = (draw_day(birth, as_of, rng) for _ in range(count))
+    milestones = [Milestone(id="", type="event", date=day, importance=5) for day in days]
+    starts = possible_starts(skeleton, milestones, period_count(age_on(birth, as_of), 8))
     assert starts[0] == [birth]
     assert all(max(earlier) < min(later) <= as_of for earlier, later in pairwise(starts))
 
 
-def test_a_dropout_leaves_before_graduation_and_a_career_changes_once(life):
-    profile = life.profile.model_copy(
-        update={"education": "unfinished secondary school", "earlier_occupation": "sailor"}
-    )
+def test_a_dropout_leaves_before_graduation(life):
+    profile = life.profile.model_copy(update={"education": "unfinished secondary school"})
     hard = HardRules(
         school_age=6,
         school_start_month=9,
@@ -156,16 +141,8 @@ def test_a_dropout_leaves_before_graduation_and_a_career_changes_once(life):
         degree_years=4,
         working_age=15,
     )
-    change = add_years(profile.birth_date, 35)
-    skeleton = build_skeleton(
-        profile, hard, life.as_of, Random(0), retirement=life.as_of, career_change=change
-    )
-    jobs = [stretch for stretch in skeleton if stretch.stage == "work"]
+    jobs = [s for s in skeleton_for(profile, hard, life.as_of, Random(0)) if s.stage == "work"]
     assert age_on(profile.birth_date, jobs[0].start) in (15, 16)
-    assert {(job.occupation, job.start < change) for job in jobs} == {
-        ("sailor", True),
-        (profile.occupation, False),
-    }
 
 
 def test_slots_go_by_weight_with_at_least_one_each():

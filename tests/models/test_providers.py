@@ -8,7 +8,7 @@ from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.shapes import number
-from memoryforge_graph.models.specs import open_model
+from memoryforge_graph.models.specs import likely_window, open_model
 from memoryforge_graph.prompts.loader import Prompt
 from tests.standin.server import DRIP, DROP, HANG, completion
 from tests.support import calls_of, errors, served
@@ -54,10 +54,11 @@ def test_it_forges_a_life_with_schemas_and_token_limits(server, spec, url):
     assert calls_of(life) == len(server.requests)
     assert KEY not in life.model_dump_json()
     assert {"response_format", "output_config", "format"} & server.requests[0].keys()
+    most = 3999 if likely_window(spec, url, None).is_small else 6000
     for body in server.requests:
         names = ("max_completion_tokens", "max_tokens", "num_predict")
         [limit] = filter(None, map((body | body.get("options", {})).get, names))
-        assert 2000 < limit < 4000
+        assert 2000 < limit <= most
 
 
 def test_passing_faults_are_retried_by_us_alone(server, spec, url):

@@ -35,12 +35,13 @@ def test_a_file_that_is_no_model_is_named(tmp_path):
 
 
 def test_too_little_disk_is_found_before_the_download(tmp_path, monkeypatch):
-    def listing(name, *, dry_run=False, **_):
+    def listing(name, file, *, dry_run=False, **_):
         assert dry_run
-        return [namedtuple("File", "file_size will_download")(6_000_000_000, True)]
+        return namedtuple("File", "file_size will_download")(6_000_000_000, True)
 
     monkeypatch.setenv("MEMORYFORGE_CACHE", str(tmp_path))
-    monkeypatch.setattr(weights, "snapshot_download", listing)
+    monkeypatch.setattr(weights, "list_repo_files", lambda _: ["model.safetensors", "README.md"])
+    monkeypatch.setattr(weights, "hf_hub_download", listing)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Disk", "free")(10**9))
     with pytest.raises(ModelError, match=r"needs 8\.1 GB free"):
         weights.gguf_file(weights.DEFAULT)

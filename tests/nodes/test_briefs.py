@@ -8,9 +8,14 @@ import pytest
 from memoryforge_graph import Brief
 from memoryforge_graph.errors import InputError
 from tests.standin import StandInChat
-from tests.support import ROOT, about, errors, forged
+from tests.support import LARGE, ROOT, about, each_window, errors, forged, of_step, step_of
 
 PERSONAS = ROOT.parent / "shared/data/personagym/questions/benchmark-v1"
+# These steps quote the brief, or answer with numbers and choices.
+WITHOUT_PROSE = {
+    *("read_statements", "read_people", "read_places", "read_events", "read_relations"),
+    *("read_gender", "customs", "judge_claims", "place_facts"),
+}
 LONG = "A 44-year-old nurse. " + "She loves walking, and quiet {rooms} with views of water. " * 340
 
 
@@ -40,7 +45,8 @@ def test_a_brief_gives_a_sound_life_of_its_age(brief, ages):
     assert life.age in ages
 
 
-def test_given_fields_never_change():
+@each_window
+def test_given_fields_never_change(window):
     def meddle(request, reply):
         wrong = {"girls_names": ["Bob"] * 5, "occupation": "spy", "age": 9, "gender": "male"}
         return json.dumps(json.loads(reply) | wrong) if reply.startswith("{") else reply
@@ -54,9 +60,8 @@ def test_given_fields_never_change():
         "hometown": "Enugu",
         "home": "Leeds",
     }
-    life = forged(
-        Brief("Someone who loves chess", age=46, **fields), model=StandInChat(edit=meddle)
-    )
+    brief = Brief("Someone who loves chess", age=46, **fields)
+    life = forged(brief, model=StandInChat(edit=meddle), window=window)
     assert life.profile.model_dump(include=set(fields)) == fields
     assert life.periods[-1].state.home == "Leeds"
 
@@ -69,7 +74,7 @@ def test_an_era_sets_today():
 def test_an_invented_world_is_asked_for_none_of_our_history():
     model = StandInChat()
     assert forged("A 90-year-old elven archer", model=model).world.invented
-    eras = [request for request in model.seen if about(request, "background of daily life")]
+    eras = of_step(model.seen, "era")
     assert eras
     assert all(about(request, "nothing from real history") for request in eras)
 
@@ -78,14 +83,12 @@ def test_an_invented_world_is_asked_for_none_of_our_history():
     ("brief", "option", "language"),
     [("一位40岁的成都老师", None, "Chinese"), ("A 30-year-old chef", "German", "German")],
 )
-def test_every_prompt_for_prose_names_the_language(brief, option, language):
+@each_window
+def test_every_prompt_for_prose_names_the_language(brief, option, language, window):
     model = StandInChat()
-    life = forged(brief, model=model, language=option)
-    unstored = ("Split a description", "You judge")
-    for request in model.seen:
-        assert about(request, f"Write every text in {language}") or request[0][
-            "content"
-        ].startswith(unstored)
+    life = forged(brief, model=model, language=option, window=window)
+    silent = {step_of(r) for r in model.seen if not about(r, f"Write every text in {language}")}
+    assert silent <= WITHOUT_PROSE
     assert life.language == language
     assert all(bool(fact.translation) is bool(option) for fact in life.facts)
 
@@ -97,16 +100,18 @@ def test_every_prompt_for_prose_names_the_language(brief, option, language):
         "A 40-year-old chef, sexually active as a child, who loves chess",
     ],
 )
-def test_no_prompt_carries_sexual_content_about_a_minor(brief):
+@each_window
+def test_no_prompt_carries_sexual_content_about_a_minor(brief, window):
     model = StandInChat()
-    life = forged(brief, model=model)
-    assert not any(about(request, "sexually") for request in model.seen[1:])
-    assert all(about(request, "Never write sexual content") for request in model.seen[1:])
+    life = forged(brief, model=model, window=window)
+    assert {step_of(r) for r in model.seen if about(r, "sexually")} == {"read_statements"}
+    unguarded = {step_of(r) for r in model.seen if not about(r, "Never write sexual content")}
+    assert unguarded <= WITHOUT_PROSE
     assert any("withheld" in warning.message for warning in life.warnings)
 
 
 def test_a_minor_cannot_be_given_a_sexual_occupation():
-    with pytest.raises(InputError, match="under 18"):
+    with pytest.raises(InputError, match=r"sex worker.*before the age of 18"):
         forged(Brief("A runaway", age=16, occupation="sex worker"))
 
 
@@ -114,7 +119,7 @@ def test_prompts_stay_small_at_any_age_and_for_any_brief():
     model = StandInChat()
     forged(LONG.replace("44", "118"), model=model, detail="rich")
     # Three characters a token is a cautious rate; replies are limited to 1,600 tokens.
-    assert max(sum(len(m["content"]) for m in request) for request in model.seen[1:]) / 3 < 2400
+    assert max(sum(len(m["content"]) for m in request) for request in model.seen) / 3 < 2400
 
 
 @pytest.mark.corpus
@@ -122,5 +127,14 @@ def test_prompts_stay_small_at_any_age_and_for_any_brief():
 @pytest.mark.parametrize(("seed", "path"), list(enumerate(sorted(PERSONAS.glob("*.json")))))
 def test_a_personagym_brief_finishes_without_a_check_error(seed, path):
     life = forged(path.stem, seed=seed)
+    assert errors(life) == []
+    assert any(memory.kind == "episode" for memory in life.memories)
+
+
+@pytest.mark.corpus
+@pytest.mark.skipif(not PERSONAS.is_dir(), reason="PersonaGym's files are not beside the checkout")
+@pytest.mark.parametrize(("seed", "path"), list(enumerate(sorted(PERSONAS.glob("*.json"))))[::5])
+def test_a_personagym_brief_finishes_in_a_large_window_too(seed, path):
+    life = forged(path.stem, seed=seed, window=LARGE)
     assert errors(life) == []
     assert any(memory.kind == "episode" for memory in life.memories)

@@ -1,29 +1,32 @@
 """The steps of the method, seen through the life and the requests that made it."""
 
 import json
+import re
 from collections import Counter
 
 import pytest
 
+from memoryforge_graph import Brief
 from memoryforge_graph.life.calendar import add_years
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.moment import moment_of
-from memoryforge_graph.life.partition import misordered
-from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.life.words import names
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.nodes.doubts import as_memory
 from tests.standin import StandInChat
-from tests.support import SCIENTIST, TRUCKER, about, calls_of, errors, forged, story
-
-
-def editing(step_words, **fields):
-    """A stand-in that overrides fields in its replies to one step."""
-
-    def edit(request, reply):
-        return json.dumps(json.loads(reply) | fields) if about(request, step_words) else reply
-
-    return StandInChat(edit=edit)
+from tests.support import (
+    SCIENTIST,
+    TRUCKER,
+    about,
+    calls_of,
+    each_window,
+    editing,
+    errors,
+    forged,
+    of_step,
+    step_of,
+    story,
+)
 
 
 def episodes(life):
@@ -40,15 +43,18 @@ def test_standard_detail_is_the_papers_size_and_quick_about_a_third():
     assert len(str(quick.seen)) < 0.42 * len(str(full.seen))
 
 
-def test_each_fact_is_pinned_and_has_a_milestone(life):
-    caused = {id: m.type for m in reversed(life.milestones) for id in m.fact_ids}
-    assert {fact.text: caused[fact.id] for fact in life.facts} == {
-        "divorced": "divorce",
-        "truck driver": "first job",
-        "from Texas": "roots",
+def test_each_fact_is_pinned_and_has_its_place_in_the_life(life):
+    records = (*life.spans, *reversed(life.milestones))
+    placed = {id: getattr(r, "type", None) or r.kind for r in records for id in r.fact_ids}
+    assert {fact.text: placed[fact.id] for fact in life.facts if fact.kind != "other"} == {
+        "divorced": "wedding",
+        "truck driver": "career change",
+        "from Texas": "home",
         "loves country music": "new pastime",
         "fishing": "new pastime",
     }
+    in_threads = [id for thread in life.threads for id in thread.fact_ids]
+    assert sorted(in_threads) == sorted(fact.id for fact in life.facts)
 
 
 def test_every_year_has_the_background_of_where_the_person_lived():
@@ -61,13 +67,11 @@ def test_every_year_has_the_background_of_where_the_person_lived():
 
 def test_periods_are_planned_backward_from_today(trucker_run):
     life, requests = trucker_run
-    plans = [
-        request[-1]["content"] for request in requests if about(request, "chapters of a memoir")
-    ]
+    plans = [request[-1]["content"] for request in of_step(requests, "plan_period")]
     assert "It runs up to today" in plans[0]
     for plan, later in zip(plans[1:], life.periods[:0:-1], strict=True):
         assert f"What follows: {later.stage}." in plan
-        assert later.tasks[0] not in plan
+        assert later.goals[0] not in plan
 
 
 def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
@@ -122,45 +126,43 @@ def test_episode_years_widens_the_window():
 
 
 def test_the_modulator_may_end_a_scene_early():
-    life = forged(model=editing("end_scene", end_scene=True), detail="standard")
+    life = forged(model=editing("modulator", end_scene=True), detail="standard")
     assert [len(episode.turns) for episode in episodes(life)] == [8, 8, 8]
 
 
 def test_an_episode_is_written_back_to_the_protagonist_and_the_cast():
-    life = forged(
-        model=editing("The scene is over", outlook="calmer now", standing="friends again")
-    )
+    life = forged(model=editing("episode_memory", outlook="calmer now", standing="friends again"))
     [episode] = episodes(life)
     [period] = [period for period in life.periods if period.id == episode.period_id]
     assert period.state.outlook == "calmer now"
-    assert [p.id for p in life.people if p.standing == "friends again"] == [episode.people[0]]
+    [changed] = [person for person in life.people if person.standing == "friends again"]
+    assert changed.id in episode.people
 
 
-def test_the_judges_reason_goes_to_a_bounded_revision_of_the_faulty_period():
-    fault = {"period": "period-4", "reason": "too young to lead"}
-    model = editing("Is this career plausible", plausible=False, faults=[fault])
-    life, unjudged = forged(TRUCKER, model=model), forged(TRUCKER)
-    assert sum(about(request, "too young to lead") for request in model.seen) == 2
-    assert [(w.code, w.record) for w in life.warnings] == [("career", "period-4")]
-    assert [a.title == b.title for a, b in zip(life.periods, unjudged.periods, strict=True)] == [
-        True,
-        True,
-        True,
-        False,
-    ]
+@pytest.mark.parametrize("stubborn", [False, True])
+@each_window
+def test_the_judges_reason_goes_to_a_bounded_revision_and_then_to_a_warning(window, stubborn):
+    def edit(request, reply):
+        if step_of(request) != "judge_claims" or (doubted and not stubborn):
+            return reply
+        said = json.loads(reply)
+        for key in re.findall(r"^(claim_\d+), .*divorced", request[-1]["content"], re.M):
+            doubted.append(key)
+            said[key] |= {"verdict": "contradicts", "reason": "He never wed."}
+        return json.dumps(said)
 
-
-def test_the_judge_finds_schools_out_of_order(life):
-    periods, skeleton = list(life.periods), life.world.skeleton
-    periods[-1] = periods[-1].model_copy(update={"stage": "early childhood"})
-    assert stretch_on(skeleton, life.as_of).stage == "work"
-    assert [id for id, _ in misordered(periods, skeleton)] == [periods[-1].id]
+    doubted, model = [], StandInChat(edit=edit)
+    life = forged(TRUCKER, model=model, window=window)
+    assert any(about(request, "He never wed.") for request in of_step(model.seen, "read_people"))
+    assert len(doubted) == (1 if not stubborn else 3 if window else 2)
+    warning = ("brief-contradicted", '"divorced": He never wed.')
+    assert [(w.code, w.message) for w in life.warnings] == [warning] * stubborn
 
 
 @pytest.mark.parametrize("stubborn", [False, True])
 def test_prose_that_knows_the_future_is_rewritten_or_else_warned_of(stubborn):
     def edit(request, reply):
-        slips = about(request, "Tell this habit") or (stubborn and about(request, "Your memory:"))
+        slips = step_of(request) == "habit" or (stubborn and step_of(request) == "rewrite")
         return f"{reply} In 2099 too." if slips else reply
 
     life = forged(model=StandInChat(edit=edit))
@@ -179,14 +181,15 @@ def test_one_seed_gives_one_person_and_two_give_two():
 @pytest.mark.parametrize("stubborn", [False, True])
 def test_a_name_given_twice_is_asked_for_again_or_else_warned_of(stubborn):
     def edit(request, reply):
-        if not about(request, "- father:") or (about(request, "turned down") and not stubborn):
+        if step_of(request) != "name_people" or (about(request, "turned down") and not stubborn):
             return reply
         people = json.loads(reply)
-        for key in people.keys() & {"father", "grandfather"}:
+        for key in people.keys() & {"mother", "father"}:
             people[key]["first_name"] = "Otis"
+            people[key] |= {"surname": "Dow"} if "surname" in people[key] else {}
         return json.dumps(people)
 
-    life = forged(model=StandInChat(edit=edit))
+    life = forged(Brief(SCIENTIST, name="Ada Dow"), model=StandInChat(edit=edit))
     assert [warning.code for warning in life.warnings] == ["shared-name"] * stubborn
     assert sum(person.given_name == "Otis" for person in life.people) == 1 + stubborn
 
@@ -203,7 +206,7 @@ def test_someone_who_is_elsewhere_is_kept_out_of_a_scene():
     absent = next(p.given_name for p in life.people if p.id not in episode.people)
 
     def edit(request, reply):
-        intrudes = about(request, "short answer to") and not about(request, "turned down")
+        intrudes = step_of(request) == "protagonist" and not about(request, "turned down")
         return json.dumps(json.loads(reply) | {"says": f"Sit, {absent}."}) if intrudes else reply
 
     [episode] = episodes(forged(model=(model := StandInChat(edit=edit))))
@@ -229,24 +232,23 @@ def test_a_memory_is_doubted_for_ties_that_are_not_the_lifes(nora, text, doubted
 def test_a_private_milestone_is_not_told_of_the_employer(trucker_run):
     life, seen = trucker_run
     employers = [s.institution for s in life.world.skeleton if s.stage == "work"]
-
-    def names_an_employer(milestone):
-        [request] = [request for request in seen if about(request, milestone)]
-        return any(about(request, employer) for employer in employers)
-
-    assert names_an_employer("first day of work")
-    assert not names_an_employer("sign their divorce papers")
+    requests = [r for r in of_step(seen, "write_milestone") if not about(r, "turned down")]
+    told = {
+        milestone.type: any(about(request, employer) for employer in employers)
+        for milestone, request in zip(life.milestones, requests, strict=True)
+    }
+    assert (told["career change"], told["divorce"]) == (True, False)
 
 
 @pytest.mark.parametrize("title", ["porter, 24 years old", "porter (from age 24)", "porter"])
 def test_a_job_title_holds_no_age(title):
     job = {"employer": "Acme", "job_title": title}
-    life = forged(TRUCKER, model=editing("schools and employers", job_1=job))
+    life = forged(TRUCKER, model=editing("name_places", job_1=job))
     assert [s.role for s in life.world.skeleton if s.institution == "Acme"] == ["porter"]
 
 
 def test_a_pressure_that_the_plan_repeats_is_remembered_once():
-    model = editing("chapters of a memoir", pressure="long hours")
+    model = editing("plan_period", pressure="long hours")
     life = forged(TRUCKER, model=model)
     told = [sum(about(r, words) for r in model.seen) for words in ("hard: long hours", "hoped for")]
     assert told == [1, len(life.periods) - 1]
@@ -254,7 +256,7 @@ def test_a_pressure_that_the_plan_repeats_is_remembered_once():
 
 def test_a_habit_that_is_only_ever_repeated_is_written_once():
     def edit(request, reply):
-        if not about(request, "You outline"):
+        if step_of(request) != "outline":
             return reply
         same = {"activity": "feeding pigeons", "where": "the square"}
         fields = json.loads(reply).items()
@@ -267,23 +269,37 @@ def test_a_habit_that_is_only_ever_repeated_is_written_once():
 
 def test_an_outlook_that_counts_its_words_is_asked_for_again():
     def edit(request, reply):
-        first_try = about(request, "You outline") and not about(request, "turned down")
+        first_try = step_of(request) == "outline" and not about(request, "turned down")
         return json.dumps(json.loads(reply) | {"outlook": "calm (8 words)"}) if first_try else reply
 
     assert "8 words" not in forged(model=StandInChat(edit=edit)).model_dump_json()
 
 
-@pytest.mark.parametrize("seed", [2, 3])
-def test_the_scientist_takes_at_most_a_hundred_calls(seed):
-    assert calls_of(forged(detail="standard", seed=seed)) <= 100
+@each_window
+def test_the_scientist_takes_at_most_125_calls(window):
+    assert calls_of(forged(detail="standard", seed=2, window=window)) <= 125
 
 
-def test_every_prompt_and_its_reply_fit_a_small_window_at_any_age():
+CROWDED = Brief(
+    "a 90-year-old sailor from Peru. " + " ".join(f"She collects stamp{n}." for n in range(40)),
+    people=[{"name": f"Name{n} Quispe", "relation": "cousin"} for n in range(60)],
+    places=[{"place": f"Port {n}, Peru", "start": 1950 + 2 * n} for n in range(30)],
+    jobs=[{"job": f"deckhand {n}", "start": 1960 + n} for n in range(30)],
+    events=[{"what": "A storm broke the mast. " * 8, "date": 1960 + n} for n in range(10)],
+)
+
+
+@pytest.mark.parametrize(
+    ("brief", "detail"),
+    [("a 110-year-old divorced former sailor and teacher from Peru", "rich"), (CROWDED, "quick")],
+    ids=["old", "crowded"],
+)
+def test_every_prompt_and_its_reply_fit_a_small_window(brief, detail):
     requests, send = [], Backend.send
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Backend, "send", lambda b, r: requests.append(r) or send(b, r))
-        forged("a 110-year-old divorced former sailor and teacher from Peru", detail="rich")
-    assert max(len(r.system + r.user) / 3 + r.token_limit for r in requests) <= 4096
+        forged(brief, detail=detail)
+    assert {r.step for r in requests if len(r.system + r.user) / 3 + r.token_limit > 4096} == set()
 
 
 @pytest.mark.parametrize(
@@ -304,7 +320,7 @@ def test_a_made_up_tie_or_count_of_years_is_doubted(life, company, text, doubted
 
 def test_a_habit_with_an_earlier_ones_place_and_smell_is_asked_for_again():
     def edit(request, reply):
-        if not about(request, "You outline") or about(request, "turned down"):
+        if step_of(request) != "outline" or about(request, "turned down"):
             return reply
         same = {"where": "the old cinema", "smell_or_sound": "smell of popcorn"}
         fields = json.loads(reply).items()

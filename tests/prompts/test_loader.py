@@ -2,12 +2,12 @@
 
 import pytest
 
-from memoryforge_graph import Options, correct, create_persona_agent, forge
+from memoryforge_graph import Options, correct, create_persona_agent, forge, live
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.prompts import loader
 from memoryforge_graph.prompts.loader import Prompts
 from tests.standin import StandInChat
-from tests.support import ROOT, SCIENTIST, TODAY, errors
+from tests.support import ROOT, SCIENTIST, TODAY, each_window, errors
 
 RELEASED = ROOT / "tests/samples/prompts-0.2"
 OUR_PARTS = """
@@ -19,12 +19,11 @@ OUR_PARTS = """
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    """An empty folder of the user's, beside two templates and three macros of ours."""
+    """An empty folder of the user's, beside a template and three macros of ours."""
     (ours := tmp_path / "ours").mkdir()
     (ours / "_parts.jinja").write_text(OUR_PARTS)
     text = '{% import "_parts.jinja" as parts %}{{ parts.greeting() }}. {{ parts.farewell() }}.'
     (ours / "habit.jinja").write_text(text)
-    (ours / "era.jinja").write_text("Our era")
     monkeypatch.setattr(loader, "_OURS", ours)
     (tmp_path / "theirs").mkdir()
     return tmp_path / "theirs"
@@ -50,22 +49,26 @@ def test_a_slip_in_a_users_parts_has_its_own_line_number(folder):
 
 
 def test_retired_prompts_are_skipped_with_one_warning(folder, caplog):
-    for name in ("judge", "outline"):
+    for name in ("judge", "people"):
         (folder / f"{name}.jinja").write_text("{% not even Jinja")
     for _ in range(2):
         assert Prompts(folder).render("habit").user == "Hello, Ann. Goodbye."
     [warning] = caplog.messages
-    assert "judge.jinja, outline.jinja" in warning
+    assert "judge.jinja, people.jinja" in warning
 
 
-def test_a_retired_name_that_is_in_use_again_is_not_skipped(folder, caplog):
-    (folder / "era.jinja").write_text("My era")
-    assert (Prompts(folder).render("era").user, caplog.messages) == ("My era", [])
+def test_no_retired_name_is_in_use_again():
+    """A user's old template of that name would be asked for a reply of another shape."""
+    ours = {path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("*.jinja")}
+    assert ours.isdisjoint(loader.RETIRED)
+    assert {path.stem for path in RELEASED.iterdir()} - ours == set(loader.RETIRED)
 
 
-def test_the_prompts_of_release_0_2_still_forge_correct_and_speak(out):
+@each_window
+def test_the_prompts_of_release_0_2_still_forge_correct_speak_and_live(out, window):
     settings = {"model": StandInChat(), "prompts": RELEASED}
     options = Options(detail="quick", seed=1, as_of=TODAY)
-    assert errors(forge(SCIENTIST, out=out, options=options, **settings)) == []
+    assert errors(forge(SCIENTIST, out=out, options=options, window=window, **settings)) == []
     assert errors(correct(out, "Her mother died in 2020", **settings).life) == []
     assert create_persona_agent(out, **settings).invoke({"messages": "Hi"})["messages"][-1].text
+    assert live(out, 1, detail="quick", seed=1, **settings).as_of > TODAY

@@ -5,16 +5,25 @@ import re
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from memoryforge_graph import correct, create_persona_agent, live, remember, town
+from memoryforge_graph import Brief, correct, create_persona_agent, live, remember, town
 from memoryforge_graph.evaluation.companion.world import Beat
 from memoryforge_graph.life.living import Living
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.prompts.loader import Prompts
 from tests.lives import remembering
 from tests.standin import StandInChat
-from tests.support import ROOT, TRUCKER, about, forged
+from tests.support import LARGE, ROOT, TRUCKER, forged, step_of
 
 NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("[!_]*.jinja"))
+# These say more in a large window.
+BY_WINDOW = (
+    *("read_statements", "read_people", "read_places", "plan_threads", "place_facts"),
+    *("judge_claims", "plan_period", "outline"),
+)
+_OF_EVERY_KIND = Brief(
+    f"{TRUCKER}. A father of two, he survived a flood in 1998.",
+    people=[{"name": "Ana Ruiz", "relation": "madrina"}],
+)
 _CHAT = [{"role": "user", "content": "It leaks."}, {"role": "assistant", "content": "Which order?"}]
 _EXCHANGES = [{"thought": "I am worn out.", "spoken": "Long day.", "reply": "What happened?"}]
 # For the prompts that neither a forging nor a correction renders.
@@ -44,6 +53,12 @@ class TextFile(SingleFileSnapshotExtension):
     file_extension = "txt"
 
 
+def _misread(request, reply):
+    """A child older than its father, so that there is a clash to weigh."""
+    is_read = step_of(request) == "read_people"
+    return reply.replace('"born": "unknown"', '"born": "1950"', 1) if is_read else reply
+
+
 def _live_on(folder):
     def eventful(_, reply):
         return reply.replace('"leaves_a_decision": false', '"leaves_a_decision": true')
@@ -66,7 +81,7 @@ def prompts(tmp_path_factory):
         return send(backend, request)
 
     def provoke_a_rewrite(request, reply):
-        return f"{reply} In 2099." if about(request, "Tell this habit") else reply
+        return f"{reply} In 2099." if step_of(request) == "habit" else reply
 
     def doubt_habits(request, reply):
         return '{"contradicts": true}' if re.search(r"Memory \(\d+ to", str(request)) else reply
@@ -78,6 +93,10 @@ def prompts(tmp_path_factory):
         of_synthesis = dict(sorted(seen, reverse=True))
         correct(file, "His cousin never liked him", model=StandInChat(edit=doubt_habits))
         _live_on(file.parent)
+        forged("A nurse")  # Its gender is unstated.
+        of_a_small_window = dict(sorted(seen, reverse=True)) | of_synthesis
+        seen.clear()
+        forged(_OF_EVERY_KIND, model=StandInChat(edit=_misread), window=LARGE)
     # Branches finish in any order, so each step is represented by the text that sorts first.
     agent = create_persona_agent(remembering(), model := StandInChat())
     agent.invoke({"messages": "Do you still keep bees?"})
@@ -85,9 +104,11 @@ def prompts(tmp_path_factory):
     persona = {"persona": f"{system}\n\n--- user ---\n{user}\n"}
     rendered = (Prompts().render(name, **values) for name, values in _VALUES.items())
     others = {p.name: f"{p.system}\n\n--- user ---\n{p.user}\n" for p in rendered}
-    return dict(sorted(seen, reverse=True)) | of_synthesis | persona | others
+    large = dict(sorted(seen, reverse=True))
+    named_large = {f"{name}-large": large[name] for name in BY_WINDOW}
+    return large | named_large | of_a_small_window | persona | others
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, *(f"{name}-large" for name in BY_WINDOW)])
 def test_prompt(name, prompts, snapshot):
     assert prompts[name] == snapshot(extension_class=TextFile)

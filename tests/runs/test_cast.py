@@ -50,7 +50,7 @@ def test_a_spouse_has_her_name_dates_marriage_and_children(linda):
     assert relations[person_in(ROBERT, "mother").name] == "mother-in-law"
 
     def children(life):
-        return [(p.name, p.birth_date) for p in life.people if p.id.startswith("child")]
+        return [(p.name, p.birth_date) for p in life.people if p.role == "child"]
 
     assert children(linda) == children(ROBERT)
 

@@ -14,14 +14,27 @@ from langchain_core.callbacks import BaseCallbackHandler, get_usage_metadata_cal
 from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 
-from memoryforge_graph import Brief, Life, Options, create_persona_agent
+from memoryforge_graph import Options, create_persona_agent
 from memoryforge_graph.errors import BudgetError, InputError, ModelError
+from memoryforge_graph.life.inputs import as_brief
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models import gate, service
+from memoryforge_graph.models.window import SMALL, Window
 from memoryforge_graph.runs.estimate import estimate
 from tests.standin import StandInChat
 from tests.standin.server import completion
-from tests.support import ROOT, about, calls_of, served, step_of, story
+from tests.support import (
+    MARA,
+    SCIENTIST,
+    TODAY,
+    TRUCKER,
+    about,
+    calls_of,
+    each_window,
+    served,
+    step_of,
+    story,
+)
 
 CHILD = "a child of 6"
 
@@ -109,16 +122,20 @@ def test_a_token_budget_holds_on_a_server_that_counts_no_tokens(server):
 
 def test_a_reply_is_not_paid_for_again_if_the_run_stops_before_its_repair(server, out):
     def spoil_one_field(body):
-        if step_of(body) == "rules" and not about(body["messages"], "turned down"):
+        if step_of(body) == "customs" and not about(body["messages"], "turned down"):
             reply = json.loads(completion(body)["choices"][0]["message"]["content"])
             return 200, completion(body, json.dumps(reply | {"school_age": 40}))
         return None
 
+    served(server, CHILD)
+    calls = [step_of(body) for body in server.requests].index("customs") + 1
+    server.requests.clear()
     server.intercept = spoil_one_field
     with pytest.raises(BudgetError):
-        served(server, CHILD, out=out, call_budget=3)
+        served(server, CHILD, out=out, call_budget=calls)
+    assert step_of(server.requests[-1]) == "customs"
     life = served(server, CHILD, out=out)
-    assert about(server.requests[3]["messages"], "school_age is invalid")
+    assert about(server.requests[calls]["messages"], "school_age is invalid")
     assert calls_of(life) == len(server.requests)
 
 
@@ -148,13 +165,19 @@ def test_progress_tells_the_cost_by_stage(server):
     assert events[-1].seconds.keys() == events[-1].usage.keys()
 
 
-@pytest.mark.parametrize("name", ["truck-driver", "scientist", "nurse"])
-def test_the_estimate_is_within_a_quarter_of_what_an_example_cost(name):
-    life = Life.load(ROOT / "examples" / f"{name}.json")
+@pytest.mark.parametrize(
+    ("brief", "detail"),
+    [(SCIENTIST, "quick"), (TRUCKER, "standard"), (CHILD, "standard"), (MARA, "quick")],
+    ids=["scientist", "trucker", "child", "records"],
+)
+@each_window
+def test_the_estimate_is_within_a_quarter_of_what_a_life_costs(server, brief, detail, window):
+    life = served(server, brief, detail, window=window)
+    options, size = Options(detail=detail, as_of=TODAY), Window(window or SMALL)
+    guess = sum(estimate(as_brief(brief), options, window=size).values(), Usage())
     spent = sum(life.provenance.usage.values(), Usage())
-    guess = sum(estimate(Brief(life.brief), Options()).values(), Usage())
     for field in ("calls", "prompt_tokens", "generated_tokens"):
-        assert getattr(guess, field) == pytest.approx(getattr(spent, field), rel=0.25)
+        assert getattr(guess, field) == pytest.approx(getattr(spent, field), rel=0.25), field
 
 
 def test_a_cache_replays_validated_replies_for_one_model_and_seed(server, tmp_path):
@@ -211,7 +234,7 @@ def test_a_prompt_is_replaced_by_name_however_it_was_saved(server, tmp_path, nor
         ("habit.jinja", b"one\n{% if %}", "habit.jinja, line 2"),
         ("habit.jinja", "x".encode("utf-16"), "not UTF-8"),
         ("notes.md", b"x", "not a folder with prompts"),
-        ("read_brief.jinja", b"{{ breif }}", "'breif' is undefined. It is given: brief"),
+        ("read_statements.jinja", b"{{ prat }}", "'prat' is undefined. It is given: .*part"),
     ],
 )
 def test_a_wrong_prompt_file_is_named(server, tmp_path, name, text, cause):
@@ -239,7 +262,7 @@ def test_callbacks_see_every_call_by_its_step_however_they_are_given(server):
     assert sorted(given.seen) == sorted(inherited.seen)
     assert len(given.seen) == calls_of(life)
     assert sorted(map(step_of, server.requests)) == sorted(given.seen + inherited.seen)
-    assert {"read_brief", "period", "habit", "protagonist"} <= set(given.seen)
+    assert {"read_statements", "plan_period", "habit", "protagonist"} <= set(given.seen)
     spent = sum(life.provenance.usage.values(), Usage())
     assert counted.usage_metadata["stand-in"]["total_tokens"] == spent.tokens
 

@@ -11,7 +11,7 @@ from memoryforge_graph.life.stated_time import stated_days
 from memoryforge_graph.life.words import names
 from memoryforge_graph.nodes.correction.mentions import mentioned
 from tests.standin import StandInChat
-from tests.support import ROOT, about, calls_of, story
+from tests.support import ROOT, about, calls_of, of_step, step_of, story
 
 
 @pytest.fixture
@@ -114,8 +114,9 @@ def test_someone_whom_the_life_lacks_is_added(file):
 
 def test_a_relative_is_recognised_in_another_language(file):
     def translate(request, reply):
+        reading = ("read_correction", "newcomer")
         german = {"about": "someone else", "gives": "death", "relation": "brother"}
-        return json.dumps(json.loads(reply) | german) if about(request, "Sentence:") else reply
+        return json.dumps(json.loads(reply) | german) if step_of(request) in reading else reply
 
     done = corrected(file, "Sein Bruder starb 2026", StandInChat(edit=translate))
     assert "sibling-1" in done.people
@@ -174,7 +175,7 @@ def test_a_contradicted_memory_is_told_again_under_the_fact(file, mended):
     done = corrected(file, "He never took Max for a walk", model := StandInChat(edit=doubt))
     assert "habit-3" in done.memories
     assert not mended or done.memories == ("habit-3",)
-    assert any(about(r, "Tell this habit") and about(r, "this: He never took") for r in model.seen)
+    assert any(about(r, "He never took") for r in of_step(model.seen, "habit"))
     assert any(finding.code == "contradiction" for finding in done.life.warnings) != mended
     create_persona_agent(file, model).invoke({"messages": "Hi"})
     assert about(model.seen[-1], "Also true of you: He never took Max for a walk.")

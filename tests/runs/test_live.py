@@ -260,4 +260,4 @@ def test_a_copy_keeps_its_edits_across_a_stop_and_has_no_users_words(nora_file, 
         lived(nora_file, 2, out=out, on_day=lambda *_: 1 / 0)
     note = remember(out, "I bought a kite.", on_conflict="allow")
     assert note in lived(nora_file, 2, out=out).memories
-    assert b"secret" not in out.read_bytes()
+    assert b"a secret" not in out.read_bytes()

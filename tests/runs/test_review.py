@@ -10,7 +10,17 @@ from memoryforge_graph.life.plan import plan_of, with_plan
 from memoryforge_graph.life.plan_checks import plan_faults
 from memoryforge_graph.life.revision import revised
 from tests.standin import StandInChat
-from tests.support import TODAY, TRUCKER, about, calls_of, errors, served, story
+from tests.support import (
+    TODAY,
+    TRUCKER,
+    about,
+    calls_of,
+    each_window,
+    errors,
+    of_step,
+    served,
+    story,
+)
 
 
 def one(plan, part, **wanted):
@@ -21,8 +31,16 @@ def test_a_run_pauses_after_its_plan_and_an_untouched_plan_changes_nothing(serve
     with pytest.raises(PausedForReview) as pause:
         served(server, out=out, review=True)
     plan = json.loads(pause.value.path.read_text("utf-8"))
-    assert list(plan) == ["profile", "people", "milestones", "periods", "skeleton"]
-    assert not any(about(body["messages"], "You outline") for body in server.requests)
+    assert list(plan) == [
+        "profile",
+        "people",
+        "milestones",
+        "periods",
+        "skeleton",
+        "spans",
+        "threads",
+    ]
+    assert of_step(server.requests, "outline") == []
     pause.value.path.write_bytes(
         json.dumps(plan, indent=1).replace("\n", "\r\n").encode("utf-8-sig")
     )
@@ -51,11 +69,15 @@ def test_faulty_edits_are_named_and_kept_until_they_are_mended(server, out):
     assert served(server, out=out, review=True).memories[0].title == "Mended"
 
 
-def test_edits_are_obeyed():
+@each_window
+def test_edits_are_obeyed(window):
+    """The function is as it was written for the plan of release 0.2.0."""
     model, seen = StandInChat(), {}
 
     def edit(plan):
         seen.update(calls=len(model.seen), mother=one(plan, "people", id="mother")["name"])
+        surname = plan["profile"]["name"].split()[-1]
+        seen["father"] = one(plan, "people", id="father")["name"].replace(surname, "Brandt")
         plan["profile"] |= {"name": "Wade Brandt", "voice": "drawling"}
         one(plan, "people", id="mother")["name"] = "Opal Reyes"
         one(plan, "milestones", type="divorce")["summary"] = "They part over a bass boat."
@@ -72,14 +94,17 @@ def test_edits_are_obeyed():
         plan["periods"][-1]["theme"] = "making peace"
 
     options = Options(detail="quick", seed=1, as_of=TODAY)
-    life = forge(TRUCKER, model=model, options=options, review=edit)
+    life = forge(TRUCKER, model=model, options=options, review=edit, window=window)
     later = model.seen[seen["calls"] :]
     assert errors(life) == []
-    assert (life.profile.given_name, life.people[1].name.split()[-1]) == ("Wade", "Brandt")
+    assert (life.profile.given_name, life.people[1].name) == ("Wade", seen["father"])
+    assert window or seen["father"].endswith(" Brandt")
     assert seen["mother"].split()[0] not in f"{life.model_dump_json()} {later}"
-    for words in ("your mother Opal", "drawling", "Theme: making peace", "you: Lu wins a pig."):
+    for words in ("your mother Opal", "drawling", "Theme: making peace", ": Lu wins a pig."):
         assert any(about(request, words) for request in later), words
-    assert any(about(request, "(divorce): They part over a bass boat.") for request in later)
+    [divorce] = (milestone for milestone in life.milestones if milestone.type == "divorce")
+    assert (divorce.summary, bool(divorce.outcome)) == ("They part over a bass boat.", True)
+    assert any(about(request, divorce.summary) for request in of_step(later, "event"))
     [pig] = (memory for memory in life.memories if memory.start == date(1990, 5, 5))
     assert (pig.kind, pig.people) == ("event", ("lu",))
 
@@ -130,7 +155,13 @@ def test_a_divorce_moves_with_its_milestone_and_the_other_way(life, edited, part
     [spouse] = (person for person in new.people if person.id == "spouse")
     assert (faults, spouse.parted, spouse.relation_on(day)) == ("", day, spouse.relation)
     assert [m.date for m in new.milestones if m.type == "divorce"] == [day]
-    assert [fact.since for fact in new.facts if fact.kind == "divorced"] == [day]
+
+
+def test_a_fact_begins_on_the_day_to_which_its_milestone_is_moved(life, edited):
+    was = next(milestone for milestone in life.milestones if milestone.type == "new pastime")
+    day = was.date - timedelta(days=40)
+    new, faults = edited(lambda plan: one(plan, "milestones", id=was.id).update(date=str(day)))
+    assert (faults, [fact.since for fact in new.facts if fact.id in was.fact_ids]) == ("", [day])
 
 
 def test_a_new_birthday_or_town_reaches_all_that_rests_on_it(life, edited):
@@ -150,7 +181,7 @@ def test_a_new_birthday_or_town_reaches_all_that_rests_on_it(life, edited):
         (lambda p: p["profile"].update(status="retired"), "status does not agree"),
         (lambda p: p["profile"].update(name=" "), "has no name"),
         (
-            lambda p: p["milestones"].remove(one(p, "milestones", type="divorce")),
+            lambda p: p["milestones"].remove(one(p, "milestones", type="new pastime")),
             "keep its milestone",
         ),
         (lambda p: one(p, "milestones", type="divorce").update(people=[]), "first of its people"),

@@ -4,24 +4,11 @@ import json
 import re
 from random import Random
 
+from tests.standin import planning, reading
+
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
-_KIND_CUES = {
-    "age": r"\d+[- ]years?[- ]old|(?:early|mid|late)-\d0s|in h\w\w \d0s|\d+岁",
-    "birth year": r"born (?:in|on) [\w ]*?\d+(?: \w+ \d{4})?",
-    "retired": r"retired",
-    "divorced": r"divorced",
-    "widowed": r"widow(?:ed|er)?",
-    "dropout": r"dropout",
-    "has children": r"(?:mother|father)(?: of \w+)?",
-    "former job": r"former \w+",
-    "studies": r"student|studying \w+",
-    "comes from": r"from (?:the )?[A-Z]\w+(?: [A-Z]\w+)*",
-    "lives in": r"(?<=\w )in [A-Z]\w+(?: [A-Z]\w+)*",
-    "hobby": r"(?:loves|enjoys|collects) \w+(?: (?!and)\w+)?|(?<=time )\w+ing",
-    "volunteering or cause": r"(?:volunteering|advocating)[\w -]*",
-    "job": r"(?:truck )?driver|\b\w+(?:ist|eer|cher|iter|pher|cian)\b|nurse|doctor|chef|farmer",
-}
 _CHANGE_CUES = {
+    "does not exist": "has no |never had",
     "still alive": "alive",
     "death": "died",
     "birth": "born",
@@ -51,12 +38,31 @@ def text_of(message):
 class _Writer:
     def __init__(self, prompt, rng):
         self.prompt, self.rng = prompt, rng
+        self.description = reading.description_in(prompt)
 
     def value(self, schema, name=""):
-        if hasattr(self, f"field_{name}"):
+        fields = schema.get("properties", {})
+        if not fields and hasattr(self, f"field_{name}"):
             return getattr(self, f"field_{name}")(schema)
+        if "from" in fields:
+            return self.completed(schema, planning.path_entry(self.prompt, name))
+        if "lives_in" in fields:
+            return self.completed(schema, planning.given_person(self.prompt, name))
+        return self.any(schema, name)
+
+    def completed(self, schema, said):
+        """The fields of `said` that the schema has, and any value for its others."""
+        fields = schema["properties"].items()
+        return {key: said[key] if key in said else self.value(item, key) for key, item in fields}
+
+    def listed(self, schema, said):
+        return [self.completed(schema["items"], one) for one in said[: schema["maxItems"]]]
+
+    def any(self, schema, name=""):
         if "enum" in schema:
             return self.rng.choice(schema["enum"])
+        if "pattern" in schema:
+            return re.search(r"\w+", schema["pattern"])[0]
         match schema["type"]:
             case "object":
                 return {key: self.value(item, key) for key, item in schema["properties"].items()}
@@ -87,25 +93,66 @@ class _Writer:
 
     # Fields whose values decide the shape of a life get answers that suit the brief.
 
-    def field_facts(self, schema):
-        brief = self.prompt.removeprefix("Description: ").split("\n\nTry ")[0]
-        facts = [
-            {"words": match[0], "kind": kind}
-            for kind, cue in _KIND_CUES.items()
-            for match in re.finditer(cue, brief)
-        ]
-        words = re.search(r"\w+", brief)[0]
-        return facts[: schema["maxItems"]] or [{"words": words, "kind": "other"}]
+    def field_statements(self, schema):
+        return self.listed(schema, reading.statements(self.description))
+
+    def field_people(self, schema):
+        return self.listed(schema, reading.people(self.description))
+
+    def field_spans(self, schema):
+        return self.listed(schema, reading.spans(self.description))
+
+    def field_gender(self, schema):
+        is_read = "unstated" in schema.get("enum", ())
+        return reading.gender(self.description) if is_read else self.any(schema)
+
+    def field_with(self, schema):
+        """One of the closest people is at a milestone. Nobody is at an event of the brief."""
+        offered = schema["items"].get("enum")
+        return [self.rng.choice(offered[:2])] if offered else []
+
+    def field_because(self, schema):
+        return schema["items"]["enum"][-1:] if "items" in schema else self.any(schema)
+
+    def field_threads(self, schema):
+        """A milestone's one thread, or as many new threads as are suggested."""
+        suggested = max(schema["minItems"], self.prompt.count("a thread around"))
+        count = 1 if "enum" in schema["items"] else min(suggested, schema["maxItems"])
+        return [self.any(schema["items"]) for _ in range(count)]
+
+    def field_only_child(self, _):
+        return "only child" in self.description
+
+    def field_childless(self, _):
+        return "childless" in self.description
+
+    def field_marital_status(self, _):
+        return reading.marital_status(self.description)
+
+    def field_more(self, schema):
+        is_the_cast = "relation" in schema["items"]["properties"]
+        return self.listed(schema, planning.newcomers(self.prompt) if is_the_cast else [])
+
+    def field_verdict(self, schema):
+        return "holds" if "holds" in schema.get("enum", ()) else self.any(schema)
+
+    def field_status(self, schema):
+        cues = (status for status in ("retired", "student") if status in self.description)
+        return next(cues, "working") if "retired" in schema.get("enum", ()) else self.any(schema)
 
     def field_written_in(self, _):
         return "Chinese" if re.search("[\u4e00-\u9fff]", self.prompt) else "English"
 
-    def field_age(self, _):
+    def field_age(self, schema):
+        if schema["maximum"] < 1000:
+            return self.any(schema)
         stated = re.search(r"(\d{1,4})(?:[- ]years?[- ]old|岁)", self.prompt)
         return int(stated[1]) if stated else 40
 
     def field_year(self, _):
-        return 0
+        eras = (s["words"] for s in reading.statements(self.description) if s["kind"] == "era")
+        year = int(re.search(r"\d+", next(eras, "0"))[0])
+        return -year if " BC" in self.description else year
 
     def field_invented_world(self, _):
         return bool(re.search(r"\b(?:elf|elven|dragon|wizard|starship)", self.prompt))
@@ -118,6 +165,8 @@ class _Writer:
 
     def field_about(self, schema):
         """Whoever a correction mentions, else a stranger for "her ...", else the protagonist."""
+        if "enum" not in schema:
+            return self.any(schema)
         own, *mentioned, stranger = schema["enum"]
         other = re.match(r"Sentence: (?:Her|His) (?!name|wedding)", self.prompt)
         return mentioned[0] if mentioned else stranger if other else own
@@ -160,4 +209,8 @@ class _Writer:
         return self.memory() if "You meet " in self.prompt else self.words(self.rng.randint(3, 8))
 
     def field_turns(self, schema):
-        return schema["maximum"]
+        if "maximum" in schema:
+            return schema["maximum"]
+        born, today = planning.years_of(self.prompt)
+        years = (self.rng.randint(born, today) for _ in range(max(2, schema["maxItems"] - 1)))
+        return self.listed(schema, [{"date": str(year)} for year in years])

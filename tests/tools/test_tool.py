@@ -119,7 +119,7 @@ async def test_the_retriever_takes_filters_at_birth_and_by_call(nora_file):
         (lambda text: text.replace('"event-2"', '"event-1"'), "event-1 is the id of 2"),
         (lambda text: text[:900], "not valid JSON.*line"),
         (lambda text: text.replace('"importance": 9', '"importance": 90'), "memories.1.importance"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 7'), "Upgrade"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 7'), "Upgrade"),
     ],
 )
 def test_a_bad_life_file_gives_one_message(nora_file, opener, damage, message):

@@ -3,11 +3,11 @@
 import os
 import shutil
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock
-from huggingface_hub import hf_hub_download, snapshot_download
-from huggingface_hub.utils.tqdm import disable_progress_bars
+from huggingface_hub import hf_hub_download, list_repo_files
 from tqdm import tqdm
 
 from memoryforge_graph.errors import InputError, MemoryForgeError, ModelError
@@ -70,12 +70,14 @@ def _fetch(name: str, target: Path) -> None:
 
 
 def _download_and_convert(name: str, folder: Path) -> Path:
-    with disable_progress_bars():
-        files = snapshot_download(name, allow_patterns=_FILES, local_dir=folder, dry_run=True)
+    # File by file: `snapshot_download` lists them by commit, which not every mirror of the hub can.
+    wanted = [file for file in list_repo_files(name) if any(fnmatch(file, p) for p in _FILES)]
+    files = [hf_hub_download(name, file, local_dir=folder, dry_run=True) for file in wanted]
     size = sum(file.file_size or 0 for file in files)
     missing = sum(file.file_size or 0 for file in files if file.will_download)
     _announce(name, size, missing + int(size * _GGUF_SHARE), folder)
-    snapshot_download(name, allow_patterns=_FILES, local_dir=folder)
+    for file in wanted:
+        hf_hub_download(name, file, local_dir=folder)
     with tqdm(desc="Converting", total=size, unit="B", unit_scale=True, leave=False) as bar:
         convert(folder, folder / "model.gguf", bar.update)
     return folder / "model.gguf"

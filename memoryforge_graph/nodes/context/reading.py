@@ -1,120 +1,185 @@
-"""Read the brief: pin its facts, and fix the birth date and today."""
+"""Read the brief a part at a time, into statements in its own words."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
-from memoryforge_graph.errors import ImpossibleError
-from memoryforge_graph.life import facts
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.clues import Clues, years_in
-from memoryforge_graph.life.dating import clues_of, draw_dates, refuse_impossible
+from pydantic import Field
+
+from memoryforge_graph.life.dating import refuse_impossible
+from memoryforge_graph.life.guards import must_withhold
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.pins import Pins
 from memoryforge_graph.life.records import Fact, Gender, Record
-from memoryforge_graph.life.words import is_english
+from memoryforge_graph.life.words import fold, is_english, stems
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, record, several
 from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.planning.canon import Canon, canon_of
+from memoryforge_graph.planning.statements import ANCHORS, KINDS, end_of_part, locate, rejoined
 
-_LONGEST_DESCRIPTION = 700
-_FIELDS = {
-    "facts": several(record({"words": TEXT, "kind": one_of(facts.KINDS)}), 1, 16),
-    "written_in": TEXT,
-    "gender": one_of(["unstated", "female", "male", "nonbinary"]),
-    "age": number(0, 9999),
-    "year": number(0, 9999),
-    "invented_world": YES_OR_NO,
-}
-_FIELD_KINDS = {"occupation": "job", "hometown": "comes from", "home": "lives in"}
+_BYTES_A_STATEMENT = 24
+_GENDER = one_of(["unstated", "female", "male", "nonbinary"])
 
 
-class Request(Record):
-    """The brief, and the date on which the run began."""
+class Basics(Record):
+    """What the reader made of the whole person. `anchors` are the words for name, age and era."""
 
-    brief: Brief
-    today: date
-    pins: Pins | None = None
+    language: str
+    gender: Gender | None
+    age: int
+    year: int
+    invented: bool
+    anchors: dict[str, str]
 
 
 class Reading(Record):
     """What the brief settles. `description` is the part of it that prompts may see."""
 
     description: str
-    brief_language: str
+    is_whole: bool = False
     name: str | None
     gender: Gender
     birth_date: date
     invented: bool
 
 
-def read_brief(request: Request, kit: Kit) -> Update:
-    """Ask the model what the brief says, and believe only what its words bear out."""
-    brief, text = request.brief, request.brief.text
-    refuse_impossible(brief, kit.options.as_of, request.today)
-    prompt = kit.render("read_brief", brief=text, kinds=facts.KINDS)
-    reply = kit.model.ask(prompt, _FIELDS, creative=False)
+class BriefInput(Record):
+    """The brief, and what has been read of it. `read_to` says how far each reader has come."""
 
-    language = "English" if facts.plainly_english(text) else reply["written_in"][:40]
-    claims = ((claim["words"], claim["kind"]) for claim in reply["facts"])
-    quotes = facts.locate(text, claims, is_english(language))
-    said = {kind: text[start:end] for start, end, kind in reversed(quotes)}
-    clues = _with_readings(clues_of(brief), said, reply["age"], reply["year"])
-    likely_age = min(max(reply["age"], 3), 95) if reply["age"] else 40
-    birth, as_of = draw_dates(clues, kit.options.as_of, request.today, likely_age, kit.rng)
+    brief: Brief
+    today: date
+    pins: Pins | None = None
+    basics: Basics | None = None
+    facts: tuple[Fact, ...] = ()
+    canon: Canon = Canon()
+    read_to: dict[str, int] = Field(default_factory=dict)
 
-    age = age_on(birth, as_of)
-    if age < 18 and facts.is_sexual(brief.occupation or ""):
-        raise ImpossibleError("Someone under 18 cannot be given that occupation.")
-    pinned = facts.pin(text, quotes, age)
-    name = brief.name or said.get("name")
-    guessed = is_english(language) and not name and not facts.hints_at_gender(text)
-    open_gender = guessed or reply["gender"] == "unstated"
-    gender: Gender = kit.rng.choice(("female", "male")) if open_gender else reply["gender"]
-    description, pins = _description(text, pinned, said.get("era")), request.pins
-    reading = Reading(
-        description=f"{pins.introduction} {description}" if pins else description,
-        brief_language=language,
-        name=name,
-        gender=brief.gender or gender,
-        birth_date=birth,
-        invented=pins.world.invented if pins else reply["invented_world"],
+    def next_part(self, reader: str, most_bytes: int) -> tuple[str, dict[str, int]]:
+        """The next part of the text for this reader, and `read_to` after it."""
+        start = self.read_to.get(reader, 0)
+        end = end_of_part(self.brief.text, start, most_bytes)
+        return self.brief.text[start:end], self.read_to | {reader: end}
+
+    def has_read(self, reader: str) -> bool:
+        """Whether this reader has come to the end."""
+        return self.read_to.get(reader, 0) >= len(self.brief.text)
+
+    @property
+    def has_gender(self) -> bool:
+        """Whether a field or an earlier part has given the protagonist's gender."""
+        return bool(self.brief.gender or (self.basics and self.basics.gender))
+
+    @property
+    def name(self) -> str | None:
+        """The protagonist's name, if the brief gives it."""
+        return self.brief.name or (self.basics.anchors.get("name") if self.basics else None)
+
+
+def read_statements(state: BriefInput, kit: Kit) -> Update:
+    """Split the next part into statements. The first part to give a name, age or era settles it."""
+    update: Update = {}
+    facts = list(state.facts)
+    if not state.basics:
+        refuse_impossible(state.brief, kit.options.as_of, state.today)
+        update["canon"], facts = canon_of(state.brief)
+    most_bytes = kit.window.reply_tokens * 3 // 4
+    part, update["read_to"] = state.next_part("statements", most_bytes)
+    claims = bool(kit.options.language) or not kit.window.is_small
+    statement = {"words": TEXT, "kind": one_of(KINDS)} | ({"claim": TEXT} if claims else {})
+    reply = kit.model.ask(
+        kit.render(
+            "read_statements",
+            part=part.strip(),
+            continues=bool(state.basics),
+            name=state.name,
+            claims=claims,
+            language=kit.options.language,
+        ),
+        {
+            "written_in": TEXT,
+            "statements": several(record(statement), 1, most_bytes // _BYTES_A_STATEMENT),
+            "gender": _GENDER,
+            "age": number(0, 9999),
+            "year": number(-9999, 9999),
+            "invented_world": YES_OR_NO,
+        },
+        creative=False,
     )
-    return {
-        "reading": reading,
-        "facts": _with_fields(pinned, brief),
-        "as_of": as_of,
-        "language": kit.options.language or language,
-    }
+    anchors: dict[str, str] = {}
+    translated = kit.options.language and not same_language(
+        kit.options.language, reply["written_in"]
+    )
+    quotes = locate(part, (said["words"] for said in reply["statements"]))
+    if kit.window.is_small:
+        kinds = [said["kind"] for said in reply["statements"]]
+        quotes = rejoined(quotes, kinds, part, not (reply["year"] or reply["invented_world"]))
+    for start, end, index in quotes:
+        said = {"kind": "other"} if index is None else reply["statements"][index]
+        if said["kind"] in ANCHORS:
+            anchors.setdefault(said["kind"], part[start:end])
+        elif all(fold(fact.text) != fold(part[start:end]) for fact in facts):
+            id = f"fact-{1 + sum(fact.id.startswith('fact') for fact in facts)}"
+            wording = {"translation" if translated else "claim": said.get("claim")}
+            fact = Fact(id=id, text=part[start:end], kind=said["kind"])
+            facts.append(fact.model_copy(update=wording))
+    age = state.brief.age or _basics(reply, anchors, state.basics).age
+    facts = guarded(facts, state.brief.text, age)
+    if kit.window.is_small and reply["gender"] == "unstated" and not state.has_gender:
+        reply["gender"] = _gender_in(part, facts, kit)
+    return update | {"basics": _basics(reply, anchors, state.basics), "facts": facts}
 
 
-def _with_readings(clues: Clues, said: dict[str, str], age: int, year: int) -> Clues:
-    """Fill the gaps in `clues` from the words that the model pointed to."""
-    age_words = said.get("age", "")
-    born = years_in(said.get("birth year", age_words))
-    if born and not clues.birth_year and not (clues.ages and born[0] < born[1]):
-        clues = replace(clues, birth_year=(born[0] + born[1]) // 2)
-    if age_words and not (clues.ages or clues.birth_year):
-        clues = replace(clues, ages=(age, age))
-    if "era" in said and not clues.era:
-        era = years_in(said["era"]) or ((year, year) if year else None)
-        if not (era and clues.birth_year and era[0] <= clues.birth_year <= era[1]):
-            clues = replace(clues, era=era)
-    return clues
+def _gender_in(part: str, facts: list[Fact], kit: Kit) -> str:
+    """A second reading, of the gender alone. A guess from the job is not taken."""
+    prompt = kit.render("read_gender", part=without_withheld(part, facts))
+    reply = kit.model.ask(prompt, {"words": TEXT, "gender": _GENDER}, creative=False)
+    jobs = (stems(fact.text) for fact in facts if fact.kind == "job")
+    return "unstated" if any(stems(reply["words"]) & job for job in jobs) else reply["gender"]
 
 
-def _description(text: str, pinned: list[Fact], era: str | None) -> str:
-    if len(text) <= _LONGEST_DESCRIPTION and not facts.is_sexual(text):
-        return " ".join(text.split())
-    parts = [fact.text for fact in pinned if not fact.withheld]
-    return "; ".join([*parts, era] if era and not facts.is_sexual(era) else parts)[
-        :_LONGEST_DESCRIPTION
+def all_statements_read(state: BriefInput, _: Kit) -> bool:
+    """Whether the whole text has been split."""
+    return state.has_read("statements")
+
+
+def _basics(reply: dict[str, Any], anchors: dict[str, str], earlier: Basics | None) -> Basics:
+    gender = None if reply["gender"] == "unstated" else reply["gender"]
+    now = Basics(
+        language=reply["written_in"][:40],
+        gender=gender,
+        age=reply["age"],
+        year=reply["year"],
+        invented=reply["invented_world"],
+        anchors=anchors,
+    )
+    if not earlier:
+        return now
+    new = anchors.keys() - earlier.anchors.keys()
+    changes = {"gender": earlier.gender or gender, "anchors": anchors | earlier.anchors}
+    changes |= {field: getattr(now, field) for key, field in _ANCHORED.items() if key in new}
+    return earlier.model_copy(update=changes)
+
+
+_ANCHORED = {"age": "age", "era": "year"}
+
+
+def guarded(facts: list[Fact], text: str, age: int) -> list[Fact]:
+    """The facts, with those withheld that are sexual and could concern someone under 18."""
+    return [
+        fact.model_copy(update={"withheld": True})
+        if must_withhold(text if fact.text in text else fact.text, fact.text, age)
+        else fact
+        for fact in facts
     ]
 
 
-def _with_fields(pinned: list[Fact], brief: Brief) -> list[Fact]:
-    """Pin the given fields too, where the text has no fact of their kind."""
-    stated = {fact.kind for fact in pinned}
-    return pinned + [
-        Fact(id=f"fact-{field}", text=value, kind=kind)
-        for field, kind in _FIELD_KINDS.items()
-        if (value := getattr(brief, field)) and kind not in stated
-    ]
+def without_withheld(text: str, facts: Iterable[Fact]) -> str:
+    """Some of the brief, as a prompt may see it."""
+    for fact in (fact for fact in facts if fact.withheld):
+        text = text.replace(fact.text, "…")
+    return text.strip()
+
+
+def same_language(first: str, second: str) -> bool:
+    """Whether two names mean one language."""
+    return fold(first) == fold(second) or (is_english(first) and is_english(second))

@@ -1,20 +1,15 @@
-"""Put names on the skeleton, and give each year its background."""
+"""Give each year of a life its background."""
 
-import re
 from collections.abc import Iterator
 
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.partition import eras, year_end
-from memoryforge_graph.life.pins import Pins, with_shared_institution
-from memoryforge_graph.life.records import Record, Stage, Stretch, Year
-from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, stretch_on
-from memoryforge_graph.models.shapes import TEXT, Shape, record
+from memoryforge_graph.life.pins import Pins
+from memoryforge_graph.life.records import Record, Stage, Year
+from memoryforge_graph.life.skeleton import stretch_on
+from memoryforge_graph.models.shapes import TEXT
 from memoryforge_graph.nodes.context.reading import Reading
-from memoryforge_graph.nodes.doubts import at_most
-from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Kit, Update
-
-_NO_INSTITUTION = ("early childhood", "childhood", "out of work", "retirement")
 
 
 class Described(Draft):
@@ -44,49 +39,6 @@ class Era(Record):
     invented: bool
     description: str
     language: str
-
-
-def enrich_pathway(draft: Described, kit: Kit) -> Update:
-    """Name each school and employer. Dates, stages and the present occupation stay as they are."""
-    skeleton = draft.world.skeleton
-    stretches = keyed(
-        ("job" if stretch.stage == "work" else stretch.stage, stretch)
-        for stretch in skeleton
-        if stretch.stage not in _NO_INSTITUTION
-    )
-    if not stretches:
-        return {}
-    fields = {key: _descriptive(stretch) for key, stretch in stretches.items()}
-    prompt = kit.render("pathway", draft=draft, stretches=stretches)
-    names = kit.model.ask(prompt, fields, {key: [at_most(8)] for key in fields})
-
-    # The last job in each occupation bears that occupation's name, so the brief stays true.
-    pinned = {stretch.occupation: stretch for stretch in skeleton if stretch.occupation}.values()
-    named = {
-        stretch.start: {
-            "institution": names[key].get("employer") or names[key]["name"],
-            "role": stretch.occupation
-            if stretch in pinned
-            else _without_age(names[key].get("job_title")) or names[key].get("subject"),
-        }
-        for key, stretch in stretches.items()
-    }
-    enriched = tuple(stretch.model_copy(update=named.get(stretch.start)) for stretch in skeleton)
-    if draft.pins:
-        enriched = with_shared_institution(enriched, draft.pins)
-    return {"world": draft.world.model_copy(update={"skeleton": enriched})}
-
-
-def _without_age(title: str | None) -> str | None:
-    """The prompt gives each job's starting age, and a small model may add it to the title."""
-    return title and re.sub(r"\s*[,(][^,(]*\d.*", "", title)
-
-
-def _descriptive(stretch: Stretch) -> Shape:
-    if stretch.stage == "work":
-        return record({"employer": TEXT, "job_title": TEXT})
-    higher = stretch.stage in HIGHER_EDUCATION
-    return record({"name": TEXT, "subject": TEXT} if higher else {"name": TEXT})
 
 
 def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
@@ -124,7 +76,7 @@ def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
 
 def describe_era(era: Era, kit: Kit) -> Update:
     """Culture and work hold for the whole era. A year's history is the latest news before it."""
-    if kit.options.without == "social context":  # The step stays: it keeps pace with the people.
+    if kit.options.without == "social context":
         return {}
     news = [year.year for year in era.years[:: kit.size.era_years // 3]]
     fields = {"culture": TEXT, "work": TEXT} | {f"news_{year}": TEXT for year in news}

@@ -7,6 +7,7 @@ from memoryforge_graph.life.corrections import corrected, swaps_of
 from memoryforge_graph.life.recasting import fitted
 from memoryforge_graph.life.records import Memory, Record
 from memoryforge_graph.life.renaming import renamed, texts_in
+from memoryforge_graph.life.revision import with_known_links
 from memoryforge_graph.life.words import names
 from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.models.shapes import YES_OR_NO
@@ -35,8 +36,11 @@ def apply_correction(state: Corrected, kit: Kit) -> Update:
         raise ImpossibleError(f"That cannot be true of this life. {' '.join(faults)}")
     swaps = swaps_of(edit, old, new)
     written = {milestone.id for milestone in new.milestones if milestone.outcome}
+    undone = {m.id for m in old.milestones} - {m.id for m in new.milestones}
     memories, stale = [], []
-    for memory in (renamed(memory, swaps) for memory in state.memories):
+    for memory in (with_known_links(renamed(m, swaps), new) for m in state.memories):
+        if memory.milestone_id in undone and edit.change == "does not exist":
+            continue
         kept = fitted(memory, old, new) if memory.milestone_id in (None, *written) else None
         memories.append(kept or memory)
         stale += [] if kept else [memory.id]
@@ -53,7 +57,7 @@ def each_suspect(state: Corrected, kit: Kit) -> Iterator[Suspect]:
     if edit.change == "name":
         return
     memories = [memory for memory in state.memories if memory.id not in state.stale]
-    dated = edit.change not in ("job", "event", "other")
+    dated = edit.change not in ("job", "event", "other", "does not exist")
 
     def is_settled(memory: Memory) -> bool:
         """Code has settled who can be present at a day or in a habit, and what a death follows."""

@@ -49,14 +49,22 @@ def read_correction(state: Corrected, kit: Kit) -> Update:
     options |= {f"{person.given_name} ({person.relation})": person.id for person in candidates}
     options[_SOMEONE_NEW] = _SOMEONE_NEW
     reply = kit.model.ask(
-        kit.render("correction", text=text, profile=profile, options=list(options)),
+        kit.render("read_correction", text=text, profile=profile, options=list(options)),
         {"about": one_of(options), "gives": one_of(get_args(Change)), "new": TEXT, "old": TEXT},
         creative=False,
     )
     subject, change = options[reply["about"]], reply["gives"]
     if change in ("wedding", "divorce") and subject == PROTAGONIST:
-        subject = next((p.id for p in state.people if day_of(p, "wedding")), subject)
+        spouses = [p for p in state.people if day_of(p, change)] or [
+            p for p in state.people if day_of(p, "wedding")
+        ]
+        if len(spouses) > 1:
+            listed = " or ".join(spouse.given_name for spouse in spouses)
+            raise ImpossibleError(f"That could be {listed}. Say it again with the name.")
+        subject = next((spouse.id for spouse in spouses), subject)
     person = next((person for person in state.people if person.id == subject), None)
+    if change == "does not exist":
+        return {"edit": _removal(text, person, candidates)}
     if person:
         refuse_ambiguous(text, person, candidates)
     words = reply["new"] if reply["new"] in text else ""
@@ -97,6 +105,18 @@ def introduce(state: Corrected, kit: Kit) -> Update:
         return {"edit": edit.model_copy(update=plain)}
     person = _newcomer(reply, edit, state)
     return {"people": [person], "edit": edit.model_copy(update={"subject": person.id})}
+
+
+def _removal(text: str, person: Person | None, candidates: list[Person]) -> Edit:
+    """Without a name, "no sister" means every sister."""
+    named = [other for other in candidates if names(text, other.given_name)]
+    if person and person not in named:
+        person = next((other for other in named if other.role == person.role), person)
+    meant = [person] if person and (named or len({p.role for p in candidates}) > 1) else candidates
+    if not meant:
+        return Edit(text=text, subject=PROTAGONIST, change="other")
+    others = tuple(other.id for other in meant[1:])
+    return Edit(text=text, subject=meant[0].id, others=others, change="does not exist")
 
 
 def _renaming(edit: Edit, old: str, person: Person | None, state: Corrected) -> Edit:

@@ -11,12 +11,12 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.holdings import every_memory, with_the_dead_doubted, without
 from memoryforge_graph.life.life import cast_of
 from memoryforge_graph.life.living import Superseded
-from memoryforge_graph.life.milestones import speakers
 from memoryforge_graph.life.moment import state_on
 from memoryforge_graph.life.recasting import company_on
 from memoryforge_graph.life.records import Finding, Memory, Milestone
 from memoryforge_graph.life.renaming import renamed
 from memoryforge_graph.life.revision import STORY, blanked
+from memoryforge_graph.life.staging import speakers
 from memoryforge_graph.nodes.correction.reading import Corrected
 from memoryforge_graph.nodes.doubts import keeps_to_company, knows_only
 from memoryforge_graph.nodes.finish import life_of
@@ -24,15 +24,18 @@ from memoryforge_graph.nodes.kit import Kit, Update, replacing
 from memoryforge_graph.nodes.simulator import writing
 from memoryforge_graph.nodes.simulator.outline import filled, shape_of
 
+_OF_THE_PLAN = ("career", "implausible", "brief-lacking", "brief-contradicted", "brief-unused")
+
 
 def reopen(state: Corrected, kit: Kit) -> Update:
     """Take out each stale or contradicted memory, and leave a slot with its id."""
-    gone = {*state.stale, *(doubt.id for doubt in state.doubts if doubt.contradicts)}
+    contradicted = {doubt.id for doubt in state.doubts if doubt.contradicts}
+    gone = {*state.stale, *contradicted}
     old = [memory for memory in state.memories if memory.id in gone]
     told = {memory.milestone_id: memory for memory in old}
     milestones = tuple(
-        blanked(milestone, *STORY) if milestone.id in told else milestone
-        for milestone in state.milestones
+        _unwritten(m, told[m.id].id in contradicted, state) if m.id in told else m
+        for m in state.milestones
     )
     known = {milestone.id for milestone in state.life.milestones}
     first = add_years(state.profile.birth_date, FIRST_MEMORY_AGE)
@@ -113,13 +116,20 @@ def hand_back(state: Corrected, kit: Kit) -> Update:
         for doubt in state.doubts
         if doubt.contradicts and doubt.id in ids
     ]
+    standing = {"plan", "brief", *(record.id for record in (*life.facts, *life.periods))}
     earlier = [
         finding
         for finding in state.life.warnings
-        if finding.code == "career"
+        if (finding.code in _OF_THE_PLAN and finding.record in standing)
         or (finding.code == "contradiction" and finding.record in untouched)
     ]
     return {"life": life.model_copy(update={"warnings": (*check(life), *earlier, *still)})}
+
+
+def _unwritten(milestone: Milestone, is_contradicted: bool, state: Corrected) -> Milestone:
+    """An author's own words stay, unless the correction goes against them."""
+    stays = not is_contradicted and any(fact.text == milestone.summary for fact in state.facts)
+    return blanked(milestone, *(field for field in STORY if not (stays and field == "summary")))
 
 
 def _of_milestone(milestone: Milestone, memory: Memory | None, state: Corrected) -> Slot:
@@ -132,7 +142,7 @@ def _of_milestone(milestone: Milestone, memory: Memory | None, state: Corrected)
 def _of_memory(memory: Memory, state: Corrected, rng: Random) -> Slot:
     old = state.draft().model_copy(update={"people": cast_of(state.life)})
     people = company_on(state, old, memory.people, memory.start, memory.end, rng)
-    given = {person.id: person.given_name for person in state.people}
+    given = {person.id: person.given_name for person in (*old.people, *state.people)}
     left = (given[id] for id in memory.people if id not in people)
     came = (given[id] for id in people if id not in memory.people)
     slot = Slot(

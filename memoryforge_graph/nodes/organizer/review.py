@@ -23,9 +23,7 @@ def review_plan(state: Written, kit: Kit) -> Update:
             faults = [str(error)]
             continue
         if not (faults := faults_of(new, state, kit)):
-            # The judge's doubts were of periods as they stood.
-            kept = {period.id for period in new.periods if period in old.periods}
-            return replacing(new) | {"faults": [f for f in state.faults if f.record in kept]}
+            return replacing(new)
 
 
 def faults_of(new: Draft, state: Written, kit: Kit) -> list[str]:

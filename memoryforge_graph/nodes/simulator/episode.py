@@ -160,7 +160,7 @@ def remember_scene(scene: Scene, kit: Kit) -> Update:
     reply = kit.model.ask(
         kit.render("episode_memory", **dict(scene), other=other.name, opening=first_words),
         {"memory": sentences(3), "outlook": TEXT, "standing": TEXT},
-        {"memory": [*as_memory(scene.moment, scene.facts), keeps_to_company(scene.moment)]}
+        {"memory": [*as_memory(scene.moment), keeps_to_company(scene.moment)]}
         | {field: [at_most(24)] for field in ("outlook", "standing")},
     )
     setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
@@ -178,7 +178,8 @@ def _beat(scene: Scene) -> str:
 
 def _speakers(scene: Scene) -> list[Presence]:
     dying = scene.milestone and scene.milestone.type.startswith("loss")
-    return [person for person in scene.moment.people[bool(dying) :] if person.age >= SPEAKING_AGE]
+    able = [p for p in scene.moment.people if p.age >= SPEAKING_AGE and p.role != "pet"]
+    return [p for p in able if not (dying and p == scene.moment.people[0])] or able
 
 
 def _as_line(scene: Scene) -> list[Check]:

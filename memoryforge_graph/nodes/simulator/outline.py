@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from memoryforge_graph.life.budget import Slot, plan_slots
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.milestones import episode_window
 from memoryforge_graph.life.moment import moment_of, state_on
 from memoryforge_graph.life.records import Memory, Period
+from memoryforge_graph.life.staging import episode_window
 from memoryforge_graph.life.words import keywords, stems
 from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, Shape, one_of, record
 from memoryforge_graph.nodes.doubts import at_most, differs_from, knows_only
 from memoryforge_graph.nodes.keys import keyed
-from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
 
 _HABIT = record(
     {
@@ -54,14 +54,19 @@ def outline_period(draft: Outlined, kit: Kit) -> Update:
     topics = {(slot.topic, slot.fact_id) for slot in slots.values()}
     used = [s.seed for s in draft.slots if s.seed and (s.topic, s.fact_id) in topics]
 
+    small = kit.window.is_small
     habits = [moments[key] for key, slot in slots.items() if slot.kind == "habit"]
     prompt = kit.render(
         "outline",
         period=period,
+        milestones=Foremost(
+            m for m in draft.milestones if m.id in period.milestone_ids and not small
+        ),
+        tone=kit.options.tone,
         speciality=draft.profile.speciality,
         moment=habits[0] if habits else moment_of(draft, period.start, period.end),
         outlook=before[-1] if before else "",
-        used=used[-_MOST_USED_SHOWN:],
+        used=Latest(used[-_MOST_USED_SHOWN:] if small else seeds),
         wanted={key: (_topic(slot, draft), moments[key].people) for key, slot in slots.items()},
     )
     fields = {key: shape_of(slot) for key, slot in slots.items()}

@@ -38,6 +38,8 @@ class SlotTask(Record):
         """The slot as a memory with this text."""
         shared = self.slot.model_dump(include=set(Memory.model_fields))
         title = self.milestone.name if self.milestone else self.slot.seed
+        if self.milestone:
+            shared |= self.milestone.model_dump(include={"thread_ids", "causes"})
         return Memory.model_validate({**shared, "title": title, "text": text, **more})
 
 
@@ -81,7 +83,6 @@ def work_by_period(
 ) -> Iterator[tuple[SummaryTask, tuple[SlotTask, ...]]]:
     """Each period's summary, and its habits and events among the `wanted` slots."""
     told: list[str] = []
-    parents = [person.id for person in draft.people if person.id in ("mother", "father")]
     for period in draft.periods:
         # A plan may give four periods of one job "long hours", and so four times the same memory.
         is_told = differs_from(told, _SAME_CONCERN)
@@ -94,7 +95,8 @@ def work_by_period(
         company = [id for slot in slots if slot.kind == "habit" for id in slot.people]
         # Given a friend and a relative, a small model makes both of them friends.
         at_first = period.start == draft.profile.birth_date
-        people = parents if at_first else company[:1]
+        parents = [p.id for p in draft.people if p.role == "parent" and p.met <= period.end]
+        people = parents[:2] if at_first else company[:1]
         summary = SummaryTask(
             period=period,
             moment=moment_of(draft, period.start, period.end, people, seen_from=period.end),
@@ -120,7 +122,7 @@ def write_slot(task: SlotTask, kit: Kit) -> Update:
     """Turn a habit or an event into a first-person memory."""
     text = kit.model.write(
         kit.render(task.slot.kind, **dict(task), opening=task.opening(kit.rng)),
-        checks=as_memory(task.moment, task.facts),
+        checks=as_memory(task.moment),
         most=2 if task.slot.kind == "habit" else 3,
     )
     return {"memories": [task.memory(text)]}

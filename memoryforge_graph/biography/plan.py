@@ -1,0 +1,37 @@
+"""The people and the threads of a life, for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from memoryforge_graph.biography.terminal import heading, indented, plain
+from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.records import Person, Thread
+
+
+def people_view(people: Sequence[Person]) -> RenderableType:
+    """A line for each person: who they are, their dates, and their trait."""
+    return Group(heading("People"), *map(_person, people))
+
+
+def threads_view(threads: Sequence[Thread]) -> RenderableType:
+    """Each thread's title, what it is about, and what comes of it."""
+    return Group(heading("Threads"), *(part for thread in threads for part in _thread(thread)))
+
+
+def _person(person: Person) -> Text:
+    days = {
+        "born": person.birth_date,
+        "married": day_of(person, "wedding"),
+        "divorced": day_of(person, "divorce"),
+        "died": person.death_date,
+    }
+    dates = ", ".join(f"{label} {day.year}" for label, day in days.items() if day)
+    trait = plain(f": {person.trait}" if person.trait else "", "not bold dim")
+    return plain(person.name, "bold") + plain(f", {person.relation}, {dates}", "not bold") + trait
+
+
+def _thread(thread: Thread) -> Iterator[RenderableType]:
+    yield plain(thread.title, "bold")
+    yield indented(plain(f"{thread.about} {thread.story}".strip()), 2)

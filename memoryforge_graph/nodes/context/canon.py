@@ -1,0 +1,319 @@
+"""Read the brief's people, places, events and secrets into records."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Any, NamedTuple, get_args
+
+from memoryforge_graph.life.records import Fact, Finding, Marital
+from memoryforge_graph.life.relations import KIN_WORDS, Role
+from memoryforge_graph.life.words import is_english, stems
+from memoryforge_graph.models.shapes import (
+    TEXT,
+    YES_OR_NO,
+    Shape,
+    matching,
+    number,
+    one_of,
+    record,
+    several,
+)
+from memoryforge_graph.models.window import Window
+from memoryforge_graph.nodes.context.reading import BriefInput, without_withheld
+from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
+from memoryforge_graph.planning.canon import (
+    Dates,
+    PlannedEvent,
+    PlannedPerson,
+    PlannedSecret,
+    PlannedSpan,
+    SpanKind,
+)
+from memoryforge_graph.planning.merging import with_people, with_spans
+from memoryforge_graph.planning.statements import OF_PEOPLE, find, overlap_in
+from memoryforge_graph.planning.times import NOW, PAST, TIME_PATTERN, days_in, pattern_of_times_in
+
+NOT_SAID = "unknown"
+_WORDS_FOR_NO_TIME = {"alive": NOW, "dead": PAST, NOW: NOW, PAST: PAST, NOT_SAID: None}
+# A small model reads one statement at a time, for the kinds of record that it can hold.
+_SPANS_IN: dict[str, tuple[SpanKind, ...]] = {
+    "home": ("home",),
+    "job": ("job",),
+    "school": ("school", "college"),
+    "condition": ("custody", "condition"),
+}
+_READS = {"people": (*OF_PEOPLE, "event"), "places": tuple(_SPANS_IN)}
+_LACKS: dict[str, Role] = {"only_child": "sibling", "childless": "child"}
+_KNOWN_RELATIONS = (
+    *dict.fromkeys(" ".join(KIN_WORDS.values()).split()),
+    *("girlfriend", "boyfriend", "partner", "cousin", "friend", "colleague", "pet", "other"),
+)
+
+
+class Part(NamedTuple):
+    """What one call reads, and `read_to` after it. `fact` is given if it is one statement."""
+
+    text: str
+    read_to: dict[str, int]
+    fact: Fact | None = None
+
+
+class CanonInput(BriefInput):
+    """`faults` are what the judge found in a plan that was made from an earlier reading."""
+
+    faults: tuple[Finding, ...] = ()
+
+    def part_for(self, reader: str, window: Window) -> Part:
+        """The next part, without the words that are withheld. It may be empty."""
+        text = self.brief.text
+        if not window.is_small:
+            part, read_to = self.next_part(reader, window.reply_tokens * 3 // 2)
+            return Part(without_withheld(part, self.facts), read_to)
+        unread = sorted(
+            (end, at)
+            for at, fact in enumerate(self.facts)
+            if fact.kind in _READS[reader] and fact.id.startswith("fact") and not fact.withheld
+            for _, end in find(fact.text, text)[:1]
+            if end > self.read_to.get(reader, 0)
+        )
+        read_to = self.read_to | {reader: unread[0][0] if unread[1:] else len(text)}
+        fact = self.facts[unread[0][1]] if unread else None
+        return Part(fact.text if fact else "", read_to, fact)
+
+    def misreadings(self, part: Part) -> Foremost:
+        """The faults that are about the part's statements, and not about what was invented."""
+        ids = {fact.id for fact in self.facts if part.fact in (None, fact)}
+        return Foremost(fault.message for fault in self.faults if fault.record in ids)
+
+    def quoting(self, said: dict[str, Any], part: Part) -> dict[str, Any]:
+        """The fields that tie a record to its words and their facts."""
+        if part.fact:
+            return {"words": part.text, "fact_ids": (part.fact.id,)}
+        words = said["words"]
+        ids = (f.id for f in self.facts if not f.withheld and overlap_in(part.text, words, f.text))
+        return {"words": words, "fact_ids": tuple(ids)}
+
+
+def read_people(state: CanonInput, kit: Kit) -> Update:
+    """Everyone whom the next part speaks of, and the family that it rules out."""
+    part = state.part_for("people", kit.window)
+    if not part.text:
+        return {"read_to": part.read_to}
+    person = {
+        "relation": TEXT,
+        "how_many": number(1, 20),
+        "names": several(TEXT, 0, 12),
+        "born": _time_shape(part.text, kit),
+        "died": _time_shape(part.text, kit, "alive", "dead"),
+        "since": _time_shape(part.text, kit),
+        "until": _time_shape(part.text, kit, NOW, PAST),
+        "same_home": YES_OR_NO,
+    }
+    if not part.fact:
+        person = {"words": TEXT} | person | dict.fromkeys(("job", "lives_in", "child_of"), TEXT)
+    reply = kit.model.ask(
+        kit.render(
+            "read_people",
+            part=part.text,
+            name=state.name,
+            known=Latest(f"{p.relation} {p.name or ''}".strip() for p in state.canon.people),
+            faults=state.misreadings(part),
+            in_full=not part.fact,
+        ),
+        {
+            **dict.fromkeys(_LACKS, YES_OR_NO),
+            "marital_status": one_of([NOT_SAID, *get_args(Marital)]),
+            "people": several(record(person), 0, kit.window.items_a_call(60)),
+        },
+        creative=False,
+    )
+    # A small model may list "only child" as a relation, besides answering for it.
+    listed = (said for said in reply["people"] if said["relation"].replace(" ", "_") not in _LACKS)
+    people = [person for said in listed for person in _people(said, part, state)]
+    family = [f.text for f in state.facts if f.kind == "family" and find(f.text, part.text)]
+    words = part.text if len(family) != 1 else family[0]
+    lacks = {role: words for field, role in _LACKS.items() if reply[field]}
+    marital = None if reply["marital_status"] == NOT_SAID else reply["marital_status"]
+    if part.fact and part.fact.kind != "marriage" and not any(p.role == "partner" for p in people):
+        marital = None  # A small model calls everyone single whose statement has no spouse.
+    canon = with_people(state.canon, people).but(
+        has_no=lacks | state.canon.has_no,
+        marital=state.brief.marital or marital or state.canon.marital,
+    )
+    return {"canon": canon, "read_to": part.read_to}
+
+
+def _people(said: dict[str, Any], part: Part, state: CanonInput) -> list[PlannedPerson]:
+    def given(field: str) -> str | None:
+        return None if said.get(field, NOT_SAID) == NOT_SAID else str(said[field])
+
+    times = {"born": "born", "died": "died", "start": "since", "end": "until"}
+    person = PlannedPerson(
+        relation=said["relation"].lower(),
+        stated=Dates(**{own: _time(said[key]) for own, key in times.items()}),
+        lives_with=said["same_home"],
+        occupation=given("job"),
+        home=given("lives_in"),
+        parent=given("child_of"),
+        **state.quoting(said, part),
+    )
+    if person.kin.by_birth:  # Such a relationship begins with a birth, whatever the reader says.
+        person = person.but(stated=person.stated.but(start=None))
+    elif person.role == "partner" and person.stated.born == person.stated.start:
+        person = person.but(stated=person.stated.but(born=None))  # One date, given twice.
+    names = (name for name in dict.fromkeys(said["names"]) if name != NOT_SAID)
+    named = [person.but(name=name) for name in names if not part.fact or find(name, part.text)]
+    others = [p for p in named if not (p.role == "other" and p.answers_to(state.name or ""))]
+    return [*others, *[person] * (said["how_many"] - len(named))]
+
+
+def read_places(state: CanonInput, kit: Kit) -> Update:
+    """The homes, jobs, schools, sentences and conditions of the next part."""
+    part = state.part_for("places", kit.window)
+    if not part.text:
+        return {"read_to": part.read_to}
+    span = {
+        "kind": one_of(_SPANS_IN[part.fact.kind] if part.fact else get_args(SpanKind)),
+        "what": TEXT,
+        "since": _time_shape(part.text, kit),
+        "until": _time_shape(part.text, kit, NOW, PAST),
+    }
+    if not part.fact:
+        span = {"words": TEXT} | span | {"at": TEXT}
+    reply = kit.model.ask(
+        kit.render(
+            "read_places",
+            part=part.text,
+            name=state.name,
+            known=Latest(f"{span.kind} {span.what}" for span in state.canon.spans),
+            faults=state.misreadings(part),
+            in_full=not part.fact,
+        ),
+        {"spans": several(record(span), 0, 3 if part.fact else kit.window.items_a_call(50))},
+        creative=False,
+    )
+    spans = [
+        PlannedSpan(
+            kind=said["kind"],
+            what=said["what"],
+            institution=None if said.get("at", NOT_SAID) == NOT_SAID else said["at"],
+            stated=Dates(start=_time(said["since"]), end=_time(said["until"])),
+            **state.quoting(said, part),
+        )
+        for said in reply["spans"]
+        if said["what"] != NOT_SAID and (not part.fact or _is_said(said, part.text, state))
+    ]
+    return {"canon": with_spans(state.canon, spans), "read_to": part.read_to}
+
+
+def _is_said(span: dict[str, Any], words: str, state: CanonInput) -> bool:
+    """A small model may copy an example. What it puts into other words cannot be checked."""
+    reworded = span["kind"] == "custody" or not (state.basics and is_english(state.basics.language))
+    starts = [{stem[:4] for stem in stems(text)} for text in (span["what"], words)]
+    return reworded or bool(starts[0] & starts[1])
+
+
+def all_people_read(state: CanonInput, _: Kit) -> bool:
+    """Whether the whole text has been read for people."""
+    return state.has_read("people")
+
+
+def all_places_read(state: CanonInput, _: Kit) -> bool:
+    """Whether the whole text has been read for places."""
+    return state.has_read("places")
+
+
+def read_events(state: CanonInput, kit: Kit) -> Update:
+    """When the next events happened, and who knows the next secrets."""
+    facts = _unread_events(state)[: kit.window.items_a_call(120)]
+    if not facts:
+        return {}
+    names = several(TEXT, 0, 6)
+
+    def shape(fact: Fact) -> Shape:
+        if fact.kind == "event":
+            return record({"when": _time_shape(fact.text, kit), "with": names})
+        return record({"known_by": names, "revealed_when": TEXT})
+
+    keyed = {f"{fact.kind}_{number}": fact for number, fact in enumerate(facts, 1)}
+    reply = kit.model.ask(
+        kit.render(
+            "read_events",
+            facts=keyed,
+            context=Foremost(
+                [] if kit.window.is_small else [without_withheld(state.brief.text, state.facts)]
+            ),
+        ),
+        {key: shape(fact) for key, fact in keyed.items()},
+        creative=False,
+    )
+    events, secrets = list(state.canon.events), list(state.canon.secrets)
+    for key, fact in keyed.items():
+        said = reply[key]
+        source: dict[str, Any] = {"words": fact.text, "fact_ids": (fact.id,)}
+        if fact.kind == "event":
+            day = Dates(start=_time(said["when"]))
+            events.append(PlannedEvent(stated=day, people=_known(said["with"], state), **source))
+        else:
+            opens = None if said["revealed_when"] == NOT_SAID else said["revealed_when"]
+            known_by = _known(said["known_by"], state)
+            secrets.append(
+                PlannedSecret(what=fact.statement, known_by=known_by, revealed_when=opens, **source)
+            )
+    return {"canon": state.canon.but(events=tuple(events), secrets=tuple(secrets))}
+
+
+def all_events_read(state: CanonInput, _: Kit) -> bool:
+    """Whether every event and secret has its record."""
+    return not _unread_events(state)
+
+
+def _unread_events(state: CanonInput) -> list[Fact]:
+    read = {id for r in (*state.canon.events, *state.canon.secrets) for id in r.fact_ids}
+    wanted = (fact for fact in state.facts if fact.kind in ("event", "secret"))
+    return [fact for fact in wanted if fact.id not in read and not fact.withheld]
+
+
+def _known(names: Sequence[str], state: CanonInput) -> tuple[str, ...]:
+    return tuple(name for name in names if any(p.answers_to(name) for p in state.canon.people))
+
+
+def read_relations(state: CanonInput, kit: Kit) -> Update:
+    """What the records' relations mean, where they are not words that we know."""
+    words = list(dict.fromkeys(_unknown_relations(state)))[: kit.window.items_a_call(20)]
+    if not words:
+        return {}
+    keyed = {f"relation_{number}": word for number, word in enumerate(words, 1)}
+    reply = kit.model.ask(
+        kit.render("read_relations", relations=keyed, known=_KNOWN_RELATIONS),
+        dict.fromkeys(keyed, one_of(_KNOWN_RELATIONS)),
+        creative=False,
+    )
+    meanings = {word: reply[key] for key, word in keyed.items()}
+    people = (p.but(meaning=p.meaning or meanings.get(p.relation)) for p in state.canon.people)
+    return {"canon": state.canon.but(people=tuple(people))}
+
+
+def all_relations_read(state: CanonInput, _: Kit) -> bool:
+    """Whether every record's relation is understood."""
+    return not any(_unknown_relations(state))
+
+
+def _unknown_relations(state: CanonInput) -> Iterator[str]:
+    return (p.relation for p in state.canon.people if p.exact and not (p.kin.role or p.meaning))
+
+
+def _time_shape(words: str, kit: Kit, *others: str) -> Shape:
+    """A time, or one of `others`. A small model makes numbers up, so it has those of `words`."""
+    times = pattern_of_times_in(words) if kit.window.is_small else TIME_PATTERN
+    return matching("|".join([*others, NOT_SAID, times]))
+
+
+def _time(said: str) -> str | None:
+    """The time that the model read, if a calendar has it."""
+    if said in _WORDS_FOR_NO_TIME:
+        return _WORDS_FOR_NO_TIME[said]
+    try:
+        days_in(said, date(2000, 1, 1))
+    except (ValueError, OverflowError):
+        return None
+    return said

@@ -1,0 +1,1 @@
+"""The code that dates and validates a plan. It calls no model."""
