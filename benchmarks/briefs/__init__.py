@@ -1,0 +1,1 @@
+"""Whether a plan obeys its brief."""
