@@ -9,6 +9,7 @@ from langgraph.types import Overwrite
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.records import Span
 from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, skeleton_of, stretch_on, with_path
+from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, Shape, one_of, record, several
 from memoryforge_graph.nodes.context.planning import (
     SINCE_SHAPE,
@@ -94,8 +95,15 @@ def name_places(state: PlanInput, kit: Kit) -> Update:
         ),
     )
     fields = {key: record(_names_for(span)) for key, span in spans.items()}
-    reply = kit.model.ask(prompt, fields, {key: [at_most(8), is_chaste] for key in fields})
-    named = {span.id: _named(span, reply[key]) for key, span in spans.items()}
+
+    def cut(said: dict[str, str]) -> dict[str, str]:
+        """A small model runs on after a name, with its town or its street."""
+        names = {key: said[key].split(",")[0] for key in ("name", "employer") if key in said}
+        return said | names if kit.window.is_small else said
+
+    checks: list[Check] = [lambda said: at_most(8)(cut(said)), is_chaste]
+    reply = kit.model.ask(prompt, fields, dict.fromkeys(fields, checks))
+    named = {span.id: _named(span, cut(reply[key])) for key, span in spans.items()}
     left = [id for id in state.unnamed if id not in named]
     return _update(state, [named.get(span.id, span) for span in state.spans]) | {"unnamed": left}
 

@@ -154,7 +154,7 @@ def name_people(state: PlanInput, kit: Kit) -> Update:
         taken=Latest(name.title() for name in owners),
     )
     fields = {key: record(_fields(person)) for key, person in people.items()}
-    checks = {key: [_unique_name(key, owners), at_most(10), is_chaste] for key in people}
+    checks = {key: [_unique_name(key, owners), at_most(14), is_chaste] for key in people}
     reply = kit.model.ask(prompt, fields, checks)
     for key, at in places.items():
         said, person = reply[key], people[key]
