@@ -24,6 +24,7 @@ MOST_MEGABYTES = 1
 Fields = dict[str, Any]
 _RECORDS = (Brief, BriefPerson, BriefPlace, BriefJob, BriefEvent, BriefSecret)
 _FIELD_NAMES = {name for record in _RECORDS for name in record.model_fields}
+_CHOICES = ("gender", "education", "marital")
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _YAML_NULLS = ("~", "null", "NULL")
 
@@ -116,7 +117,7 @@ def _fields(pairs: Iterable[tuple[object, object]]) -> Fields:
             raise InputError(f"{str(key)[:40]!r} is not a field of a brief. {advice}")
         if name in fields:
             raise InputError(f"{name} is given twice in one place. Join the two, or delete one.")
-        fields[name] = value
+        fields[name] = value.lower() if name in _CHOICES and isinstance(value, str) else value
     return {name: value for name, value in fields.items() if value not in _EMPTY}
 
 

@@ -5,7 +5,7 @@ from calendar import monthrange
 from datetime import date, datetime
 from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from memoryforge_graph.life.records import Gender, Record
 
@@ -32,8 +32,18 @@ def as_partial_date(when: object) -> str:
     return first.isoformat()[: 10 if first == last else 7 if first.month == last.month else 4]
 
 
+def _unless_ongoing(when: object) -> object:
+    return None if str(when).strip().lower() in ("now", "present", "today") else when
+
+
+def _listed(names: object) -> object:
+    return [name for name in names.split(",") if name.strip()] if isinstance(names, str) else names
+
+
 PartialDate = Annotated[str, BeforeValidator(as_partial_date)]
+End = Annotated[PartialDate | None, BeforeValidator(_unless_ongoing)]
 Words = Annotated[str, Field(max_length=200)]
+Names = Annotated[tuple[Words, ...], BeforeValidator(_listed), Field(max_length=20)]
 Sentences = Annotated[str, Field(max_length=1000)]
 
 
@@ -50,7 +60,7 @@ class BriefPerson(_BriefRecord):
     birth_date: PartialDate | None = None
     death_date: PartialDate | None = None
     start: PartialDate | None = None
-    end: PartialDate | None = None
+    end: End = None
     occupation: Words | None = None
     home: Words | None = None
 
@@ -60,7 +70,7 @@ class BriefPlace(_BriefRecord):
 
     place: Words
     start: PartialDate | None = None
-    end: PartialDate | None = None
+    end: End = None
 
 
 class BriefJob(_BriefRecord):
@@ -69,21 +79,28 @@ class BriefJob(_BriefRecord):
     job: Words
     employer: Words | None = None
     start: PartialDate | None = None
-    end: PartialDate | None = None
+    end: End = None
 
 
-class BriefEvent(_BriefRecord):
+class _Told(_BriefRecord):
+    @model_validator(mode="before")
+    @classmethod
+    def _from_words_alone(cls, given: object) -> object:
+        return {"what": given} if isinstance(given, str) else given
+
+
+class BriefEvent(_Told):
     """Something that happened on one day. `people` are the names of those who were there."""
 
     what: Sentences
     date: PartialDate | None = None
     importance: int | None = Field(default=None, ge=1, le=10)
-    people: tuple[Words, ...] = Field(default=(), max_length=20)
+    people: Names = ()
 
 
-class BriefSecret(_BriefRecord):
+class BriefSecret(_Told):
     """Something that the person hides, and the names of those who know it."""
 
     what: Sentences
-    known_by: tuple[Words, ...] = Field(default=(), max_length=20)
+    known_by: Names = ()
     revealed_when: Sentences | None = None

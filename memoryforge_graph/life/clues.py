@@ -66,6 +66,10 @@ class Clues:
     birth_day: int | None = None
     era: Range | None = None
 
+    def without_birth(self) -> "Clues":
+        """The age and the era alone."""
+        return Clues(ages=self.ages, era=self.era)
+
 
 def read_clues(brief: str) -> Clues:
     """The clues that need no model to understand."""

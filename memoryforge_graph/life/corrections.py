@@ -26,6 +26,7 @@ from memoryforge_graph.life.records import (
 )
 from memoryforge_graph.life.renaming import renamed, texts_in
 from memoryforge_graph.life.revision import STORY, blanked, renames, revised
+from memoryforge_graph.life.staging import AUTHORS_EVENT
 from memoryforge_graph.life.words import full_name, names, split_name
 
 Change = Literal[
@@ -116,10 +117,13 @@ def _without(draft: Draft, ids: set[str]) -> Draft:
     def speaks_of_them(*texts: str) -> bool:
         return any(names(text, person.given_name) for text in texts for person in gone)
 
+    false |= {fact.id for fact in draft.facts if speaks_of_them(fact.text)}
+    secrets = tuple(secret for secret in draft.secrets if not speaks_of_them(secret.what))
     milestones = (
         blanked(m, *STORY) if speaks_of_them(*texts_in(m)) else m
         for m in draft.milestones
         if not (m.type in (*OCCASIONS, "parting") and ids.intersection(m.people[:1]))
+        if not (m.type == AUTHORS_EVENT and false.intersection(m.fact_ids))
     )
     # A thread that turned on them is gone. Any other only loses its telling.
     threads = (
@@ -136,7 +140,9 @@ def _without(draft: Draft, ids: set[str]) -> Draft:
         for period in draft.periods
     )
     left = {"milestones": tuple(milestones), "threads": tuple(threads), "periods": tuple(periods)}
-    return _without_facts(draft.model_copy(update=left | {"people": people}), false)
+    return _without_facts(
+        draft.model_copy(update=left | {"people": people, "secrets": secrets}), false
+    )
 
 
 def _outdated(draft: Draft, person: Person, edit: Edit) -> set[str]:

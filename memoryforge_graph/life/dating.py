@@ -16,9 +16,9 @@ MAX_AGE = 120
 YEARS = range(300, 9800)
 
 
-def clues_of(brief: Brief) -> Clues:
+def clues_of(brief: Brief, of_the_text: Clues | None = None) -> Clues:
     """The clues of the brief's text and fields together, which must agree."""
-    clues = read_clues(brief.text)
+    clues = of_the_text or read_clues(brief.text)
     if brief.age is not None:
         if clues.ages and not clues.ages[0] <= brief.age <= clues.ages[1]:
             raise ImpossibleError(
@@ -36,7 +36,8 @@ def clues_of(brief: Brief) -> Clues:
 
 def refuse_impossible(brief: Brief, as_of: date | None, today: date) -> None:
     """Raise `ImpossibleError` now for dates that no reading of the brief could reconcile."""
-    _refuse(clues_of(brief), as_of, today)
+    # Whose birth the text dates is for the model to read.
+    _refuse(clues_of(brief, read_clues(brief.text).without_birth()), as_of, today)
 
 
 @lru_cache(maxsize=1024)  # The rows of a batch mostly have the same clues.

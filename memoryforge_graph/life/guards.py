@@ -25,4 +25,5 @@ def is_sexual(text: str) -> bool:
 def must_withhold(brief: str, words: str, age: int) -> bool:
     """Whether `words` of the brief are sexual and could concern someone under 18."""
     sentences = [part for part in re.split(r"[.!?。\n]", brief) if words in part] or [brief]
-    return is_sexual(words) and (age < 18 or any(_MINOR.search(part) for part in sentences))
+    undated = (re.sub(r"\d{4}(-\d\d){1,2}", "", part) for part in sentences)  # A month is no age.
+    return is_sexual(words) and (age < 18 or any(map(_MINOR.search, undated)))

@@ -18,6 +18,7 @@ from memoryforge_graph.life.brief_records import (
     as_partial_date,
     days_of,
 )
+from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.records import Education, Gender, Marital, Record, rare
 
 MAX_BRIEF_LENGTH = 20_000
@@ -77,8 +78,7 @@ class Brief(_Input):
     secrets: tuple[BriefSecret, ...] | None = Field(default=None, max_length=MAX_RECORDS)
 
     def __init__(self, text: str = "", **fields: Any) -> None:
-        has_records = any(fields.get(name) for name in _RECORD_LISTS)
-        if has_records and not text:
+        if any(fields.get(name) for name in (*_RECORD_LISTS, "occupation")) and not text:
             text = fields.get("name") or "A person"
         super().__init__(text=text, **fields)
 
@@ -148,6 +148,13 @@ class Options(_Input):
     episode_years: int = Field(default=5, ge=1)
     without: Without | None = rare()
     tone: Annotated[str, Field(max_length=200, pattern=r"\S")] | None = rare()
+
+    @field_validator("tone")
+    @classmethod
+    def _suits_a_childhood(cls, tone: str | None) -> str | None:
+        if is_sexual(tone or ""):
+            raise InputError("The tone cannot be sexual, since it steers the childhood too.")
+        return tone
 
 
 def size_of(options: Options) -> Size:

@@ -186,7 +186,9 @@ def _of_the_fields(
     """The spans that `hometown`, `home` and `occupation` imply, unless a record has them."""
     known = {fold(span.what) for span in spans}
     going_on = {fold(span.what) for span in spans if not span.stated.end}
-    if brief.hometown and fold(brief.hometown) not in known:
+    born = str(brief.birth_date)[:4]
+    first = {fold(span.what) for span in spans if (span.stated.start or born)[:4] == born}
+    if brief.hometown and fold(brief.hometown) not in first:
         yield "home", brief.hometown, f"from {brief.hometown}", Dates(start=BIRTH)
     if brief.home and fold(brief.home) not in going_on:
         yield "home", brief.home, f"lives in {brief.home}", Dates(end=NOW)

@@ -159,6 +159,27 @@ def whereabouts(
             yield _span_of(person, "home", one.plan.home, start, one.died)
 
 
+def upbringing(people: Sequence[Person], birth: date, as_of: date) -> Iterator[Span]:
+    """A child with no parent left lives with elder relatives: the brief's, if it has any."""
+    deaths = [person.death_date or date.max for person in people if person.role == "parent"]
+    start, grown = max(deaths, default=birth), add_years(birth, ADULT)
+    elders = (
+        [
+            person
+            for person in people
+            if person.role == "relative"
+            and person.around_on(start)
+            and person.age_on(start) >= ADULT
+        ]
+        if start < grown
+        else []
+    )
+    for person in [elder for elder in elders if elder.fact_ids] or elders[:1]:
+        end = min(grown, person.death_date or grown)
+        span = _span_of(person, "household", "at home", start, end if end <= as_of else None)
+        yield span.model_copy(update={"id": f"upbringing-by-{person.id}"})
+
+
 def _never_left(person: Person, birth: date, as_of: date) -> bool:
     """Whether someone who is at home today has been there since the two met."""
     if person.role in ("parent", "sibling", "child"):

@@ -47,14 +47,7 @@ _RATES = {
 }
 _EARLY_DEATH, _EARLIER_MARRIAGE = 0.08, 0.2
 SEXES: tuple[Gender, Gender] = ("female", "male")
-# Each with the protagonist's age at their birth.
-_ELDERS = (
-    ("maternal grandmother", -54),
-    ("paternal uncle", -26),
-    ("paternal grandfather", -57),
-    ("maternal aunt", -25),
-    ("paternal grandmother", -54),
-)
+_GENERATION = 28
 _ENDINGS = ("well", "badly", "unresolved", "at a price")
 _TEMPERAMENTS = (
     ("outgoing", "reserved"),
@@ -98,14 +91,8 @@ class Suggester:
     def family(self, size: Size) -> list[PlannedPerson]:
         """Parents, elders, siblings, spouses and children."""
         people = list(self._parents())
-        born_to = {"female": "maternal", "male": "paternal"}
-        sides = {
-            born_to.get(p.gender or p.kin.gender or "") for p in (*people, *self._given("parent"))
-        }
-        elders = [elder for elder in _ELDERS if elder[0].split()[0] in sides]
         if not self._given("relative"):
-            elders = self._rng.sample(elders, min(size.elders, len(elders)))
-            people += [self._person(word, age, 3) for word, age in elders]
+            people += self._elders([*people, *self._given("parent")], size.elders)
         if self._is_open("sibling"):
             people += self._siblings()
         partners = list(self._partners()) if self._is_open("partner") else []
@@ -158,6 +145,19 @@ class Suggester:
         for sex in missing[: 2 - len(given)] if len(given) < 2 else ():
             if "parent" not in self._canon.has_no:
                 yield self._person(word_for(("parent",), sex), -29 - 2 * (sex == "male"), 5)
+
+    def _elders(self, parents: Sequence[PlannedPerson], count: int) -> Iterator[PlannedPerson]:
+        """Some of the parents' own parents and siblings."""
+        sexes = {parent.gender or parent.kin.gender for parent in parents}
+        elders = [
+            (f"{side} {word_for(('parent', step), sex)}", 2 if step == "parent" else 1)
+            for side, of_parent in zip(("maternal", "paternal"), SEXES, strict=True)
+            if of_parent in sexes
+            for step in ("parent", "sibling")
+            for sex in SEXES
+        ]
+        for relation, generations in self._rng.sample(elders, min(count, len(elders))):
+            yield self._person(relation, -_GENERATION * generations, 3)
 
     def _siblings(self) -> Iterator[PlannedPerson]:
         count = self._count(self._rates.siblings)

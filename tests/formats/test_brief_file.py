@@ -97,7 +97,11 @@ def test_a_month_that_looks_like_a_number_is_not_misread(read, name):
         ("a.yaml", "text: A cook\npepole: [{relation: son}]", "'pepole' is not a field.*people"),
         ("a.yaml", "text: [A cook]", "text must be words"),
         ("a.yaml", "people: [{name: Bo}]", r"people\.0\.relation: Field required"),
-        ("a.yaml", "secrets: [{what: A debt, known_by: Bo}]", "known_by: Input should be a list"),
+        (
+            "a.yaml",
+            "secrets: [{what: A debt, known_by: {name: Bo}}]",
+            "known_by: Input should be a list",
+        ),
         ("a.yaml", "events: [{what: A fire, date: 03/04/1999}]", "is not a date"),
     ],
     ids=lambda value: str(value)[:20],

@@ -163,6 +163,28 @@ def test_a_small_models_second_reading_of_gender_counts_unless_it_goes_by_the_jo
     assert {life.profile.gender for life in lives} == genders
 
 
+@each_window
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [("born in Lagos who moved to Hull in 2006", "home"), ("2006年生まれの娘", "family")],
+)
+def test_a_year_that_the_model_reads_as_anothers_is_not_the_birth(window, words, kind):
+    def split(reply, _):
+        said = [("38-year-old", "age"), (words, kind)]
+        statements = [reply["statements"][0] | {"words": w, "kind": k} for w, k in said]
+        return reply | {"statements": statements}
+
+    def moved(reply, request):
+        more = {"words": words, "at": "unknown"} if window else {}
+        span = {"kind": "home", "what": "Hull", "since": "2006", "until": "now"} | more
+        return {"spans": [span] if kind == "home" else []}
+
+    daughter = reading({"words": "2006年生まれの娘", "relation": "daughter", "born": "2006"})
+    model = answering(read_statements=split, read_places=moved, read_people=daughter)
+    life = forged(f"A 38-year-old, {words}", model=model, window=window)
+    assert life.brief_age == 38
+
+
 def test_an_identical_twin_gives_the_gender():
     brief = Brief("A nurse", people=[{"relation": "identical twin sister"}])
     assert {forged(brief, seed=seed).profile.gender for seed in range(4)} == {"female"}

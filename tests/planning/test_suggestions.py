@@ -34,7 +34,7 @@ def marital_status(family):
 
 def test_the_rates_are_about_those_of_the_general_social_survey():
     """The survey of 2016, weighted, for the ages 45 to 59."""
-    sample = families(count=400)
+    sample = families(count=1000)
 
     def about(rate, holds):
         return sum(map(holds, sample)) / len(sample) == pytest.approx(rate, abs=0.06)

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from memoryforge_graph import Life, Options, correct, create_persona_agent, forge, live
+from memoryforge_graph import Brief, Life, Options, correct, create_persona_agent, forge, live
 from memoryforge_graph.evaluation.quiz import items_of
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.draft import draft_of
@@ -68,6 +68,17 @@ def test_she_has_no_sister_removes_every_sister_and_each_trace(file, mara, setti
     assert {id for memory in life.memories for id in memory.causes} <= milestones
     assert "Her tug sank." in [milestone.summary for milestone in life.milestones]
     assert Life.load(file) == life
+
+
+def test_a_removal_takes_the_events_and_secrets_that_name_the_person(tmp_path):
+    brief = Brief(
+        people=[{"name": "Ann Lund", "relation": "sister"}],
+        events=[{"what": "She and her sister Ann opened a cafe.", "date": 2015}],
+        secrets=[{"what": "She hid the will from Ann."}],
+    )
+    forged(brief, out=tmp_path / "life.json")
+    life = correct(tmp_path / "life.json", "She has no sister", model=StandInChat()).life
+    assert not names(life.model_dump_json(), "Ann")
 
 
 def test_a_removal_by_name_leaves_the_other_sister(file, mara, settings):

@@ -4,7 +4,14 @@ from dataclasses import replace
 from datetime import date
 
 from memoryforge_graph.errors import ImpossibleError
-from memoryforge_graph.life.calendar import ADULT, DAY, FIRST_MEMORY_AGE, age_on, birth_range
+from memoryforge_graph.life.calendar import (
+    ADULT,
+    DAY,
+    FIRST_MEMORY_AGE,
+    add_years,
+    age_on,
+    birth_range,
+)
 from memoryforge_graph.life.clues import Clues, read_clues, years_in
 from memoryforge_graph.life.dating import MAX_AGE, births_for, clues_of, draw_dates
 from memoryforge_graph.life.guards import is_sexual
@@ -16,7 +23,7 @@ from memoryforge_graph.planning.borrowing import with_pins
 from memoryforge_graph.planning.canon import Canon, Dates, Planned, PlannedPerson, with_marriage
 from memoryforge_graph.planning.limits import Birth, Clash, keyed_records, limits_of, sound_limits
 from memoryforge_graph.planning.statements import end_of_part
-from memoryforge_graph.planning.times import BIRTH, is_dated, years
+from memoryforge_graph.planning.times import BIRTH, is_dated, range_of, years
 
 _LONGEST_DESCRIPTION = 700
 
@@ -33,7 +40,7 @@ class BirthInput(BriefInput):
 def fix_today(state: BriefInput, kit: Kit) -> Update:
     """Today is in the brief's era, if it has one."""
     assert state.basics
-    basics, clues = state.basics, _clues(state, state.basics)
+    basics, clues = state.basics, _clues(state, state.basics, kit)
     likely_age = min(max(basics.age, FIRST_MEMORY_AGE), 95) if basics.age else 40
     birth, as_of = draw_dates(clues, kit.options.as_of, state.today, likely_age, kit.rng)
     canon = with_marriage(state.canon, state.facts)
@@ -53,9 +60,27 @@ def fix_today(state: BriefInput, kit: Kit) -> Update:
     }
 
 
-def _clues(state: BriefInput, basics: Basics) -> Clues:
+def _dates_another(clues: Clues, state: BriefInput, basics: Basics, kit: Kit) -> bool:
+    """Whether the birth that a pattern finds in the text is, as read, not the protagonist's.
+
+    A small model may give the birth another kind, so its records must have a use for the year.
+    """
+    year = str(clues.birth_year)
+    if not clues.birth_year or year in basics.anchors.get("age", ""):
+        return False
+    if not kit.window.is_small:
+        return True
+    others = any(str(person.stated.born).startswith(year) for person in state.canon.people)
+    dated = any(year in str(span.stated) for span in state.canon.spans)
+    age = (kit.options.as_of or state.today).year - clues.birth_year
+    return others or (dated and "age" in basics.anchors and abs(age - basics.age) > 1)
+
+
+def _clues(state: BriefInput, basics: Basics, kit: Kit) -> Clues:
     """The fields come first, then the model's reading. Digits in the text fill in what is left."""
-    brief, clues = state.brief, clues_of(state.brief)
+    brief, clues = state.brief, read_clues(state.brief.text)
+    is_anothers = _dates_another(clues, state, basics, kit)
+    clues = clues_of(brief, clues.without_birth() if is_anothers else clues)
     if words := basics.anchors.get("age"):
         if not (clues.ages or clues.birth_year) and (born := years_in(words)):
             clues = replace(clues, birth_year=(born[0] + born[1]) // 2)
@@ -122,7 +147,8 @@ def weigh_clash(state: BirthInput, kit: Kit) -> Update:
         raise clash.error()
     if isinstance(record, PlannedPerson) and not clash.rules and record.role in canon.has_no:
         has_no = {role: words for role, words in canon.has_no.items() if role != record.role}
-        return {"canon": canon.but(has_no=has_no)}
+        why = f'it is kept, and so "{canon.has_no[record.role]}" is not taken to rule it out'
+        return {"canon": canon.but(has_no=has_no).not_using(record, why)}
     undated = Dates(**{name: time for name, time in record.stated if not is_dated(time)})
     kept = None if undated == record.stated else record.but(stated=undated, wished=record.stated)
     why = "; ".join(clash.rules) or "it goes against the rest of the brief"
@@ -146,6 +172,11 @@ def fix_birth(state: BirthInput, kit: Kit) -> Update:
     if age < ADULT and is_sexual(brief.occupation or ""):
         raise ImpossibleError(f"Someone under {ADULT} cannot be given that occupation.")
     facts = guarded(list(state.facts), brief.text, age)
+    of_childhood = _events_of_childhood(state.canon, birth, state.as_of)
+    facts = [
+        f.model_copy(update={"withheld": True}) if f.id in of_childhood and is_sexual(f.text) else f
+        for f in facts
+    ]
     twins = (
         p for p in state.canon.people if p.role == "sibling" and "identical" in p.kin.qualifiers
     )
@@ -163,7 +194,31 @@ def fix_birth(state: BirthInput, kit: Kit) -> Update:
         birth_date=birth,
         invented=pins.world.invented if pins else basics.invented,
     )
-    return {"reading": reading, "facts": facts, "canon": _without_withheld(state.canon, facts)}
+    canon = _without_sexual_jobs(_without_withheld(state.canon, facts), birth, state.as_of)
+    return {"reading": reading, "facts": facts, "canon": canon}
+
+
+def _events_of_childhood(canon: Canon, birth: date, as_of: date) -> set[str]:
+    """The ids of the facts whose stated time begins before the age of 18."""
+    return {
+        id
+        for event in canon.events
+        if (time := event.stated.start) and is_dated(time)
+        if range_of(time, birth, as_of)[0] < add_years(birth, ADULT)
+        for id in event.fact_ids
+    }
+
+
+def _without_sexual_jobs(canon: Canon, birth: date, as_of: date) -> Canon:
+    """Only someone whose birth date shows them to be an adult keeps one."""
+    for person in (person for person in canon.people if is_sexual(person.occupation or "")):
+        born = person.stated.born
+        if not (
+            born and is_dated(born) and age_on(range_of(born, birth, as_of)[1], as_of) >= ADULT
+        ):
+            why = "that occupation is left out, since no birth date shows them to be an adult"
+            canon = _replaced(canon, person, person.but(occupation=None)).not_using(person, why)
+    return canon
 
 
 def _birth(state: BirthInput) -> date:

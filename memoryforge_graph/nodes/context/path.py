@@ -24,6 +24,7 @@ from memoryforge_graph.planning.borrowing import with_shared_institution
 from memoryforge_graph.planning.canon import Dates, PlannedSpan
 from memoryforge_graph.planning.path import Path, with_profile
 from memoryforge_graph.planning.suggestions import suggest_changes
+from memoryforge_graph.planning.times import NOW
 
 _DATED = {"from": SINCE_SHAPE, "until": UNTIL_SHAPE, "at": TEXT}
 _INVENTED = {"kind": one_of(["home", "job", "college", "custody", "condition"]), "what": TEXT}
@@ -33,6 +34,9 @@ _MOST_GIVEN, _MOST_INVENTED = 30, 14
 def plan_path(state: PlanInput, kit: Kit) -> Update:
     """The model fills in the path around the canon. For a small one, the rules do."""
     planned = with_profile(state.canon.spans, state.profile, state.as_of)
+    job = state.brief.occupation
+    if job and state.profile.status == "working" and not _has_a_job_today(planned):
+        planned.append(PlannedSpan(kind="job", what=job, stated=Dates(end=NOW)))
     invents = not kit.window.is_small and not state.pins and len(planned) <= _MOST_GIVEN
     if invents:
         planned = _filled_in(planned, state, kit)
@@ -42,6 +46,10 @@ def plan_path(state: PlanInput, kit: Kit) -> Update:
         spans = tuple(with_shared_institution(spans, state.pins))
     unnamed = [span.id for span in spans if _lacks_a_name(span, invents)]
     return _update(state, spans) | {"unnamed": unnamed, "people": Overwrite([])}
+
+
+def _has_a_job_today(planned: Sequence[PlannedSpan]) -> bool:
+    return any(span.kind == "job" and span.stated.end in (None, NOW) for span in planned)
 
 
 def _filled_in(planned: Sequence[PlannedSpan], state: PlanInput, kit: Kit) -> list[PlannedSpan]:

@@ -24,8 +24,8 @@ from memoryforge_graph.nodes.context.planning import (
 from memoryforge_graph.nodes.doubts import at_most, is_chaste
 from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
-from memoryforge_graph.planning.canon import Dates, PlannedPerson
-from memoryforge_graph.planning.cast import people_of, whereabouts
+from memoryforge_graph.planning.canon import Canon, Dates, PlannedPerson
+from memoryforge_graph.planning.cast import people_of, upbringing, whereabouts
 from memoryforge_graph.planning.cast_dates import CastDates
 from memoryforge_graph.planning.milestones import is_at
 from memoryforge_graph.planning.schedule import Schedule, time_of
@@ -244,6 +244,7 @@ def date_people(state: PlanInput, kit: Kit) -> Update:
     people = people_of(dated, known, birth, as_of, kit.rng)
     people[len(known) :] = [_met_at_work(person, state) for person in people[len(known) :]]
     spans = [*state.spans, *whereabouts(dated, people[len(known) :], birth, as_of)]
+    spans += upbringing(people, birth, as_of)
     since: dict[str, date] = {}
     for event, day in zip(canon.events, days, strict=True):
         if day:
@@ -263,8 +264,20 @@ def date_people(state: PlanInput, kit: Kit) -> Update:
         "people": Overwrite(sorted(people, key=lambda person: person.role != "parent")),
         "spans": Overwrite(spans),
         "secrets": Overwrite(secrets),
+        "canon": _with_strangers_named(state, people),
         "facts": [fact.model_copy(update={"since": since.get(fact.id)}) for fact in state.facts],
     }
+
+
+def _with_strangers_named(state: PlanInput, people: Sequence[Person]) -> Canon:
+    """The canon, with a warning for each name in a record that nobody has."""
+    canon, own = state.canon, (state.profile.name, state.profile.given_name)
+    named = [*((e, e.people) for e in canon.events), *((s, s.known_by) for s in canon.secrets)]
+    for told, names in named:
+        for name in names:
+            if name not in own and not any(person.answers_to(name) for person in people):
+                canon = canon.not_using(told, f"nobody is called {name}. List them under people")
+    return canon
 
 
 def _met_at_work(person: Person, state: PlanInput) -> Person:

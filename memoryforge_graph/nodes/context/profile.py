@@ -98,9 +98,9 @@ def _given(
     at_school = age < 14 or (age < 16 and not job)
     given = {
         "name": state.reading.name,
-        "hometown": origin and origin.exact and origin.what,
+        "hometown": state.brief.hometown or (origin and origin.exact and origin.what),
         "home": home and home.exact and home.what,
-        "occupation": job and job.what,
+        "occupation": state.brief.occupation or (job and job.what),
         "education": state.brief.education or (state.pins and state.pins.education),
         "status": "student" if at_school else works and "working",
     }

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from memoryforge_graph.life.clues import years_in
 from memoryforge_graph.life.dating import refuse_impossible
 from memoryforge_graph.life.guards import must_withhold
 from memoryforge_graph.life.inputs import Brief
@@ -115,7 +116,9 @@ def read_statements(state: BriefInput, kit: Kit) -> Update:
         quotes = rejoined(quotes, kinds, part, not (reply["year"] or reply["invented_world"]))
     for start, end, index in quotes:
         said = {"kind": "other"} if index is None else reply["statements"][index]
-        if said["kind"] in ANCHORS:
+        if said["kind"] == "age":  # A brief may give both an age and a birth date.
+            anchors["age"] = ", ".join(filter(None, [anchors.get("age"), part[start:end]]))
+        elif said["kind"] in ANCHORS:
             anchors.setdefault(said["kind"], part[start:end])
         elif all(fold(fact.text) != fold(part[start:end]) for fact in facts):
             id = f"fact-{1 + sum(fact.id.startswith('fact') for fact in facts)}"
@@ -156,6 +159,10 @@ def _basics(reply: dict[str, Any], anchors: dict[str, str], earlier: Basics | No
         return now
     new = anchors.keys() - earlier.anchors.keys()
     changes = {"gender": earlier.gender or gender, "anchors": anchors | earlier.anchors}
+    if "age" in anchors and "age" in earlier.anchors and years_in(anchors["age"]):
+        changes["anchors"] = (
+            anchors | earlier.anchors | {"age": f"{earlier.anchors['age']}, {anchors['age']}"}
+        )
     changes |= {field: getattr(now, field) for key, field in _ANCHORED.items() if key in new}
     return earlier.model_copy(update=changes)
 

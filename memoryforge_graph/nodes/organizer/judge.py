@@ -17,6 +17,7 @@ from memoryforge_graph.planning.statements import OF_PEOPLE, STRUCTURAL
 
 _CODES = {"lacks": "brief-lacking", "contradicts": "brief-contradicted"}
 _VERDICT = {"reason": sentences(1), "verdict": one_of(["holds", *_CODES])}
+_OF_THE_PLAN = (*STRUCTURAL, "other")
 
 
 class JudgeInput(PlanInput):
@@ -33,11 +34,12 @@ class JudgeInput(PlanInput):
 
 
 def _waiting(state: JudgeInput, kit: Kit) -> list[Fact]:
-    """Code holds a record, so only what a model read is weighed, and whether a secret is told."""
-    exact = {fact.id for fact in canon_of(state.brief)[1] if fact.kind != "secret"}
-    facts = [f for f in state.facts if not (f.withheld or f.id in exact or f.id in state.judged)]
+    """Code holds a record's dates and names, but not what its event implies or its secret tells."""
+    records = {fact.id for fact in canon_of(state.brief)[1]}
+    facts = [f for f in state.facts if not (f.withheld or f.id in state.judged)]
     if not state.threads:
-        return [fact for fact in facts if fact.kind in (*STRUCTURAL, "other")]
+        return [f for f in facts if f.kind in (("event",) if f.id in records else _OF_THE_PLAN)]
+    facts = [fact for fact in facts if fact.id not in records or fact.kind == "secret"]
     settled = {fault.record for fault in state.unmended}
     told = {id for milestone in state.milestones for id in milestone.fact_ids}
     if kit.window.is_small:
@@ -68,7 +70,7 @@ def _weighed(state: JudgeInput, kit: Kit) -> Update:
     blame = {"milestone": one_of([NOTHING, *(m.id for m in told)])} if told and not small else {}
     weighs_all = not (small or state.judged or state.threads)
     # A small model is shown only the part of the plan that the statement is about.
-    shows_people = not small or (not told and kind in (*OF_PEOPLE, "other"))
+    shows_people = not small or (not told and kind in (*OF_PEOPLE, "other", "event"))
     shows_path = not small or (not told and kind not in OF_PEOPLE)
     people = (p for p in state.people if not small or p.fact_ids or p.role in CLOSE_FAMILY)
     spans = (s for s in state.spans if not small or s.fact_ids or s.kind != "school")
@@ -88,7 +90,13 @@ def _weighed(state: JudgeInput, kit: Kit) -> Update:
         | ({"impossible": several(sentences(1), 0, 3)} if weighs_all else {}),
         creative=False,
     )
-    faulty = {key: fact for key, fact in claims.items() if reply[key]["verdict"] != "holds"}
+    faulty = {
+        key: fact
+        for key, fact in claims.items()
+        # An event cannot be lacking before there are milestones.
+        if reply[key]["verdict"]
+        not in ("holds", "lacks" if fact.kind == "event" and not told else "")
+    }
     found = [
         _warning(_CODES[reply[key]["verdict"]], fact.id, f'"{fact.text}": {reply[key]["reason"]}')
         for key, fact in faulty.items()

@@ -201,4 +201,4 @@ def _since(fact: Fact, age: int, state: PlanInput, rng: Random) -> date:
     for event in (event for event in state.canon.events if fact.id in event.fact_ids):
         for person in (person for person in state.people if is_at(event, person)):
             day = min(max(day, person.met), person.death_date or state.as_of)
-    return max(day, state.profile.birth_date)
+    return max(day, add_years(state.profile.birth_date, ADULT if is_sexual(fact.text) else 0))
