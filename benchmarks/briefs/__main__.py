@@ -2,7 +2,7 @@
 
 uv run python -m benchmarks.briefs tuning -o plans [--only twin,cook] [--model ...]
 
-The sets "tuning" and "unseen" stop once the people and spans are accepted. "mara" (with --text) and
+The sets of briefs stop once the people and spans are accepted. "mara" (with --text) and
 "threads" (the truck driver, for --seeds) go on through the milestones.
 """
 
@@ -69,7 +69,7 @@ def cases_of(arguments: argparse.Namespace) -> list[tuple[Case, int]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["tuning", "unseen", "mara", "threads"])
+    parser.add_argument("set", choices=["tuning", "unseen", "unseen_2", "mara", "threads"])
     parser.add_argument("-o", "--out", type=Path, required=True)
     parser.add_argument("--only")
     parser.add_argument("--text", type=Path)
