@@ -9,7 +9,7 @@ from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Fact, Finding, Gender, Marital, Record, Stage
 from memoryforge_graph.life.relations import Relation, Role, read_relation
 from memoryforge_graph.life.words import fold, split_name
-from memoryforge_graph.planning.times import BIRTH, NOW, PAST
+from memoryforge_graph.planning.times import BIRTH, NOW, PAST, is_dated
 
 SpanKind = Literal["home", "job", "school", "college", "custody", "condition"]
 
@@ -200,13 +200,21 @@ def with_marriage(canon: Canon, facts: Sequence[Fact]) -> Canon:
     """With the spouse whom "married", "divorced" or "widowed" implies, if the brief lists none."""
     spouses = [person for person in canon.people if person.kin.is_spouse]
     ending = {"divorced": Dates(end=PAST), "widowed": Dates(died=PAST)}.get(canon.marital or "")
-    if canon.marital in (None, "single") or any(s.has_ended == bool(ending) for s in spouses):
-        return canon
-    if ending and spouses:  # Its reader saw that the marriage has ended, but did not say so here.
-        ended = spouses[-1].but(
-            stated=ending.model_copy(update={"start": spouses[-1].stated.start})
+    if canon.marital == "widowed":
+        agrees = any(
+            s.stated.died not in (None, NOW) or "late" in s.kin.qualifiers for s in spouses
         )
-        return canon.but(people=tuple(ended if p is spouses[-1] else p for p in canon.people))
+    else:
+        agrees = any(spouse.has_ended == bool(ending) for spouse in spouses)
+    if canon.marital in (None, "single") or agrees:
+        return canon
+    # Its reader saw how the marriage has ended, but did not say so here. A record stays as it is.
+    if ending and spouses and not ((last := spouses[-1]).exact and last.has_ended):
+        dates = ending.but(born=last.stated.born, start=last.stated.start)
+        if ending.died and is_dated(last.stated.end):
+            dates = dates.but(died=last.stated.end)
+        ended = last.but(stated=dates, relation=last.relation if last.exact else last.kin.word)
+        return canon.but(people=tuple(ended if p is last else p for p in canon.people))
     held = {id for person in canon.people for id in person.fact_ids}
     ids = tuple(fact.id for fact in facts if fact.kind == "marriage" and fact.id not in held)
     implied = PlannedPerson(

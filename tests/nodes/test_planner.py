@@ -185,6 +185,15 @@ def test_a_year_that_the_model_reads_as_anothers_is_not_the_birth(window, words,
     assert life.brief_age == 38
 
 
+@pytest.mark.parametrize("said", [{"relation": "ex-spouse"}, {"relation": "wife", "until": "past"}])
+def test_a_widows_spouse_has_died_however_the_end_was_read(said):
+    model = answering(read_people=reading({"words": "widowed"} | said))
+    life = forged("A 70-year-old nurse, widowed", model=model)
+    [spouse] = [person for person in life.people if person.role == "partner"]
+    assert spouse.death_date
+    assert not spouse.parted
+
+
 def test_an_identical_twin_gives_the_gender():
     brief = Brief("A nurse", people=[{"relation": "identical twin sister"}])
     assert {forged(brief, seed=seed).profile.gender for seed in range(4)} == {"female"}
