@@ -34,7 +34,7 @@ def planned(graph: Graph, case: Case, seed: int, last_step: str) -> Plan:
     start = {"brief": case.brief, "seed": seed, "today": TODAY}
     graph.invoke(start, thread, interrupt_after=[last_step])
     state = graph.get_state(thread).values
-    warnings = [*state["canon"]["unused"], *state["unmended"]]
+    warnings = [*state["canon"]["unused"], *state.get("unmended", ())]
     return Plan(
         **{name: state[name] for name in Plan.model_fields if name in state}, warnings=warnings
     )
@@ -72,6 +72,7 @@ def main() -> None:
     parser.add_argument("set", choices=["tuning", "unseen", "unseen_2", "mara", "threads"])
     parser.add_argument("-o", "--out", type=Path, required=True)
     parser.add_argument("--only")
+    parser.add_argument("--until", help="an earlier step to stop after, such as date_people")
     parser.add_argument("--text", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--detail", default="standard")
@@ -82,7 +83,8 @@ def main() -> None:
     settings = {name: value for name in _SETTINGS if (value := getattr(arguments, name))}
     options = Options(detail=arguments.detail)
     graph = build_graph(options=options, checkpointer=InMemorySaver(), **settings)
-    last_step = "accept_story" if arguments.set in ("mara", "threads") else "accept_plan"
+    usual = "accept_story" if arguments.set in ("mara", "threads") else "accept_plan"
+    last_step = arguments.until or usual
     arguments.out.mkdir(parents=True, exist_ok=True)
 
     def obeyed(case: Case, seed: int) -> bool:
@@ -95,7 +97,8 @@ def main() -> None:
         (arguments.out / f"{case.name}.txt").write_text(text, encoding="utf-8")
         broken = case.broken_by(plan)
         held = f"{len(case.claims) - len(broken)} of {len(case.claims)} claims hold"
-        print(f"{case.name}: {held} {broken or ''}, {len(plan.warnings)} warnings", flush=True)
+        line = f"{case.name}: {held} {broken or ''}, {len(plan.warnings)} warnings\n"
+        print(line, end="", flush=True)
         return not broken
 
     with ThreadPoolExecutor(arguments.max_concurrency or 1) as pool:
