@@ -37,7 +37,7 @@ _IN_A_SMALL_WINDOW = {
     "period outline": (1, 345, 125),
 }
 _IN_A_LARGE_WINDOW = {
-    "setting": (12, 5200, 800),
+    "setting": (12, 4600, 800),
     "part": (1, 280, 60),
     "person": (0, 90, 45),
     "fact": (0, 60, 60),

@@ -194,6 +194,12 @@ def test_a_widows_spouse_has_died_however_the_end_was_read(said):
     assert not spouse.parted
 
 
+def test_someone_whom_the_reader_lists_twice_is_one_person():
+    paolo = {"words": "nephew Paolo", "relation": "nephew", "names": ["Paolo"]}
+    life = forged(AUNT, model=answering(read_people=reading(paolo, paolo)))
+    assert [person.given_name for person in life.people].count("Paolo") == 1
+
+
 def test_an_identical_twin_gives_the_gender():
     brief = Brief("A nurse", people=[{"relation": "identical twin sister"}])
     assert {forged(brief, seed=seed).profile.gender for seed in range(4)} == {"female"}

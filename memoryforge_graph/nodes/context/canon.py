@@ -129,6 +129,8 @@ def read_people(state: CanonInput, kit: Kit) -> Update:
     # A small model may list "only child" as a relation, besides answering for it.
     listed = (said for said in reply["people"] if said["relation"].replace(" ", "_") not in _LACKS)
     people = [person for said in listed for person in _people(said, part, state)]
+    # It may also list someone twice.
+    people = list({(p.name, p.role) if p.name else at: p for at, p in enumerate(people)}.values())
     family = [f.text for f in state.facts if f.kind == "family" and find(f.text, part.text)]
     words = part.text if len(family) != 1 else family[0]
     lacks = {role: words for field, role in _LACKS.items() if reply[field]}
