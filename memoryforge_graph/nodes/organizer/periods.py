@@ -1,16 +1,19 @@
 """Plan periods backward from today."""
 
+from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 from memoryforge_graph.life.calendar import DAY, age_on
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.moment import turnings
 from memoryforge_graph.life.partition import period_count, possible_starts, within
 from memoryforge_graph.life.records import Period
-from memoryforge_graph.models.shapes import TEXT, number, one_of
+from memoryforge_graph.models.shapes import TEXT, Shape, number, one_of, record
 from memoryforge_graph.nodes.doubts import differs_from
-from memoryforge_graph.nodes.kit import Foremost, Kit, Update
+from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
 
+_TOKENS_A_PERIOD = 90
 _FIELDS = {
     **dict.fromkeys(("title", "theme", "goal", "pressure"), TEXT),
     "pressure_level": number(1, 3),
@@ -18,39 +21,70 @@ _FIELDS = {
 
 
 def plan_period(draft: Draft, kit: Kit) -> Update:
-    """The period before the earliest one so far. Its end is fixed; the model picks its start."""
+    """The periods before the earliest one so far, newest first. The model picks their starts."""
     count = period_count(age_on(draft.profile.birth_date, draft.as_of), kit.size.periods)
     choices = possible_starts(draft.world.skeleton, draft.milestones, count)
-    position = len(choices) - len(draft.periods)
-    starts = choices[position - 1]
+    left = list(enumerate(choices, 1))[: len(choices) - len(draft.periods)][::-1]
     end = draft.periods[0].start - DAY if draft.periods else draft.as_of
-    lived = [m for m in draft.milestones if starts[0] <= m.date <= end]
+    if kit.window.is_small:
+        said = [_ask_for_one(left[0][1], end, draft, kit)]
+    else:
+        wanted = left[: kit.window.items_a_call(_TOKENS_A_PERIOD)]
+        said = _ask_for_several({f"period_{n}": starts for n, starts in wanted}, end, draft, kit)
+    periods = []
+    for (number, starts), reply in zip(left, said, strict=False):
+        start = date.fromisoformat(reply["start"]) if "start" in reply else starts[0]
+        periods.append(_period(f"period-{number}", start, end, reply, draft))
+        end = max(start, date.min + DAY) - DAY
+    return {"periods": periods}
+
+
+def _fields(starts: Sequence[date]) -> dict[str, Shape]:
+    return ({"start": one_of(map(str, starts))} if len(starts) > 1 else {}) | _FIELDS
+
+
+def _ask_for_one(starts: Sequence[date], end: date, draft: Draft, kit: Kit) -> dict[str, Any]:
     prompt = kit.render(
         "plan_period",
         draft=draft,
         stretches=Foremost(within(draft.world.skeleton, starts[0], end)),
-        turnings=Foremost(turnings(draft, starts[0], end) if kit.window.is_small else ()),
-        milestones=Foremost(() if kit.window.is_small else lived),
+        turnings=Foremost(turnings(draft, starts[0], end)),
         later=next(iter(draft.periods), None),
         starts=starts if len(starts) > 1 else (),
         tone=kit.options.tone,
     )
-    fields = ({"start": one_of(map(str, starts))} if len(starts) > 1 else {}) | _FIELDS
     titles = (period.title for period in draft.periods)
-    reply = kit.model.ask(prompt, fields, {"title": [differs_from(titles, 0.9)]})
-    start = date.fromisoformat(reply["start"]) if "start" in reply else starts[0]
+    return kit.model.ask(prompt, _fields(starts), {"title": [differs_from(titles, 0.9)]})
+
+
+def _ask_for_several(
+    starts: dict[str, list[date]], end: date, draft: Draft, kit: Kit
+) -> list[dict[str, Any]]:
+    prompt = kit.render(
+        "plan_periods",
+        draft=draft,
+        spans=Foremost(span for span in draft.spans if not span.person_id),
+        milestones=Latest(m for m in draft.milestones if m.date <= end),
+        starts=starts,
+        end=end,
+        tone=kit.options.tone,
+    )
+    fields = {key: record(_fields(days)) for key, days in starts.items()}
+    return list(kit.model.ask(prompt, fields).values())
+
+
+def _period(id: str, start: date, end: date, said: dict[str, Any], draft: Draft) -> Period:
     stretches = within(draft.world.skeleton, start, end)
-    period = Period(
-        id=f"period-{position}",
+    return Period(
+        id=id,
         start=start,
         end=end,
         stage=max(stretches, key=lambda stretch: stretch.end - stretch.start).stage,
-        **{field: reply[field] for field in ("title", "theme", "pressure_level")},
-        goals=(reply["goal"],),
-        pressures=(reply["pressure"],),
+        **{field: said[field] for field in ("title", "theme", "pressure_level")},
+        goals=(said["goal"],),
+        pressures=(said["pressure"],),
         milestone_ids=tuple(m.id for m in draft.milestones if start <= m.date <= end),
     )
-    return {"periods": [period]}
 
 
 def reaches_birth(draft: Draft, _: Kit) -> bool:
