@@ -18,9 +18,9 @@ HERE = Path(__file__).parent
 
 
 def refusal(life: str, claim: str) -> str:
-    """Why a fresh copy of an example life refuses the claim, if it does."""
+    """Why a fresh copy of a sample life refuses the claim, if it does."""
     with tempfile.TemporaryDirectory() as folder:
-        file = shutil.copy(HERE.parent / "examples" / f"{life}.json", folder)
+        file = shutil.copy(HERE.parent / "tests/samples" / f"{life}.json", folder)
         try:
             remember(file, claim, importance=5, model="local")
         except ContradictionError as error:

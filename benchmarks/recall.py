@@ -24,7 +24,10 @@ from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.memory.vectors import Vectors
 
 HERE = Path(__file__).parent
-LIVES = {path.stem: Life.load(path) for path in sorted((HERE.parent / "examples").glob("*.json"))}
+LIVES = {
+    name: Life.load(HERE.parent / f"tests/samples/{name}.json")
+    for name in ("nurse", "scientist", "truck-driver")
+}
 K = 5
 Question = dict[str, Any]
 
@@ -90,7 +93,7 @@ def quality(half: str, show_misses: bool) -> None:
 
 
 def enlarged(size: int) -> Life:
-    """The scientist, with `size` memories spliced from the examples' clauses and dates."""
+    """The scientist, with `size` memories spliced from these lives' clauses and dates."""
     life, rng = LIVES["scientist"], Random(size)
     texts = (memory.text for example in LIVES.values() for memory in example.memories)
     clauses = [clause for text in texts for clause in re.split(r"[,.] ", text.rstrip("."))]

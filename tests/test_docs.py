@@ -62,11 +62,10 @@ def test_an_example_runs_and_prints_something(name, monkeypatch, tmp_path, capsy
 
 
 @pytest.mark.parametrize("half", ["tuning", "unseen"])
-def test_the_benchmarks_answers_are_memories_of_the_examples(half):
+def test_the_benchmarks_answers_are_memories_of_their_lives(half):
     lines = (ROOT / "benchmarks" / f"questions-{half}.jsonl").read_text("utf-8").splitlines()
     questions = list(map(json.loads, lines))
-    ids = {
-        p.stem: {m.id for m in Life.load(p).memories} for p in (ROOT / "examples").glob("*.json")
-    }
+    lives = {item["life"] for item in questions}
+    ids = {n: {m.id for m in Life.load(ROOT / f"tests/samples/{n}.json").memories} for n in lives}
     assert sum(bool(item["answers"]) for item in questions) >= 60
     assert all(set(item["answers"]) <= ids[item["life"]] for item in questions)

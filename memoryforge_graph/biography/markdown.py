@@ -43,6 +43,8 @@ def _memory(memory: Memory, life: Life) -> Iterator[str]:
     if memory.milestone_id and memory.title:
         yield f"### {_text(memory.title)}"
     yield _text(memory.text) if memory.kind == "period" else f"*{when}.* {_text(memory.text)}"
+    if memory.hindsight:
+        yield f"*Looking back:* {_text(memory.hindsight)}"
     lines = [f"> *{_text(memory.setting)}*"] if memory.turns and memory.setting else []
     lines += [
         f"> **{_text(turn.speaker)}:** {_text(turn.text)}"

@@ -27,7 +27,12 @@ def timeline(life: Life) -> Iterator[RenderableType]:
     for chapter in chapters(life):
         yield heading(f"{chapter.when}: {chapter.period.title}")
         for memory in chapter.memories:
-            yield plain(memory.text) if memory.kind == "period" else memory_view(memory, scene=True)
+            if memory.kind != "period":
+                yield memory_view(memory, scene=True)
+                continue
+            yield plain(memory.text)
+            if memory.hindsight:
+                yield plain(f"Looking back: {memory.hindsight}", "italic")
     if life.warnings:
         yield heading("Warnings")
         yield from map(finding_view, life.warnings)
@@ -44,6 +49,8 @@ def memory_view(
     if memory.milestone_id or memory.kind == "period":
         title += plain(f"  {memory.title}", "bold")
     parts: list[RenderableType] = [Text(), title, indented(plain(memory.text), 2)]
+    if memory.hindsight:
+        parts.append(indented(plain(f"Looking back: {memory.hindsight}", "italic"), 2))
     if scene and memory.turns:
         parts += [Text(), indented(plain(memory.setting or "", "italic"), 4)]
         parts += [indented(_turn(turn), 4) for turn in memory.turns]

@@ -19,7 +19,7 @@ _CONTINUE = "Run the same command to continue."
 # Steps that run many times and write no memory: without a line each, the run would look stuck.
 _REPEATED = (
     *("describe_era", "write_milestones", "plan_period", "outline_period", "modulator"),
-    *("weigh_memory", "name_people", "judge_plan", "judge_story"),
+    *("audit_memories", "name_people", "judge_plan", "judge_story"),
 )
 
 

@@ -1,7 +1,7 @@
 """The graph that corrects a finished life. `⇉` is a fan-out.
 
-read correction → introduce a new person → apply it (code) → weigh each suspect memory ⇉ → reopen
-→ eras ⇉ → milestones ↺ → outlines ⇉ → period writer ⇉ → episode ⇉ → weigh the retold ⇉ → life
+read correction → introduce a new person → apply it (code) → weigh the suspect memories ⇉ → reopen
+→ eras ⇉ → milestones ↺ → outlines ⇉ → writer ⇉ → episode ⇉ → weigh the retold ⇉ → life
 """
 
 from langgraph.graph import END, START, StateGraph
@@ -9,13 +9,13 @@ from langgraph.types import Checkpointer
 
 from memoryforge_graph.graphs.binding import Binding, Graph, chain
 from memoryforge_graph.graphs.episode import episode
-from memoryforge_graph.graphs.period_writer import period_writer
 from memoryforge_graph.graphs.state import Correction, Output
-from memoryforge_graph.nodes import finish
+from memoryforge_graph.nodes import audit, finish
 from memoryforge_graph.nodes.context import world
 from memoryforge_graph.nodes.correction import marking, reading, reopening
 from memoryforge_graph.nodes.organizer import milestones
 from memoryforge_graph.nodes.simulator.episode import each_episode
+from memoryforge_graph.nodes.writer.writing import write_memories
 
 STAGE = "correction"
 
@@ -30,7 +30,7 @@ def correction(bind: Binding, checkpointer: Checkpointer) -> Graph:
         graph.add_node(pause, lambda _: {})
 
     chain(graph, START, "read_correction", "introduce", "apply_correction")
-    weigh = bind.branch(STAGE, marking.weigh_memory)
+    weigh = bind.branch(STAGE, audit.audit_memories)
     bind.spread(graph, "apply_correction", marking.each_suspect, "suspect", weigh, then="reopen")
 
     era = bind.branch(STAGE, world.describe_era)
@@ -40,8 +40,8 @@ def correction(bind: Binding, checkpointer: Checkpointer) -> Graph:
     planned = bind.repeat(graph, STAGE, "placed", write, written)
     bind.spread(graph, planned, reopening.each_unplanned_slot, "outline", outline, "seed_slots")
 
-    writer = period_writer(bind, STAGE)
-    bind.spread(graph, "seed_slots", reopening.each_open_period, "period", writer, then="written")
+    writer = bind.branch(STAGE, write_memories)
+    bind.spread(graph, "seed_slots", reopening.each_open_slot, "writer", writer, then="written")
     bind.spread(graph, "written", each_episode, "episode", episode(bind, STAGE), then="write_back")
     bind.spread(graph, "write_back", marking.each_retold, "retold", weigh, then="hand_back")
     chain(graph, "hand_back", END)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NotRequired
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 # Raise this whenever a node is renamed or the state changes shape.
-GRAPH_VERSION = 3
+GRAPH_VERSION = 4
 Json = dict[str, Any]
 
 
@@ -51,6 +51,7 @@ class Results(TypedDict, total=False):
     periods: Records
     memories: Records
     slots: Records
+    established: Records
     aftermaths: Records
     doubts: Records
     spent: Records
@@ -111,6 +112,7 @@ class Correction(Synthesis, total=False):
     """A finished `life`, taken apart again, and what the author says of it."""
 
     correction: str
+    details: list[Json]
     edit: Json
     stale: list[str]
 

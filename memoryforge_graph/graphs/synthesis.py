@@ -1,8 +1,8 @@
 """The synthesis graph. `↺` is a loop and `⇉` a fan-out.
 
 plan        see `planner` → if asked, review → the eras ⇉ and milestones ↺ that the edits left open
-simulator   budget → outline a period, oldest first ↺ → period writer ⇉ → episode ⇉
-finish      write back → check, and rewrite what fails ⇉ → life
+simulator   plan the telling → outline periods, oldest first ↺ → writer ⇉ → episode ⇉
+finish      write back → audit ⇉ → rewrite what fails ⇉ → audit those again ⇉ → life
 """
 
 import secrets
@@ -14,17 +14,19 @@ from langgraph.types import Checkpointer
 
 from memoryforge_graph.graphs.binding import Binding, Graph, chain
 from memoryforge_graph.graphs.episode import episode
-from memoryforge_graph.graphs.period_writer import period_writer
 from memoryforge_graph.graphs.planner import add_outline, add_story
 from memoryforge_graph.graphs.settings import Settings, bound, refuse_wrong
 from memoryforge_graph.graphs.state import Input, Json, Output, Synthesis, cleared
 from memoryforge_graph.life.inputs import Options, as_brief
-from memoryforge_graph.nodes import finish
+from memoryforge_graph.nodes import audit, finish
 from memoryforge_graph.nodes.context import world
 from memoryforge_graph.nodes.organizer import milestones
 from memoryforge_graph.nodes.organizer.review import review_plan
-from memoryforge_graph.nodes.simulator import outline, writing
 from memoryforge_graph.nodes.simulator.episode import each_episode
+from memoryforge_graph.nodes.simulator.outline import all_outlined, outline_period
+from memoryforge_graph.nodes.simulator.prose import each_writing_task
+from memoryforge_graph.nodes.simulator.telling import plan_telling
+from memoryforge_graph.nodes.writer.writing import write_memories
 
 
 def build_graph(
@@ -55,25 +57,29 @@ def synthesis(bind: Binding, checkpointer: Checkpointer, review: bool) -> Graph:
 
     # The review is always wired, so that a paused run can be continued without asking for one.
     bind.add(graph, "organizer", review_plan)
-    graph.add_conditional_edges(planned, lambda _: review, {True: "review_plan", False: "budget"})
+    graph.add_conditional_edges(
+        planned, lambda _: review, {True: "review_plan", False: "plan_telling"}
+    )
     graph.add_node("accepted", lambda _: {"reviewed": True})
     era = bind.branch("context", world.describe_era)
     bind.spread(graph, "review_plan", world.each_era, "edited_era", era, then="accepted")
     write, written = milestones.write_milestones, milestones.all_milestones_written
-    chain(graph, bind.repeat(graph, "organizer", "accepted", write, written), "budget")
+    chain(graph, bind.repeat(graph, "organizer", "accepted", write, written), "plan_telling")
 
-    bind.add(graph, "simulator", outline.budget, outline.outline_period)
-    graph.add_node("outlined", lambda _: {}).add_node("written", lambda _: {})
-    chain(graph, "budget", "outline_period")
-    done = bind.test(outline.all_outlined)
-    graph.add_conditional_edges("outline_period", done, {False: "outline_period", True: "outlined"})
-    writer = period_writer(bind)
-    bind.spread(graph, "outlined", writing.each_period, "period_writer", writer, then="written")
+    bind.add(graph, "simulator", plan_telling)
+    outlined = bind.repeat(graph, "simulator", "plan_telling", outline_period, all_outlined)
+    for pause in ("written", "audited", "rewritten"):
+        graph.add_node(pause, lambda _: {})
+    writer = bind.branch("simulator", write_memories)
+    bind.spread(graph, outlined, each_writing_task, "writer", writer, then="written")
     bind.spread(graph, "written", each_episode, "episode", episode(bind), then="write_back")
 
     bind.add(graph, "finish", finish.write_back, finish.finish)
-    rewrite = bind.branch("finish", finish.rewrite)
-    bind.spread(graph, "write_back", finish.each_doubtful_memory, "rewriter", rewrite, "finish")
+    auditor = bind.branch("finish", audit.audit_memories)
+    bind.spread(graph, "write_back", audit.each_audit, "auditor", auditor, then="audited")
+    rewriter = bind.branch("finish", write_memories)
+    bind.spread(graph, "audited", audit.each_rewrite, "rewriter", rewriter, then="rewritten")
+    bind.spread(graph, "rewritten", audit.each_second_audit, "second_auditor", auditor, "finish")
     chain(graph, "finish", END)
     return bind.compiled(graph, checkpointer)
 

@@ -6,14 +6,7 @@ from datetime import date
 from random import Random
 from typing import Literal
 
-from memoryforge_graph.life.calendar import (
-    DAY,
-    FIRST_MEMORY_AGE,
-    YEAR,
-    add_years,
-    draw_day,
-    years_between,
-)
+from memoryforge_graph.life.calendar import DAY, FIRST_MEMORY_AGE, YEAR, add_years, years_between
 from memoryforge_graph.life.company import Circle, Company, is_near
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.guards import is_sexual
@@ -21,28 +14,35 @@ from memoryforge_graph.life.inputs import Size
 from memoryforge_graph.life.partition import within
 from memoryforge_graph.life.records import PASTIMES, Milestone, Period, Person, Record, Stretch
 from memoryforge_graph.life.staging import can_be_staged
+from memoryforge_graph.life.subjects import SMALL_DAY, Subject
 
-_FREE_TIME = "free time"
-_MOST_HABITS = 4
+FREE_TIME = "free time"
+_MOST_HABITS, _PERIOD_IMPORTANCE = 4, 5
 
 
 class Slot(Record):
-    """A memory to be written. The outline of its period fills in `seed` and what follows."""
+    """A memory to be written. The outline of its period fills in `seed` and what follows.
+
+    `seed` is the premise, and `details` are the lasting facts that the outline settles with it.
+    """
 
     id: str
-    kind: Literal["habit", "event", "episode"]
+    kind: Literal["period", "habit", "event", "episode"]
     period_id: str
     start: date
     end: date
     people: tuple[str, ...]
     importance: int
     topic: str = ""
+    topics: tuple[str, ...] = ()
+    thread_ids: tuple[str, ...] = ()
     fact_id: str | None = None
     milestone_id: str | None = None
     seed: str = ""
     setting: str | None = None
     frequency: str | None = None
-    sensory_detail: str | None = None
+    title: str = ""
+    details: tuple[str, ...] = ()
 
 
 def apportion(total: int, weights: Sequence[float], most: int) -> list[int]:
@@ -61,34 +61,39 @@ def habit_count(periods: int, size: Size) -> int:
     return round(size.habits * (share if share < 1 else (1 + share) / 2))
 
 
-def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot]:
-    """Every habit, event and episode of the life. Busier and harder periods get more."""
+def staged_milestones(draft: Draft, size: Size, window: date) -> list[Milestone]:
+    """The weightiest milestones since `window` that can be played as scenes."""
     first = add_years(draft.profile.birth_date, FIRST_MEMORY_AGE)
-    periods = draft.periods
+    stageable = [
+        m for m in draft.milestones if can_be_staged(m, draft.people, window) and m.date >= first
+    ]
+    return sorted(stageable, key=lambda m: (m.importance, m.date))[::-1][: size.episodes]
+
+
+def plan_slots(
+    draft: Draft, size: Size, window: date, subjects: Sequence[Subject], rng: Random
+) -> list[Slot]:
+    """Every memory of the life. Busier and harder periods get more habits."""
+    first = add_years(draft.profile.birth_date, FIRST_MEMORY_AGE)
+    periods, staged = draft.periods, staged_milestones(draft, size, window)
     weights = [
         (1 + period.pressure_level + len(period.milestone_ids))
         * min(1, max(0.01, years_between(max(period.start, first + YEAR), period.end)) / 5)
         * (period.end >= first)
         for period in periods
     ]
-    habits = habit_count(len(periods), size)
-    stageable = [
-        m for m in draft.milestones if can_be_staged(m, draft.people, window) and m.date >= first
-    ]
-    staged = sorted(stageable, key=lambda m: (m.importance, m.date))[::-1][: size.episodes]
-
-    # The longest periods without a milestone get a small event, since each costs a call.
-    quiet = [p for p in periods if not p.milestone_ids and p.end >= first + YEAR * 4]
-    quiet = sorted(quiet, key=lambda p: p.start - p.end)[: round(len(periods) / 4)]
-
+    habits = apportion(habit_count(len(periods), size), weights, _MOST_HABITS)
     filler = _Filler(draft, first, rng)
     slots = []
-    for period, count in zip(periods, apportion(habits, weights, _MOST_HABITS), strict=True):
-        milestones = [m for m in draft.milestones if m.id in period.milestone_ids]
-        remembered = [milestone for milestone in milestones if milestone.date >= first]
-        slots += [milestone_slot(m, period, m in staged) for m in remembered]
+    for period, count in zip(periods, habits, strict=True):
+        for milestone in draft.milestones:
+            if milestone.id in period.milestone_ids and milestone.date >= first:
+                topics = tuple(s.topic for s in subjects if s.milestone_id == milestone.id)
+                slot = milestone_slot(milestone, period, milestone in staged)
+                slots.append(slot.model_copy(update={"topics": topics}))
         if period.end >= first:
-            slots += [filler.event(period) for _ in range(size.extra_events + (period in quiet))]
+            new = (s for s in subjects if not s.milestone_id and s.day >= first)
+            slots += [filler.event(period, s) for s in new if period.start <= s.day <= period.end]
             slots += filler.habits(period, count)
 
     numbers: Counter[str] = Counter()
@@ -96,7 +101,7 @@ def plan_slots(draft: Draft, size: Size, window: date, rng: Random) -> list[Slot
     for slot in sorted(slots, key=lambda slot: slot.start):
         numbers[slot.kind] += 1
         numbered.append(slot.model_copy(update={"id": f"{slot.kind}-{numbers[slot.kind]}"}))
-    return numbered
+    return [*map(period_slot, periods), *numbered]
 
 
 def milestone_slot(milestone: Milestone, period: Period, staged: bool) -> Slot:
@@ -110,7 +115,24 @@ def milestone_slot(milestone: Milestone, period: Period, staged: bool) -> Slot:
         people=milestone.people,
         importance=milestone.importance,
         milestone_id=milestone.id,
+        thread_ids=milestone.thread_ids,
         seed=milestone.summary,
+        title=milestone.name,
+    )
+
+
+def period_slot(period: Period) -> Slot:
+    """The slot in which a period is told as a whole."""
+    return Slot(
+        id=f"memory-of-{period.id}",
+        kind="period",
+        period_id=period.id,
+        start=period.start,
+        end=period.end,
+        people=(),
+        importance=_PERIOD_IMPORTANCE + period.pressure_level,
+        seed=period.theme,
+        title=period.title,
     )
 
 
@@ -122,10 +144,11 @@ class _Filler:
         self._company = Company(draft, rng)
         self._used: set[str] = set()
 
-    def event(self, period: Period) -> Slot:
-        day = draw_day(max(period.start, self._first + YEAR * 3), period.end, self._rng)
-        people = self._company.pick(day, "friends", "family", "daily")
-        return self._slot("event", period, day, day, people, "a small incident", 4)
+    def event(self, period: Period, subject: Subject) -> Slot:
+        day, topic = subject.day, subject.topic
+        people = self._company.pick(day, *subject.circles)
+        slot = self._slot("event", period, day, day, people, topic, subject.importance)
+        return slot.model_copy(update={"topics": () if topic == SMALL_DAY else (topic,)})
 
     def habits(self, period: Period, count: int) -> Iterator[Slot]:
         stretches = within(self._draft.world.skeleton, max(period.start, self._first), period.end)
@@ -163,17 +186,15 @@ class _Filler:
                 slot = self._habit(period, span, people, day, "pastime", 6)
                 yield slot.model_copy(update={"fact_id": fact.id})
             elif people := someone_new("family", "friends", "daily"):
-                yield self._habit(period, main, people, day, _FREE_TIME, 3)
+                yield self._habit(period, main, people, day, FREE_TIME, 3)
             elif not visited and (kin := someone_new("any family")):
                 visited = True
                 topic = (
-                    _FREE_TIME
-                    if is_near(kin[0], self._draft, day)
-                    else "keeping in touch from afar"
+                    FREE_TIME if is_near(kin[0], self._draft, day) else "keeping in touch from afar"
                 )
                 yield self._habit(period, main, kin, day, topic, 4)
             else:
-                yield self._habit(period, main, [], day, _FREE_TIME, 3)
+                yield self._habit(period, main, [], day, FREE_TIME, 3)
 
     def _habit(
         self,

@@ -12,7 +12,6 @@ from memoryforge_graph.life.life import Life, cast_of, name_of
 from memoryforge_graph.life.moment import strangers
 from memoryforge_graph.life.partition import gaps
 from memoryforge_graph.life.records import (
-    CORRECTION,
     NARRATOR,
     PROTAGONIST,
     Finding,
@@ -97,8 +96,9 @@ def _not_alive(life: Life) -> Faults:
         for m in life.memories
     ]
     spans += [(m.id, list(m.people), m.date, m.date) for m in life.milestones]
+    cast = {person.id: person for person in cast_of(life)}
     for record, present, born_by, alive_on in spans:
-        for person in (person for person in cast_of(life) if person.id in present):
+        for person in (cast[id] for id in present if id in cast):
             if person.birth_date > born_by:
                 yield record, f"{person.name} is present before being born on {person.birth_date}"
             if person.death_date and person.death_date < alive_on:
@@ -166,38 +166,31 @@ def _dangling(life: Life) -> Faults:
 def shared_ids(life: Life) -> Faults:
     """Each id that two records of one sort have."""
     groups = (life.facts, life.people, life.milestones, life.periods, every_memory(life))
-    for group in (*groups, life.spans, life.threads, life.secrets):
+    for group in (*groups, life.spans, life.threads, life.secrets, life.details):
         for id, count in Counter(record.id for record in group).items():
             if count > 1:
                 yield id, f"is the id of {count} records"
 
 
-def _unreflected(life: Life) -> Faults:
-    # The judge has weighed the facts of a thread by their meaning.
-    planned = {id for thread in life.threads for id in thread.fact_ids}
-    # A correction may say what never happened, which no memory should reflect.
-    for fact in (fact for fact in life.facts if not fact.kind.startswith(CORRECTION)):
-        if fact.withheld:
-            yield fact.id, "was withheld from the model, as sexual content that may concern a minor"
-        elif fact.id not in planned and not any(
-            prose.reflects(memory.text, fact.wording) for memory in life.memories
-        ):
-            yield fact.id, f'no memory reflects "{fact.wording}"'
+def _withheld(life: Life) -> Faults:
+    for fact in (fact for fact in life.facts if fact.withheld):
+        yield fact.id, "was withheld from the model, as sexual content that may concern a minor"
 
 
 def _knows_future(life: Life) -> Faults:
     for memory in (memory for memory in life.memories if not memory.source):  # Others may plan.
         unmet = strangers(cast_of(life), name_of(life), memory.end)
         text = " ".join([memory.text, *(turn.text for turn in memory.turns)])
-        for slip in (prose.later_year(text, memory.end.year), prose.stranger(text, unmet)):
+        is_recent = life.brief_date - memory.end < YEAR  # Then a later year can only be a plan.
+        later = None if is_recent else prose.later_year(text, memory.end.year)
+        for slip in (later, prose.stranger(text, unmet)):
             if slip:
                 yield memory.id, slip
 
 
 def _repeats(life: Life) -> Faults:
-    for first, second in combinations(life.memories, 2):
-        if prose.near_duplicates(first.text, second.text):
-            yield second.id, f"says nearly the same as {first.id}"
+    for later, earlier in prose.repeats([memory.text for memory in life.memories]):
+        yield life.memories[later].id, f"says nearly the same as {life.memories[earlier].id}"
 
 
 def _doubted(life: Life) -> Faults:
@@ -223,7 +216,7 @@ _ERRORS: dict[str, Callable[[Life], Faults]] = {
 }
 _WARNINGS: dict[str, Callable[[Life], Faults]] = {
     "other-age": _other_age,
-    "unreflected-fact": _unreflected,
+    "unreflected-fact": _withheld,
     "knows-future": _knows_future,
     "near-duplicate": _repeats,
     "shared-name": _namesakes,

@@ -10,7 +10,7 @@ from memoryforge_graph.life.holdings import every_memory, in_order, without
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.living import ROUTINE, Absorption, Living
 from memoryforge_graph.life.passing import moved_to, shed
-from memoryforge_graph.life.records import Memory, Record
+from memoryforge_graph.life.records import Detail, Memory, Record
 
 PARTS = {"morning": range(8, 12), "afternoon": range(12, 17), "evening": range(17, 22)}
 WAKING = range(8, 22)
@@ -36,12 +36,19 @@ class Occurrence(Record):
     place: str | None = None
 
 
+class ThreadTurn(Occurrence):
+    """An occurrence that carries on the thread with this id."""
+
+    thread_id: str
+
+
 class Diary(Record):
     """All that a day adds. `accessed` holds the hour at which each memory last came to mind."""
 
     plan: tuple[Hour, ...] = ()
-    due: tuple[Occurrence, ...] = ()
+    due: tuple[ThreadTurn | Occurrence, ...] = ()
     written: tuple[Memory, ...] = ()
+    details: tuple[Detail, ...] = ()
     absorptions: tuple[Absorption, ...] = ()
     doubts: dict[str, str] = Field(default_factory=dict)
     accessed: dict[str, int] = Field(default_factory=dict)
@@ -101,6 +108,7 @@ def with_day(life: Life, day: date, diary: Diary) -> Life:
         last = last.model_copy(update={"title": told.title, "summary": told.text})
     life = life.model_copy(
         update={"memories": in_order(memories), "living": living, "periods": (*periods, last)}
+        | {"details": (*life.details, *diary.details)}
     )
     # Whatever was forgotten while the day ran takes with it what the day built on it.
     cited = {id for part in (diary.written, diary.absorptions) for r in part for id in r.evidence}

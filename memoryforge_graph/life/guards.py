@@ -3,11 +3,21 @@
 import re
 
 _SEXUAL = re.compile(
-    r"(?<!same-)\b(?:sex(?! education| therap)|sex[yo]|sexting|sexu[ae]l\w*|eroti\w*|porn\w*"
-    r"|nude\w*|naked|seduc\w+|fetish\w*|prostitu\w+|strippers?|escorts?|brothel\w*|courtesans?"
-    r"|cam ?girls?|onlyfans|nsfw|virginity|lolita|horny|molest\w*|rap(?:e[ds]?|ist)|incest\w*"
+    r"(?<!same-)\b(?:sex(?! education| therap| of )|sex[yo]|sexting|sexu[ae]l\w*|eroti\w*|porn\w*"
+    r"|seduc\w+|fetish\w*|prostitu\w+|brothel\w*|courtesans?|nude\w*"
+    r"|cam ?girls?|onlyfans|nsfw|virginity|lolita|horny|molest(?:s|ed|ing|ers?|ation)?"
+    r"|rap(?:e[ds]?|ist)|incest\w*"
     r"|pa?edophil\w+|intercourse)\b|色情|性爱|性交|性行为|卖淫|妓女|エロ",
     re.I,
+)
+# These have everyday uses too: in a name, as a verb, and of or beside a thing.
+_AMBIGUOUS = re.compile(r"\b(?:naked|strippers?|escorts?)\b", re.I)
+_EVERYDAY = re.compile(
+    r"\b(?:Ford|[Mm]y|[Oo]ur|[Hh]is|[Hh]er|old|\d{4}) Escorts?\b"
+    r"|(?i:\b(?:police|armed|military|naval|fighter|convoy|destroyer|funeral|under) escorts?\b"
+    r"|\b(?:paint|wire|floor|varnish) strippers?\b|\bstripper wells?\b"
+    r"|\bescorts? (?:the|her|him|me|us|them|vessel|ship|carrier|vehicle|car)\b"
+    r"|\bnaked (?:eye|bulb|light|flame|blade|truth|ambition|branch|mole)\w*)"
 )
 _MINOR = re.compile(
     r"\b(?:child\w*|kids?|\w*teen\w*|minors?|underage|girls?|boys?|school\w*|young|son|daughter"
@@ -17,9 +27,15 @@ _MINOR = re.compile(
 )
 
 
+def sexual_word(text: str) -> str | None:
+    """The first word of the sexual-content list that `text` uses."""
+    found = _SEXUAL.search(text) or _AMBIGUOUS.search(_EVERYDAY.sub("", text))
+    return found[0] if found else None
+
+
 def is_sexual(text: str) -> bool:
     """Whether `text` uses a word of the sexual-content list."""
-    return bool(_SEXUAL.search(text))
+    return bool(sexual_word(text))
 
 
 def must_withhold(brief: str, words: str, age: int) -> bool:

@@ -56,7 +56,8 @@ def with_memory(life: Life, memory: Memory, user: str | None) -> Life:
     old = [held(life, memory.replaces, user)] if memory.replaces else []
     superseded = (*life.superseded, *(Superseded(memory=m, on=life.as_of, user=user) for m in old))
     changed = {"confided": life.confided | {user: now}} if user else {"memories": now}
-    return life.model_copy(update=changed | {"superseded": superseded})
+    details = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)
+    return life.model_copy(update=changed | {"superseded": superseded, "details": details})
 
 
 def without(life: Life, ids: Iterable[str]) -> Life:
@@ -76,6 +77,7 @@ def without(life: Life, ids: Iterable[str]) -> Life:
             for memory in kept([old.memory])
         ),
         "confided": {user: left for user, told in life.confided.items() if (left := kept(told))},
+        "details": tuple(detail for detail in life.details if detail.memory_id not in gone),
         "warnings": tuple(finding for finding in life.warnings if finding.record not in gone),
     }
     if life.living:
@@ -109,9 +111,10 @@ def with_the_dead_doubted(life: Life) -> Life:
 
 
 def citations(life: Life) -> Iterator[tuple[str, str]]:
-    """Each record that cites evidence, with each id that it cites."""
+    """Each record that rests on memories, with each id that it cites."""
     for memory in every_memory(life):
         yield from ((memory.id, id) for id in memory.evidence)
+    yield from ((detail.id, detail.memory_id) for detail in life.details)
     for change in (life.living or Living()).absorptions:
         yield from ((f"the {change.aspect} of {change.date}", id) for id in change.evidence)
 

@@ -109,7 +109,10 @@ class Brief(_Input):
 
 
 class Size(NamedTuple):
-    """How much a level of detail writes for someone of 35."""
+    """How much a level of detail writes for someone of 35.
+
+    A small window gets half of the `events`. `subjects` counts those that every life has.
+    """
 
     periods: int
     habits: int
@@ -120,15 +123,16 @@ class Size(NamedTuple):
     occasions: int
     threads: int
     turning_points: int
-    extra_events: int
+    events: int
+    subjects: int
     era_years: int
     job_years: int
 
 
 _SIZES = {
-    "quick": Size(3, 4, 1, 6, 1, 2, 1, 3, 3, 0, 40, 25),
-    "standard": Size(8, 18, 3, 10, 3, 6, 4, 4, 8, 0, 18, 14),
-    "rich": Size(10, 30, 6, 14, 5, 9, 10, 6, 18, 1, 6, 8),
+    "quick": Size(3, 4, 1, 6, 1, 2, 1, 3, 3, 12, 2, 40, 25),
+    "standard": Size(8, 18, 3, 10, 3, 6, 4, 4, 8, 36, 14, 18, 14),
+    "rich": Size(10, 30, 6, 14, 5, 9, 10, 6, 18, 64, 14, 6, 8),
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.life.calendar import YEAR, age_on
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.occasions import OCCASIONS, day_of
 from memoryforge_graph.life.records import (
@@ -33,21 +33,27 @@ class Presence(Record):
     age: int
     occupation: str | None
     trait: str
+    called: str | None = None
 
 
 class Moment(Record):
-    """The protagonist's situation from `start` to `end`, as it stood on one day of that span."""
+    """The protagonist's situation from `start` to `end`, as it stood on one day of that span.
+
+    It is `current` if it runs up to today, and `is_recent` if it ends within the last year.
+    """
 
     name: str
     given_name: str
     gender: Gender
     voice: str
+    storytelling: str | None = None
     language: str
     invented: bool
     birth_date: date
     start: date
     end: date
     current: bool
+    is_recent: bool = False
     year: int
     age: int
     stretch: Stretch
@@ -101,12 +107,14 @@ def moment_of(
         given_name=profile.given_name,
         gender=profile.gender,
         voice=profile.voice,
+        storytelling=profile.storytelling,
         language=draft.language,
         invented=draft.world.invented,
         birth_date=profile.birth_date,
         start=start,
         end=end,
         current=start < end == draft.as_of,
+        is_recent=draft.as_of - end < YEAR,
         year=day.year,
         age=age_on(profile.birth_date, day),
         stretch=stretch_on(draft.world.skeleton, day),
@@ -126,9 +134,10 @@ def moment_of(
 
 
 def strangers(people: Sequence[Person], own_name: str, day: date) -> tuple[str, ...]:
-    """Given names that belong only to people not yet met on `day`."""
+    """The given and full names that belong only to people not yet met on `day`."""
     known = " ".join([own_name, *(person.name for person in people if person.met <= day)])
-    return tuple(p.given_name for p in people if p.met > day and p.given_name not in known)
+    unmet = [p for p in people if p.met > day and p.given_name not in known]
+    return tuple(dict.fromkeys(name for p in unmet for name in (p.given_name, p.name)))
 
 
 def state_on(draft: Draft, day: date, outlook: str) -> State:
@@ -153,6 +162,7 @@ def _presence(person: Person, day: date) -> Presence:
         age=age,
         occupation=person.occupation if 22 <= age < 66 else None,
         trait=person.trait if age >= 5 else "",
+        called=person.called,
     )
 
 

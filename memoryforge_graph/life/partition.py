@@ -1,7 +1,8 @@
 """Where periods and eras may begin, and whether a plan of periods holds together."""
 
+import math
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
 from memoryforge_graph.life.calendar import DAY, YEAR, age_on
@@ -20,15 +21,21 @@ def possible_starts(
 ) -> list[list[date]]:
     """For each of `count` periods, oldest first, the days on which it may begin.
 
-    Periods follow the skeleton. Where a long stretch must be divided, the planner has a choice:
-    the middle, or a milestone near it. Any choice leaves room for all the other periods.
+    Periods follow the skeleton, with short stretches joined. Where a long stretch
+    must be divided, the planner has a choice: the middle, or a milestone near it.
+    Any choice leaves room for all the other periods.
     """
     as_of = skeleton[-1].end
     fixed = [stretch.start for stretch in skeleton]
     edges = [*fixed, as_of]
-    while len(edges) - 1 > count:
-        inner = range(1, len(edges) - 1)
-        del edges[min(inner, key=lambda index: edges[index + 1] - edges[index - 1])]
+    while len(edges) > 2:
+        lengths = [last - first for first, last in pairwise(edges)]
+        joined = {at: lengths[at - 1] + lengths[at] for at in range(1, len(lengths))}
+        too_short = [at for at in joined if min(lengths[at - 1 : at + 1]) < YEAR]
+        at = min(too_short or joined, key=joined.__getitem__)
+        if not (too_short or len(lengths) > count or _is_lopsided(lengths, joined[at], count)):
+            break
+        del edges[at]
     while len(edges) - 1 < count:
         spans = list(pairwise(edges))
         first, last = max(spans[1:] or spans, key=lambda span: span[1] - span[0])
@@ -45,6 +52,11 @@ def possible_starts(
         return sorted({day, *near})
 
     return [choices(index) for index in range(len(edges) - 1)]
+
+
+def _is_lopsided(lengths: Sequence[timedelta], joined: timedelta, count: int) -> bool:
+    """Whether the long stretches need more periods, if none is to be twice as long as `joined`."""
+    return sum(math.ceil(length / (2 * joined)) for length in lengths) > count
 
 
 def within(skeleton: Sequence[Stretch], start: date, end: date) -> list[Stretch]:

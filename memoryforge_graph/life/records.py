@@ -82,7 +82,7 @@ class Fact(Record):
 
 
 class Profile(Record):
-    """Who the protagonist is on the brief's date."""
+    """Who the protagonist is on the brief's date. `storytelling` is how they tell a memory."""
 
     name: str
     given_name: str
@@ -99,6 +99,7 @@ class Profile(Record):
     earlier_occupation: str | None = None
     values: str
     voice: str
+    storytelling: str | None = rare()
 
 
 class HardRules(Record):
@@ -239,7 +240,10 @@ class EarlierRelation(Record):
 
 
 class Person(Record):
-    """Anyone in the life but the protagonist. `role` is by default read from `relation`."""
+    """Anyone in the life but the protagonist. `role` is by default read from `relation`.
+
+    `called` is what the protagonist calls them, where that is not their given name.
+    """
 
     id: str
     name: str
@@ -256,6 +260,7 @@ class Person(Record):
     occupation: str | None = None
     trait: str = ""
     standing: str | None = None
+    called: str | None = rare()
     same_as: str | None = rare()
     fact_ids: tuple[str, ...] = rare(())
 
@@ -357,7 +362,8 @@ class Turn(Record):
 class Memory(Record):
     """One recallable, first-person record. One that came after the forging has a `source`.
 
-    `causes` are the ids of the milestones that led to it.
+    `causes` are the ids of the milestones that led to it. `text` knows nothing after `end`, and
+    `hindsight` is what the person makes of it today. It is also recalled by its `topics`.
     """
 
     id: str
@@ -378,6 +384,7 @@ class Memory(Record):
     thread_ids: tuple[str, ...] = rare(())
     causes: tuple[str, ...] = rare(())
     hindsight: str | None = rare()
+    topics: tuple[str, ...] = rare(())
     source: str | None = rare()
     evidence: tuple[str, ...] = rare(())
     replaces: str | None = rare()

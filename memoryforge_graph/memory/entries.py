@@ -1,4 +1,4 @@
-"""A life's memories as the index holds them, labelled with their people, place and occasion."""
+"""A life's memories as the index holds them, labelled with their people, place and topics."""
 
 from collections.abc import Iterable, Mapping
 
@@ -20,7 +20,7 @@ def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
     occasions = {m.id: m.type for m in life.milestones if m.type in _OCCASIONS}
 
     def entry(memory: Memory) -> Entry:
-        labels = [occasions.get(memory.milestone_id or "")]
+        labels = [occasions.get(memory.milestone_id or ""), *memory.topics]
         labels += [f"my {person}" for person in company_of(memory, people)]
         if memory.kind == "period" and life.world:
             stretch = stretch_on(life.world.skeleton, memory.start)

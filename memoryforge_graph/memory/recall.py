@@ -54,7 +54,10 @@ class Recalled:
 
 
 class Recall:
-    """A life, indexed. `today` is its `as_of`, or the day of `until`; nothing later is recalled."""
+    """A life, indexed. `today` is its `as_of`, or the day of `until`; nothing later is recalled.
+
+    Hindsight dates from the day of the forging, and so is hidden before it.
+    """
 
     def __init__(self, life: LifeSource, **settings: Unpack[Settings]) -> None:
         refuse_unknown(settings, Settings)
@@ -119,6 +122,8 @@ class Recall:
     def _recalled(self, hit: Hit) -> Recalled:
         whole, birth = self.life.memories[hit.position], self.life.profile.birth_date
         memory = known_on(whole, self.today) or whole
+        if memory.hindsight and self.today < self.life.brief_date:
+            memory = memory.model_copy(update={"hindsight": None})
         when = when_words(birth, memory.start, memory.end, self.today)
         age = self._age_on(memory.start)
         return Recalled(memory, hit.score, age, when, company_of(memory, self._people), hit.line)

@@ -12,14 +12,14 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Reply, Request
 from memoryforge_graph.models.replies import fault_in, object_in, prose_in
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import SENTENCE_LIMIT, Shape, record, sentences
+from memoryforge_graph.models.shapes import SENTENCE_LIMIT, WORD_RANGE, Shape, record, sentences
 from memoryforge_graph.models.window import Window
 
 # A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
 Check = Callable[[Any], str | None]
 _ATTEMPTS, _SEEDED_ATTEMPTS, _ATTEMPTS_FOR_DOUBTS = 8, 3, 3
 _MOST_ROOM = 8
-_TOKENS_A_STRING = 60
+_TOKENS_A_STRING, _WORDS_A_STRING = 60, 20
 _MOST_TOKENS_IF_SMALL, _MOST_TOKENS = 1600, 4000
 _PROSE = "The reply"
 
@@ -109,15 +109,19 @@ class Model:
                 absent = "was too long, and was cut off" if reply.cut_off else "is missing"
                 fault = fault_in(found[name], shape) if name in found else absent
                 if not fault:
-                    values[name] = found[name]
+                    copied = _copied(found[name], shape, prompt)
+                    if not (copied and name in values):  # Any doubtful answer is better.
+                        values[name] = found[name]
                     doubts = (check(found[name]) for check in checks.get(name, ()))
-                    fault = next(filter(None, doubts), None) or _copied(found[name], shape, prompt)
+                    fault = next(filter(None, doubts), None) or copied
                 if fault and (name not in values or attempt < _ATTEMPTS_FOR_DOUBTS):
                     faults[name] = fault
             if not faults:
                 return {name: values[name] for name in fields}
             wanted = {name: fields[name] for name in faults}
             note = _repair_note(faults, values, attempt, None if found else wanted)
+            if values and _PROSE not in values and not self.window.is_small:
+                note += f"\nWhat you gave, of which the rest stands: {_dumped(values)}"
         reasons = "; ".join(f"{name} {fault}" for name, fault in faults.items())
         reasons, last = (self._service.redact(text)[:300] for text in (reasons, reply.text))
         raise self._unusable(prompt, f"{reasons}. Its last reply: {last!r}", sent)
@@ -175,9 +179,15 @@ def _size(shape: Shape) -> int:
     """The most values that a reply of this shape can hold. Two sentences count as one."""
     if most := re.fullmatch(rf"{SENTENCE_LIMIT}(\d+)", shape.get("description", "")):
         return (int(most[1]) + 1) // 2
+    if most := re.fullmatch(rf"{WORD_RANGE}\d+ to (\d+)", shape.get("description", "")):
+        return 1 + int(most[1]) // _WORDS_A_STRING
     if "items" in shape:
         return int(shape["maxItems"]) * _size(shape["items"])
     return sum(map(_size, shape.get("properties", {}).values())) or 1
+
+
+def _dumped(values: Mapping[str, Any]) -> str:
+    return json.dumps(values, ensure_ascii=False)
 
 
 def _repair_note(
@@ -194,7 +204,7 @@ def _repair_note(
     # Sibling records are left out as well: shown one, the model returns it under the new key.
     plain = {name: value for name, value in values.items() if not isinstance(value, dict)}
     if settled := {name: value for name, value in plain.items() if name not in faults}:
-        lines.append(f"Keep to these: {json.dumps(settled, ensure_ascii=False)[:900]}")
+        lines.append(f"Keep to these: {_dumped(settled)[:900]}")
     lines.append(f"Reply in JSON with only: {', '.join(faults)}.")
     if unheeded:
         lines.append(f"Follow this schema: {json.dumps(record(unheeded), ensure_ascii=False)}")

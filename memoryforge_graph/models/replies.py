@@ -19,7 +19,8 @@ _OPENING_SINGLE = re.compile(r"(?<!\w)['\u2018\u2019]")
 _REFUSAL = re.compile(
     r"(?i)\A(?:(?:I'm |I am )?sorry\W+(?:but )?)?I(?: can ?not|'m unable to| can't| won't)"
     r" (?:help|assist|comply|fulfil+|continue|provide|write|create|generate)"
-    r"(?: you)?(?: with)? (?:that|this|your|such|content)\b|\bas an AI\b"
+    r"(?: you)?(?: with)? (?:that|this|your|such|content)\b"
+    r"|\bas an AI(?:,| (?:language model|model|assistant)\b| I\b)"
 )
 
 

@@ -8,6 +8,7 @@ Shape = dict[str, Any]
 TEXT: Shape = {"type": "string"}
 YES_OR_NO: Shape = {"type": "boolean"}
 SENTENCE_LIMIT = "Sentences at most: "
+WORD_RANGE = "Words: "
 
 
 def number(low: int, high: int) -> Shape:
@@ -18,6 +19,11 @@ def number(low: int, high: int) -> Shape:
 def sentences(most: int) -> Shape:
     """Text of at most this many sentences. The embedded engine enforces it; others read it."""
     return {"type": "string", "description": f"{SENTENCE_LIMIT}{most}"}
+
+
+def words(least: int, most: int) -> Shape:
+    """Text of about this length. Nothing enforces it, but the reply is given room for it."""
+    return {"type": "string", "description": f"{WORD_RANGE}{least} to {most}"}
 
 
 def one_of(options: Iterable[str]) -> Shape:

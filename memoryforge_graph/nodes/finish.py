@@ -1,7 +1,6 @@
-"""Write episodes back to the state, check the life, rewrite what fails, and hand it over."""
+"""Write episodes back to the state, and hand the life over."""
 
 import uuid
-from collections.abc import Iterator
 
 from memoryforge_graph._version import VERSION
 from memoryforge_graph.life.calendar import age_on
@@ -9,12 +8,10 @@ from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.life import FORMAT_VERSION, Life
-from memoryforge_graph.life.moment import Moment, moment_of
-from memoryforge_graph.life.records import Finding, Memory, Provenance, Record, Usage
-from memoryforge_graph.nodes.doubts import as_memory, differs_from
+from memoryforge_graph.life.records import Finding, Provenance, Record, Usage
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.episode import Aftermath
-from memoryforge_graph.nodes.simulator.outline import Outlined
+from memoryforge_graph.nodes.writer.assignment import Outlined
 from memoryforge_graph.planning.canon import Canon
 
 STAGES = ("context", "organizer", "simulator", "finish")
@@ -28,6 +25,14 @@ class Spent(Record):
     usage: Usage
 
 
+class Doubt(Record):
+    """Whether the memory with this id goes against what is known, and why."""
+
+    id: str
+    contradicts: bool
+    reason: str = ""
+
+
 class Written(Outlined):
     """The whole state of a run."""
 
@@ -35,18 +40,9 @@ class Written(Outlined):
     seed: int
     aftermaths: tuple[Aftermath, ...] = ()
     canon: Canon = Canon()
+    doubts: tuple[Doubt, ...] = ()
     unmended: tuple[Finding, ...] = ()
     spent: tuple[Spent, ...] = ()
-
-
-class RewriteTask(Record):
-    """A memory, and what is wrong with it. `facts` is empty, and kept for users' templates."""
-
-    memory: Memory
-    moment: Moment
-    reasons: tuple[str, ...]
-    facts: tuple[str, ...] = ()
-    others: tuple[str, ...]
 
 
 def write_back(state: Written, _: Kit) -> Update:
@@ -64,35 +60,16 @@ def write_back(state: Written, _: Kit) -> Update:
     return {"periods": list(periods.values()), "people": list(people.values())}
 
 
-def each_doubtful_memory(state: Written, kit: Kit) -> Iterator[RewriteTask]:
-    """The memories that the checks warn of."""
-    findings = check(life_of(state, kit))
-    for memory in state.memories:
-        reasons = [finding.message for finding in findings if finding.record == memory.id]
-        if reasons:
-            yield RewriteTask(
-                memory=memory,
-                moment=moment_of(state, memory.start, memory.end),
-                reasons=tuple(reasons),
-                others=tuple(other.text for other in state.memories if other != memory),
-            )
-
-
-def rewrite(task: RewriteTask, kit: Kit) -> Update:
-    """Tell a memory again, without its fault."""
-    checks = [*as_memory(task.moment), differs_from(task.others)]
-    text = kit.model.write(kit.render("rewrite", **dict(task)), checks)
-    return {"memories": [task.memory.model_copy(update={"text": text})]}
-
-
 def finish(state: Written, kit: Kit) -> Update:
-    """The life, carrying whatever the judge and the checks still doubt."""
+    """The life, carrying whatever the judge, the audit and the checks still doubt."""
     life = life_of(state, kit)
-    return {
-        "life": life.model_copy(
-            update={"warnings": (*check(life), *state.canon.unused, *state.unmended)}
-        )
-    }
+    doubted = (
+        Finding(severity="warning", code="contradiction", record=doubt.id, message=doubt.reason)
+        for doubt in state.doubts
+        if doubt.contradicts
+    )
+    warnings = (*check(life), *state.canon.unused, *state.unmended, *doubted)
+    return {"life": life.model_copy(update={"warnings": warnings})}
 
 
 def life_of(state: Written, kit: Kit) -> Life:
@@ -101,6 +78,7 @@ def life_of(state: Written, kit: Kit) -> Life:
         stage: sum((spent.usage for spent in state.spent if spent.stage == stage), Usage())
         for stage in STAGES
     }
+    written = {memory.id for memory in state.memories}
     return Life(
         format_version=FORMAT_VERSION,
         id=str(uuid.uuid4()),
@@ -110,6 +88,7 @@ def life_of(state: Written, kit: Kit) -> Life:
         brief_date=state.as_of,
         brief_age=age_on(state.profile.birth_date, state.as_of),
         memories=tuple(sorted(state.memories, key=lambda m: (m.start, m.kind != "period", m.id))),
+        details=tuple(detail for detail in state.all_details() if detail.memory_id in written),
         provenance=Provenance(
             version=VERSION,
             model=kit.model_name,

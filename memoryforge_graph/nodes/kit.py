@@ -21,7 +21,7 @@ Update = dict[str, object]
 # These read or weigh words that are given, and invent nothing.
 _WITHOUT_LORE = (
     *("read_gender", "read_people", "read_places", "read_events", "read_relations"),
-    *("read_correction", "contradiction", "weigh_clash", "judge_claims"),
+    *("read_correction", "weigh_clash", "judge_claims"),
 )
 # Names, dates and other scripts take more tokens than plain English does.
 _BYTES_A_TOKEN = 3

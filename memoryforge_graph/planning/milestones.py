@@ -16,7 +16,7 @@ from memoryforge_graph.life.calendar import (
 from memoryforge_graph.life.company import Circle, Company
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.guards import is_sexual
-from memoryforge_graph.life.occasions import OCCASIONS, day_of
+from memoryforge_graph.life.occasions import LOSSES, OCCASIONS, day_of
 from memoryforge_graph.life.records import PASTIMES, Fact, Milestone, Person, Record, Span
 from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, own_spans
 from memoryforge_graph.life.staging import AUTHORS_EVENT, can_be_staged
@@ -133,7 +133,8 @@ def chosen(
     left = [m for m in occasions(draft) if m.date not in taken or m.type not in OCCASIONS]
     first = add_years(draft.profile.birth_date, FIRST_MEMORY_AGE)
     stated, others, seen = [], [], set[tuple[str, tuple[str, ...]]]()
-    for milestone in sorted(left, key=lambda milestone: (-milestone.importance, milestone.date)):
+    # Of two that are as important, a death comes before a move.
+    for milestone in sorted(left, key=lambda m: (-m.importance, m.type not in LOSSES, m.date)):
         # Of five children in one statement, the first birth is told.
         again = (milestone.type, milestone.fact_ids) in seen
         seen.add((milestone.type, milestone.fact_ids))
@@ -165,6 +166,8 @@ def with_company(draft: Draft, milestones: Sequence[Milestone], rng: Random) -> 
         if not (alone or milestone.same_as or can_be_staged(milestone, draft.people, date.min)):
             if at_work:
                 picked = company.pick(day, "daily")
+            elif milestone.type == "birth of child":
+                picked = [p for p in draft.people if p.role == "partner" and p.around_on(day)][:1]
             elif present:
                 picked = company.pick(day, "family", "any family")
             else:

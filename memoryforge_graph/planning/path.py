@@ -242,6 +242,9 @@ class Path:
         last = _free_until(custody) or self._last_working_day(first)
         begins = min(first, max((last or as_of) - YEAR / 2, birth))
         earliest = add_years(birth, _YOUNGEST_WORKER)
+        lawful = add_years(birth, self._world.hard_rules.working_age)
+        if lawful < as_of and not any(time_of(job, "start") for job in planned):
+            earliest = max(earliest, lawful)
         frame = Frame(birth, as_of, earliest, begins, last, custody=custody)
         planned = [job for job in planned if job.words or time_of(job, "start") or first < as_of]
         jobs = date_sequence(planned, frame, self._rng)

@@ -16,7 +16,7 @@ from memoryforge_graph.life.records import Gender, Marital, Person, Span, Stretc
 from memoryforge_graph.life.relations import Role, word_for
 from memoryforge_graph.life.skeleton import own_spans
 from memoryforge_graph.planning.canon import Canon, Dates, PlannedPerson
-from memoryforge_graph.planning.times import NOW
+from memoryforge_graph.planning.times import NOW, is_dated
 
 
 class _Rates(NamedTuple):
@@ -62,6 +62,19 @@ _PARTS = (
     *("has a stroke of luck", "takes a risk", "fights for something", "changes", "hides something"),
 )
 _HARD_TIMES = ("money", "health", "work", "love", "family", "the law", "belief", "reputation")
+_TROUBLES = {
+    "person": (
+        *("a promise that was broken", "a lie that still stands", "blame for an accident"),
+        *("a thing borrowed and ruined", "an insult never taken back", "a secret told to others"),
+        *("a prized thing sold without asking", "not turning up when it mattered"),
+        *("a contest that neither will give up", "a favour that can never be repaid"),
+    ),
+    "own": (
+        *("a mistake that was covered up", "a debt that keeps growing", "a rival who got ahead"),
+        *("an injury that is kept hidden", "savings for a dream, spent on something else"),
+        *("a chance turned down", "a rule broken for a good reason", "a test failed twice"),
+    ),
+}
 _COMPANY = {
     **dict.fromkeys(("primary school", "childhood"), "childhood friend"),
     "secondary school": "school friend",
@@ -148,16 +161,24 @@ class Suggester:
 
     def _elders(self, parents: Sequence[PlannedPerson], count: int) -> Iterator[PlannedPerson]:
         """Some of the parents' own parents and siblings."""
-        sexes = {parent.gender or parent.kin.gender for parent in parents}
+        by_sex = {parent.gender or parent.kin.gender: parent for parent in parents}
         elders = [
-            (f"{side} {word_for(('parent', step), sex)}", 2 if step == "parent" else 1)
+            (f"{side} {word_for(('parent', step), sex)}", step, by_sex[of_parent])
             for side, of_parent in zip(("maternal", "paternal"), SEXES, strict=True)
-            if of_parent in sexes
+            if of_parent in by_sex
             for step in ("parent", "sibling")
             for sex in SEXES
         ]
-        for relation, generations in self._rng.sample(elders, min(count, len(elders))):
-            yield self._person(relation, -_GENERATION * generations, 3)
+        # Brothers and sisters are years apart, from the parent and from each other.
+        gaps = self._rng.sample((-6, -3, 3, 6), 4)
+        for relation, step, parent in self._rng.sample(elders, min(count, len(elders))):
+            age, spread = -float(_GENERATION), 3
+            if is_dated(born := parent.wished.born):
+                age, spread = (date.fromisoformat(str(born)) - self._day(0)) / YEAR, 0
+            if step == "parent":
+                yield self._person(relation, age - _GENERATION, 3)
+            else:
+                yield self._person(relation, age + gaps.pop(), spread)
 
     def _siblings(self) -> Iterator[PlannedPerson]:
         count = self._count(self._rates.siblings)
@@ -271,6 +292,12 @@ def suggest_centres(draft: Draft, count: int, rng: Random) -> list[Centre]:
     ranked += [Centre(None, None, first, as_of, "")] * (count - len(ranked))
     endings = rng.sample(_ENDINGS * 2, count)
     return [centre._replace(ending=end) for centre, end in zip(ranked, endings, strict=True)]
+
+
+def suggest_troubles(centres: Sequence[Centre], rng: Random) -> list[str]:
+    """What is wrong in each thread. Without one, a small model only describes the person."""
+    left = {kind: rng.sample(troubles, len(troubles)) for kind, troubles in _TROUBLES.items()}
+    return [left["person" if centre.person else "own"].pop() for centre in centres]
 
 
 def suggest_stakes(count: int, rng: Random) -> list[tuple[str, str]]:

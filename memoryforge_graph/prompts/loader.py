@@ -29,8 +29,11 @@ _PARTS = "_parts.jinja"
 # Templates of earlier releases, whose step is gone or whose reply has changed.
 RETIRED = (
     *("read_brief", "profile", "rules", "onsets", "pathway", "people", "milestone"),
-    *("period", "judge", "correction"),
+    *("period", "judge", "correction", "outline", "outline_again", "episode_memory", "rewrite"),
+    "contradiction",
 )
+# We have no templates of these names, but a user's take the writer's place for their kind.
+OPTIONAL = ("habit", "event", "period_memory")
 _WARNING = Lock()
 
 
@@ -53,9 +56,13 @@ class Prompts:
         self._folder = None if folder is None else Path(folder).expanduser()
         self._templates = _replaced_from(self._folder) if self._folder else _our_templates()
 
+    def is_replaced(self, name: str) -> bool:
+        """Whether the user's folder has a template of this name."""
+        return bool(self._folder and (self._folder / f"{name}.jinja").exists())
+
     def render(self, name: str, /, **values: object) -> Prompt:
         """The prompt in `<name>.jinja`: its `system` variable, and its body as the user's."""
-        if self._folder and (self._folder / f"{name}.jinja").exists():
+        if self.is_replaced(name):
             values = _with_earlier_variables(values)
         try:
             module = self._templates.get_template(f"{name}.jinja").make_module(values)
@@ -100,14 +107,15 @@ def _our_templates() -> Environment:
 
 def _replaced_from(folder: Path) -> Environment:
     """Every file is compiled now, so that a slip is found before a call is paid for."""
-    known = sorted(path.name for path in _OURS.glob("*.jinja"))
+    ours = sorted(path.name for path in _OURS.glob("*.jinja"))
+    known = [*ours, *(f"{name}.jinja" for name in OPTIONAL)]
     files = [
         path
         for path in sorted(folder.glob("[!.]*"))
         if path.suffix == ".jinja" or (f"{path.name.split('.')[0].lower()}.jinja" in known)
         if path.suffix not in (".jinja~", ".bak", ".orig")
     ]
-    advice = f"Copy any of these from {_OURS}, and edit it: {', '.join(known)}."
+    advice = f"Copy any of these from {_OURS}, and edit it: {', '.join(ours)}."
     if not files:
         raise InputError(f"{folder} is not a folder with prompts in it. {advice}")
     templates = _environment(SandboxedEnvironment, folder, _OURS)

@@ -108,7 +108,7 @@ def _taken_apart(life: Life, fact: str) -> Json:
         invented=draft_of(life).world.invented,
         **life.profile.model_dump(include={"name", "gender", "birth_date"}),
     )
-    return {name: data[name] for name in (*Draft.model_fields, "memories")} | {
+    return {name: data[name] for name in (*Draft.model_fields, "memories", "details")} | {
         "brief": {"text": life.brief},
         "reading": reading.model_dump(mode="json"),
         "seed": life.provenance.seed,

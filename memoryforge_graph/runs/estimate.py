@@ -74,7 +74,7 @@ def estimate(
             "period outline": periods,
             "period memory": periods,
             "habit": habit_count(periods, size),
-            "event": max(0, milestones - size.episodes) + periods * (size.extra_events + 0.15),
+            "event": max(0, milestones - size.episodes) + periods * (1.6),
             "scene": size.episodes,
             "turn": size.episodes * size.turns,
         },

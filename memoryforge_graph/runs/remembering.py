@@ -93,6 +93,8 @@ class Scribe:
         recall = Recall(life, user=user, embeddings=self._settings.get("embeddings"))
         near = [m for m in recall.nearest(memory.text, _NEAREST + 1) if m.id != memory.replaces]
         year = memory.start.year
+        others = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)
+        life = life.model_copy(update={"details": others})
         known = conflict(memory.text, year, life, near[:_NEAREST], self.model, self.prompts)
         return (against(known), known if isinstance(known, Memory) else None) if known else None
 

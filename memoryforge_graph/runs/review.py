@@ -42,7 +42,7 @@ class Reviewer:
 
     def note(self, step: str) -> None:
         """Once the run is past the review, edits to the file would be ignored, so it goes."""
-        if self._out and step == "budget":
+        if self._out and step == "plan_telling":
             self._file.unlink(missing_ok=True)
 
     @property

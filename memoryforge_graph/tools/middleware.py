@@ -37,7 +37,7 @@ class PersonaMiddleware(AgentMiddleware):
         life: A `Life`, or the path of its file.
         k: The most memories recalled for one message.
         token_budget: The most tokens added to a prompt, at four bytes a token. By default, the
-            identity and 300 for memories.
+            identity and 900 for memories.
         safety: How the person answers provocation: "polite", "frank" or "blunt".
         disclose: Whether they admit to being synthetic when sincerely asked.
         memory_tool: Also offer the recall tool, unless the model turns out to take no tools.

@@ -1,6 +1,7 @@
 """A persona's prompt: who they are, and what a conversation brings to mind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import get_args
 
 from langchain_core.messages import BaseMessage
@@ -13,7 +14,7 @@ from memoryforge_graph.prompts.loader import Prompt, Prompts
 from memoryforge_graph.tools.notes import note
 from memoryforge_graph.tools.tool import NAME
 
-_RECALL_TOKENS = 300
+_RECALL_TOKENS, _FEWEST_WORDS = 900, 40
 
 
 class Mind:
@@ -56,9 +57,10 @@ class Mind:
             found += self._of_last_exchange(before)
         kept: dict[str, Recalled] = {}
         for hit in found:
-            prompt = self.prompt([*kept.values(), hit], self._with_tool)
-            if len(kept) < self._k and _tokens(prompt) <= self._budget:
-                kept.setdefault(hit.memory.id, hit)
+            for told in _ever_shorter(hit) if len(kept) < self._k else ():
+                if _tokens(self.prompt([*kept.values(), told], self._with_tool)) <= self._budget:
+                    kept.setdefault(hit.memory.id, told)
+                    break
         return list(kept.values())
 
     def prompt(self, found: Sequence[Recalled], with_tool: bool) -> Prompt:
@@ -74,6 +76,15 @@ class Mind:
 
     def _search(self, text: str) -> list[Recalled]:
         return self._recall.search(text, self._k) if text.strip() else []
+
+
+def _ever_shorter(hit: Recalled) -> Iterator[Recalled]:
+    """The memory, and then less and less of its start, so that a long one is not left out."""
+    yield hit
+    words = hit.memory.text.split()
+    while len(words := words[: len(words) * 3 // 4]) >= _FEWEST_WORDS:
+        shorter = {"text": f"{' '.join(words)} ...", "hindsight": None}
+        yield replace(hit, memory=hit.memory.model_copy(update=shorter))
 
 
 def _tokens(prompt: Prompt) -> int:

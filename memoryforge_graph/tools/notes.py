@@ -9,7 +9,8 @@ def note(recalled: Recalled) -> str:
     company = f", with {' and '.join(recalled.company)}" if recalled.company else ""
     said = f" (Said then: {recalled.line})" if recalled.line else ""
     company += ", but you doubt it" if recalled.memory.doubt else ""
-    return " ".join(f"{recalled.when}{company}: {recalled.memory.text}{said}".split())
+    since = f" (Looking back: {recalled.memory.hindsight})" if recalled.memory.hindsight else ""
+    return " ".join(f"{recalled.when}{company}: {recalled.memory.text}{said}{since}".split())
 
 
 def in_full(recalled: Recalled) -> str:

@@ -88,7 +88,7 @@ def test_a_card_needs_no_brief_and_is_never_replaced(run, model):
 
 
 def test_check_reports_where_a_cast_disagrees(run, model):
-    source = ROOT / "examples/truck-driver.json"
+    source = ROOT / "tests/samples/truck-driver.json"
     assert (
         run("forge", "a vet", "--from", source, "--person", "sibling-1", "-o", "a.json", *model)[0]
         == 0

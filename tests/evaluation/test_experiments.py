@@ -247,7 +247,7 @@ def test_an_interview_scores_a_reader_of_its_prompt_above_a_guesser(evaluate, se
 
     replying(server, reply)
     flags = ("--conditions", "memory,flatcard", "--questions", 99, "--max-concurrency", 1)
-    scores = evaluate("interview", ROOT / "examples/truck-driver.json", *flags)["scores"]
+    scores = evaluate("interview", ROOT / "tests/samples/truck-driver.json", *flags)["scores"]
     assert scores["memory"]["Right, %"]["value"] == scores["memory"]["Agreement, %"]["value"] == 100
     assert (scores["flatcard"]["Right, %"], scores["flatcard"]["Agreement, %"]["value"]) == (
         None,

@@ -7,7 +7,7 @@ from memoryforge_graph.evaluation.quiz import agree, items_of
 from memoryforge_graph.life.draft import draft_of
 from tests.support import ROOT
 
-NURSE = Life.load(ROOT / "examples/nurse.json")
+NURSE = Life.load(ROOT / "tests/samples/nurse.json")
 ITEMS = {item.topic: item for item in items_of(draft_of(NURSE), NURSE.brief, Random(0))}
 
 

@@ -101,7 +101,7 @@ def test_a_life_from_a_card_keeps_to_its_lore_and_exports_it_whole(tmp_path, out
     forge(card=saved(tmp_path, THIRD), model=model, options=options, out=out)
     life = Life.load(out)
     assert (life.profile.name, life.age) == ("Ilka Venn", 30)
-    told = [request for request in model.seen if step_of(request) in ("habit", "event")]
+    told = [request for request in model.seen if step_of(request) == "write_memory"]
     assert told
     assert all("Two moons rule the tides." in request[0]["content"] for request in told)
     keyed = [about(request, "Ilka Venn sails the Heron.") for request in model.seen]

@@ -40,7 +40,7 @@ def test_forge_works_inside_a_tool():
 def test_the_subgraphs_show_in_a_drawing():
     nodes = set(build_graph(model=StandInChat()).get_graph(xray=True).nodes)
     assert {"judge_plan", "revise_plan", "episode:modulator", "episode:recall"} <= nodes
-    assert any(node.startswith("period_writer:") for node in nodes)
+    assert any(node.startswith("writer") for node in nodes)
 
 
 def test_every_export_exists():

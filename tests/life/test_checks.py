@@ -1,10 +1,17 @@
 """Each check is shown a sound life with one thing broken, and must name that record."""
 
+from itertools import combinations
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memoryforge_graph.life.calendar import DAY, add_years
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.records import Fact, Tie
+from memoryforge_graph.life.prose import near_duplicates, repeats
+from memoryforge_graph.life.records import Detail, Fact, Tie
+
+WORDS = ["pier", "dog", "rain", "bread", "van", "hive", "coat", "bell", "lamp", "gate"]
 
 
 def changed(life, group, id, /, **fields):
@@ -100,11 +107,27 @@ def test_ids_must_be_unique(life):
     assert ("shared-id", "habit-2") in found(changed(life, "memories", "habit-1", id="habit-2"))
 
 
-def test_a_fact_that_no_memory_reflects_is_a_warning(life):
-    facts = (*life.facts, Fact(id="bees", text="keeps bees", kind="hobby"))
+def test_a_withheld_fact_is_a_warning(life):
+    facts = (*life.facts, Fact(id="kept-back", text="a fact", kind="other", withheld=True))
     assert found(life.model_copy(update={"facts": facts}), "warning") == {
-        ("unreflected-fact", "bees")
+        ("unreflected-fact", "kept-back")
     }
+
+
+def test_a_detail_must_have_its_memory(life):
+    detail = Detail(id="dog", text="My dog is Rex.", date=life.as_of, memory_id="gone")
+    assert found(life.model_copy(update={"details": (detail,)})) == {("dangling-id", "dog")}
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=9).map(" ".join), max_size=25)
+)
+def test_the_search_for_repeats_finds_what_comparing_every_pair_does(texts):
+    earliest = {}
+    for first, second in combinations(range(len(texts)), 2):
+        if near_duplicates(texts[first], texts[second]):
+            earliest.setdefault(second, first)
+    assert dict(repeats(texts)) == earliest
 
 
 def test_knowing_the_future_is_a_warning(life):

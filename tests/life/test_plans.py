@@ -18,6 +18,7 @@ from memoryforge_graph.life.records import (
     Profile,
     SoftRules,
     Status,
+    Stretch,
     World,
 )
 from memoryforge_graph.life.skeleton import (
@@ -148,3 +149,15 @@ def test_a_dropout_leaves_before_graduation(life):
 def test_slots_go_by_weight_with_at_least_one_each():
     assert apportion(9, [1, 0, 6, 3], most=4) == [1, 0, 4, 4]
     assert apportion(6, [1, 0, 6, 3], most=4) == [1, 0, 3, 2]
+
+
+def test_no_period_lasts_a_few_weeks_or_half_a_long_life():
+    days = [date(1960, 1, 1), *(date(year, 9, 1) for year in (1966, 1972, 1978, 1980, 1982, 1984))]
+    days += [date(1984, 9, 20), date(1986, 1, 1), date(1989, 1, 1), date(2026, 1, 1)]
+    skeleton = [
+        Stretch(stage="work", start=start, end=end - DAY, place="Cork")
+        for start, end in pairwise(days)
+    ]
+    starts = [choices[0] for choices in possible_starts(skeleton, [], 10)]
+    years = [(end - start).days / 365 for start, end in pairwise([*starts, days[-1]])]
+    assert (len(years), min(years) > 1, max(years) < 20) == (10, True, True)

@@ -14,7 +14,7 @@ PERSONAS = ROOT.parent / "shared/data/personagym/questions/benchmark-v1"
 # These steps quote the brief, or answer with numbers and choices.
 WITHOUT_PROSE = {
     *("read_statements", "read_people", "read_places", "read_events", "read_relations"),
-    *("read_gender", "customs", "judge_claims", "place_facts"),
+    *("read_gender", "customs", "judge_claims", "place_facts", "find_contradictions", "conflict"),
 }
 LONG = "A 44-year-old nurse. " + "She loves walking, and quiet {rooms} with views of water. " * 340
 

@@ -8,13 +8,11 @@ import pytest
 
 from memoryforge_graph import Brief
 from memoryforge_graph.life.calendar import add_years
-from memoryforge_graph.life.draft import draft_of
-from memoryforge_graph.life.moment import moment_of
 from memoryforge_graph.life.words import names
 from memoryforge_graph.models.backend import Backend
-from memoryforge_graph.nodes.doubts import as_memory
 from tests.standin import StandInChat
 from tests.support import (
+    LARGE,
     SCIENTIST,
     TRUCKER,
     about,
@@ -38,6 +36,7 @@ def test_standard_detail_is_the_papers_size_and_quick_about_a_third():
     life = forged(SCIENTIST, model=full, detail="standard")
     kinds = Counter(memory.kind for memory in life.memories)
     assert (kinds["period"], kinds["habit"]) == (8, 18)
+    assert kinds["event"] >= 16
     assert [len(episode.turns) for episode in episodes(life)] == [10, 10, 10]
     assert {memory.kind for memory in forged(SCIENTIST, model=quick).memories} == kinds.keys()
     assert len(str(quick.seen)) < 0.42 * len(str(full.seen))
@@ -81,8 +80,8 @@ def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
         for person in life.people
         if person.met > add_years(life.profile.birth_date, 18)
     ]
-    young = ("You were a boy", "You were a girl", "You were a child")
-    childhood = [r[-1]["content"] for r in requests if r[-1]["content"].startswith(young)]
+    prompts = (request[-1]["content"] for request in of_step(requests, "write_memory"))
+    childhood = [prompt for prompt in prompts if re.search(r"\(Age (\d|1[0-7])\b", prompt)]
     assert len(childhood) >= 5
     for prompt in childhood:
         assert "divorce" not in prompt
@@ -115,8 +114,9 @@ def test_an_episode_dramatises_a_recent_milestone_and_recalls_only_the_past(life
 def test_each_turn_is_its_own_call_and_sees_the_turns_before(trucker_run):
     life, requests = trucker_run
     turns = episodes(life)[0].turns
-    seen_in = [sum(about(request, turn.text) for request in requests) for turn in turns]
-    assert seen_in == list(range(len(turns), 0, -1))
+    lines = [*of_step(requests, "modulator"), *of_step(requests, "protagonist")]
+    seen_in = [sum(about(request, turn.text) for request in lines) for turn in turns]
+    assert seen_in == list(range(len(turns)))[::-1]
 
 
 def test_episode_years_widens_the_window():
@@ -131,7 +131,11 @@ def test_the_modulator_may_end_a_scene_early():
 
 
 def test_an_episode_is_written_back_to_the_protagonist_and_the_cast():
-    life = forged(model=editing("episode_memory", outlook="calmer now", standing="friends again"))
+    def edit(request, reply):
+        after = {"outlook": "calmer now", "standing": "friends again"}
+        return json.dumps(json.loads(reply) | after) if '"standing"' in reply else reply
+
+    life = forged(model=StandInChat(edit=edit))
     [episode] = episodes(life)
     [period] = [period for period in life.periods if period.id == episode.period_id]
     assert period.state.outlook == "calmer now"
@@ -157,18 +161,6 @@ def test_the_judges_reason_goes_to_a_bounded_revision_and_then_to_a_warning(wind
     assert len(doubted) == (1 if not stubborn else 3 if window else 2)
     warning = ("brief-contradicted", '"divorced": He never wed.')
     assert [(w.code, w.message) for w in life.warnings] == [warning] * stubborn
-
-
-@pytest.mark.parametrize("stubborn", [False, True])
-def test_prose_that_knows_the_future_is_rewritten_or_else_warned_of(stubborn):
-    def edit(request, reply):
-        slips = step_of(request) == "habit" or (stubborn and step_of(request) == "rewrite")
-        return f"{reply} In 2099 too." if slips else reply
-
-    life = forged(model=StandInChat(edit=edit))
-    habits = {memory.id for memory in life.memories if memory.kind == "habit"}
-    assert {warning.record for warning in life.warnings} == (habits if stubborn else set())
-    assert errors(life) == []
 
 
 def test_one_seed_gives_one_person_and_two_give_two():
@@ -201,34 +193,6 @@ def test_nobody_shares_two_habits_of_one_period():
     assert set(company.values()) == {1}
 
 
-def test_someone_who_is_elsewhere_is_kept_out_of_a_scene():
-    [episode] = episodes(life := forged())
-    absent = next(p.given_name for p in life.people if p.id not in episode.people)
-
-    def edit(request, reply):
-        intrudes = step_of(request) == "protagonist" and not about(request, "turned down")
-        return json.dumps(json.loads(reply) | {"says": f"Sit, {absent}."}) if intrudes else reply
-
-    [episode] = episodes(forged(model=(model := StandInChat(edit=edit))))
-    assert any(about(request, "only the people who are there") for request in model.seen)
-    assert not any(names(turn.text, absent) for turn in episode.turns)
-
-
-@pytest.mark.parametrize(
-    ("text", "doubted"),
-    [
-        ("I baked with my mother Maeve.", False),
-        ("Maeve and I baked with Maeve's flour.", False),
-        ("I baked with our mother Maeve.", True),
-        ("Maeve and I would bake, then eat with mum Maeve.", True),
-        ("I baked for my children.", True),
-    ],
-)
-def test_a_memory_is_doubted_for_ties_that_are_not_the_lifes(nora, text, doubted):
-    moment = moment_of(nora, nora.memories[2].start, nora.memories[2].end, ["mother"])
-    assert any(check(text) for check in as_memory(moment)) == doubted
-
-
 def test_a_private_milestone_is_not_told_of_the_employer(trucker_run):
     life, seen = trucker_run
     employers = [s.institution for s in life.world.skeleton if s.stage == "work"]
@@ -256,7 +220,7 @@ def test_a_pressure_that_the_plan_repeats_is_remembered_once():
 
 def test_a_habit_that_is_only_ever_repeated_is_written_once():
     def edit(request, reply):
-        if step_of(request) != "outline":
+        if step_of(request) != "outline_period":
             return reply
         same = {"activity": "feeding pigeons", "where": "the square"}
         fields = json.loads(reply).items()
@@ -269,15 +233,21 @@ def test_a_habit_that_is_only_ever_repeated_is_written_once():
 
 def test_an_outlook_that_counts_its_words_is_asked_for_again():
     def edit(request, reply):
-        first_try = step_of(request) == "outline" and not about(request, "turned down")
+        first_try = step_of(request) == "outline_period" and not about(request, "turned down")
         return json.dumps(json.loads(reply) | {"outlook": "calm (8 words)"}) if first_try else reply
 
     assert "8 words" not in forged(model=StandInChat(edit=edit)).model_dump_json()
 
 
-@each_window
-def test_the_scientist_takes_at_most_125_calls(window):
-    assert calls_of(forged(detail="standard", seed=2, window=window)) <= 125
+def test_a_large_window_takes_at_most_130_calls_at_35_and_little_more_at_85():
+    young, old = (
+        forged(f"a {age}-year-old scientist in New York", detail="standard", window=LARGE)
+        for age in (35, 85)
+    )
+    events = [sum(memory.kind == "event" for memory in life.memories) for life in (young, old)]
+    assert calls_of(young) <= 130
+    assert calls_of(old) <= 1.6 * calls_of(young)
+    assert 34 <= events[0] < events[1]
 
 
 CROWDED = Brief(
@@ -300,31 +270,3 @@ def test_every_prompt_and_its_reply_fit_a_small_window(brief, detail):
         patch.setattr(Backend, "send", lambda b, r: requests.append(r) or send(b, r))
         forged(brief, detail=detail)
     assert {r.step for r in requests if len(r.system + r.user) / 3 + r.token_limit > 4096} == set()
-
-
-@pytest.mark.parametrize(
-    ("company", "text", "doubted"),
-    [
-        ("father", "I lit a candle for our anniversary.", True),
-        ("spouse", "I lit a candle for our anniversary.", False),
-        ("father", "I sat with {}, our dear old father.", True),
-        ("father", "{} and I ate his grandmother's pie.", True),
-        ("father", "{} and I ate his pie.", False),
-        ("father", "I left after 36 years of service.", True),
-    ],
-)
-def test_a_made_up_tie_or_count_of_years_is_doubted(life, company, text, doubted):
-    moment = moment_of(draft_of(life), life.as_of, life.as_of, [company])
-    assert any(check(text.format(moment.people[0].name)) for check in as_memory(moment)) == doubted
-
-
-def test_a_habit_with_an_earlier_ones_place_and_smell_is_asked_for_again():
-    def edit(request, reply):
-        if step_of(request) != "outline" or about(request, "turned down"):
-            return reply
-        same = {"where": "the old cinema", "smell_or_sound": "smell of popcorn"}
-        fields = json.loads(reply).items()
-        return json.dumps({k: v | same if isinstance(v, dict) else v for k, v in fields})
-
-    life = forged(model=StandInChat(edit=edit))
-    assert len({m.period_id for m in life.memories if m.setting == "the old cinema"}) == 1

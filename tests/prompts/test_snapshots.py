@@ -1,7 +1,5 @@
 """A changed prompt shows as a diff. Accept it with `uv run pytest --snapshot-update`."""
 
-import re
-
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
@@ -18,7 +16,7 @@ NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("
 # These say more in a large window.
 BY_WINDOW = (
     *("read_statements", "read_people", "read_places", "plan_threads", "place_facts"),
-    *("judge_claims", "plan_period", "outline"),
+    *("judge_claims", "screenwriter", "modulator", "protagonist", "day_plan", "thread_turn"),
 )
 _OF_EVERY_KIND = Brief(
     f"{TRUCKER}. A father of two, he survived a flood in 1998.",
@@ -80,23 +78,22 @@ def prompts(tmp_path_factory):
         seen.append((request.step, f"{request.system}\n\n--- user ---\n{request.user}\n"))
         return send(backend, request)
 
-    def provoke_a_rewrite(request, reply):
-        return f"{reply} In 2099." if step_of(request) == "habit" else reply
-
-    def doubt_habits(request, reply):
-        return '{"contradicts": true}' if re.search(r"Memory \(\d+ to", str(request)) else reply
+    def doubt_all(request, reply):
+        return '{"contradicts": true}' if step_of(request) == "conflict" else reply
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Backend, "send", record)
         file = tmp_path_factory.mktemp("prompts") / "life.json"
-        forged(TRUCKER, model=StandInChat(edit=provoke_a_rewrite), out=file)
+        forged(TRUCKER, out=file)
         of_synthesis = dict(sorted(seen, reverse=True))
-        correct(file, "His cousin never liked him", model=StandInChat(edit=doubt_habits))
+        correct(file, "His cousin never liked him", model=StandInChat(edit=doubt_all))
+        live(file, 1, detail="quick", seed=1, model=StandInChat())
         _live_on(file.parent)
         forged("A nurse")  # Its gender is unstated.
         of_a_small_window = dict(sorted(seen, reverse=True)) | of_synthesis
         seen.clear()
-        forged(_OF_EVERY_KIND, model=StandInChat(edit=_misread), window=LARGE)
+        forged(_OF_EVERY_KIND, model=StandInChat(edit=_misread), window=LARGE, out=file, force=True)
+        live(file, 1, detail="quick", seed=1, model=StandInChat(), window=LARGE)
     # Branches finish in any order, so each step is represented by the text that sorts first.
     agent = create_persona_agent(remembering(), model := StandInChat())
     agent.invoke({"messages": "Do you still keep bees?"})

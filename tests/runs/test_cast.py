@@ -12,8 +12,11 @@ from memoryforge_graph.life.spinoff import pins_for
 from tests.standin import StandInChat
 from tests.support import ROOT, about, errors
 
-ROBERT = Life.load(ROOT / "examples/truck-driver.json")
-EXAMPLES = [Life.load(file) for file in sorted((ROOT / "examples").glob("*.json"))]
+ROBERT = Life.load(ROOT / "tests/samples/truck-driver.json")
+EXAMPLES = [
+    *(Life.load(ROOT / f"tests/samples/{name}.json") for name in ("nurse", "scientist")),
+    *(ROBERT, Life.load(ROOT / "examples/cook.json")),
+]
 
 
 def spun_off(person, source=ROBERT, brief=None, **settings):

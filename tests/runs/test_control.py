@@ -151,10 +151,10 @@ def test_useless_replies_are_paid_for_but_never_replayed(server, out):
 
 def test_after_a_lasting_fault_no_branch_goes_on_calling(server, out):
     blocked = (400, {"error": {"message": "Blocked", "code": "content_filter"}})
-    server.intercept = lambda body: step_of(body) == "habit" and blocked
-    with pytest.raises(ModelError, match=r"step habit.*content filter"):
+    server.intercept = lambda body: step_of(body) == "write_memory" and blocked
+    with pytest.raises(ModelError, match=r"step write_memory.*content filter"):
         served(server, out=out, max_concurrency=1)
-    assert sum(step_of(body) == "habit" for body in server.requests) == 1
+    assert sum(step_of(body) == "write_memory" for body in server.requests) == 1
 
 
 def test_progress_tells_the_cost_by_stage(server):
@@ -262,7 +262,7 @@ def test_callbacks_see_every_call_by_its_step_however_they_are_given(server):
     assert sorted(given.seen) == sorted(inherited.seen)
     assert len(given.seen) == calls_of(life)
     assert sorted(map(step_of, server.requests)) == sorted(given.seen + inherited.seen)
-    assert {"read_statements", "plan_period", "habit", "protagonist"} <= set(given.seen)
+    assert {"read_statements", "plan_period", "write_memory", "protagonist"} <= set(given.seen)
     spent = sum(life.provenance.usage.values(), Usage())
     assert counted.usage_metadata["stand-in"]["total_tokens"] == spent.tokens
 

@@ -169,13 +169,13 @@ def test_a_dated_event_gets_one_memory_however_often_it_is_said(file):
 @pytest.mark.parametrize("mended", [True, False])
 def test_a_contradicted_memory_is_told_again_under_the_fact(file, mended):
     def doubt(request, reply):
-        wrong = "take Max for a walk" if mended else "Memory (1975 to"
+        wrong = "take Max for a walk" if mended else "New (1975-"
         return '{"contradicts": true}' if about(request, wrong) else reply
 
     done = corrected(file, "He never took Max for a walk", model := StandInChat(edit=doubt))
     assert "habit-3" in done.memories
     assert not mended or done.memories == ("habit-3",)
-    assert any(about(r, "He never took") for r in of_step(model.seen, "habit"))
+    assert any(about(r, "He never took") for r in of_step(model.seen, "write_memory"))
     assert any(finding.code == "contradiction" for finding in done.life.warnings) != mended
     create_persona_agent(file, model).invoke({"messages": "Hi"})
     assert about(model.seen[-1], "Also true of you: He never took Max for a walk.")

@@ -19,7 +19,7 @@ from tests.support import ROOT, SCIENTIST, TODAY
 SAMPLES = ROOT / "tests/samples"
 FORGED = [
     *(SAMPLES / f"format-1{kind}.json" for kind in ("", "-lived", "-notes")),
-    SAMPLES / "truck-driver.json",
+    *(SAMPLES / f"{name}.json" for name in ("truck-driver", "nurse", "scientist")),
     *sorted(SAMPLES.glob("batch-0.2/lives/*.json")),
 ]
 OPTIONS = Options(detail="quick", seed=1, as_of=TODAY)

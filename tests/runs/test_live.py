@@ -12,7 +12,7 @@ from memoryforge_graph.life.living import standing_on
 from memoryforge_graph.memory.recall import Recall
 from tests.lives import MEMORIES, remembering
 from tests.standin import StandInChat
-from tests.support import ROOT, TODAY, about, step_of, story
+from tests.support import ROOT, TODAY, about, each_window, forged, of_step, step_of, story
 
 
 def lived(file, days, model=None, **settings):
@@ -261,3 +261,21 @@ def test_a_copy_keeps_its_edits_across_a_stop_and_has_no_users_words(nora_file, 
     note = remember(out, "I bought a kite.", on_conflict="allow")
     assert note in lived(nora_file, 2, out=out).memories
     assert b"a secret" not in out.read_bytes()
+
+
+@each_window
+def test_every_third_day_carries_a_thread_on_through_the_writer(out, window):
+    def edit(request, reply):
+        return reply.replace('"details": []', '"details": ["The fence is oak."]')
+
+    before = forged(out=out, window=window)
+    life = lived(out, 7, model := StandInChat(edit=edit), window=window)
+    turns = [m for m in every_memory(life) if m.thread_ids and m.end > before.as_of]
+    turns.sort(key=lambda memory: memory.start)
+    assert [(memory.start - before.as_of).days for memory in turns] == [1, 4, 7]
+    assert turns[0].thread_ids == turns[1].thread_ids != turns[2].thread_ids
+    assert len(of_step(model.seen, "write_memories" if window else "write_memory")) == 3
+    assert about(of_step(model.seen, "thread_turn")[1], turns[0].text[:100])
+    fenced = {detail.memory_id for detail in life.details if "fence" in detail.text}
+    assert fenced == {memory.id for memory in turns if window}
+    assert faults(life) == []

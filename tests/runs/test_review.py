@@ -40,7 +40,7 @@ def test_a_run_pauses_after_its_plan_and_an_untouched_plan_changes_nothing(serve
         "spans",
         "threads",
     ]
-    assert of_step(server.requests, "outline") == []
+    assert of_step(server.requests, "outline_period") == []
     pause.value.path.write_bytes(
         json.dumps(plan, indent=1).replace("\n", "\r\n").encode("utf-8-sig")
     )
@@ -100,11 +100,12 @@ def test_edits_are_obeyed(window):
     assert (life.profile.given_name, life.people[1].name) == ("Wade", seen["father"])
     assert window or seen["father"].endswith(" Brandt")
     assert seen["mother"].split()[0] not in f"{life.model_dump_json()} {later}"
-    for words in ("your mother Opal", "drawling", "Theme: making peace", ": Lu wins a pig."):
+    for words in ("Opal", "drawling", ": making peace", " Lu wins a pig."):
         assert any(about(request, words) for request in later), words
     [divorce] = (milestone for milestone in life.milestones if milestone.type == "divorce")
     assert (divorce.summary, bool(divorce.outcome)) == ("They part over a bass boat.", True)
-    assert any(about(request, divorce.summary) for request in of_step(later, "event"))
+    written = of_step(later, "write_memories" if window else "write_memory")
+    assert any(about(request, divorce.summary) for request in written)
     [pig] = (memory for memory in life.memories if memory.start == date(1990, 5, 5))
     assert (pig.kind, pig.people) == ("event", ("lu",))
 

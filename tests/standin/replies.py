@@ -44,7 +44,7 @@ class _Writer:
         fields = schema.get("properties", {})
         if not fields and hasattr(self, f"field_{name}"):
             return getattr(self, f"field_{name}")(schema)
-        if "from" in fields:
+        if "from" in fields and "premise" not in fields:
             return self.completed(schema, planning.path_entry(self.prompt, name))
         if "lives_in" in fields:
             return self.completed(schema, planning.given_person(self.prompt, name))
@@ -73,19 +73,19 @@ class _Writer:
             case "boolean":
                 return name in ("plausible", "one_real_person", "relative")
         if name == "memory":
-            return self.memory()
+            return self.memory(schema.get("description", ""))
         return self.words(1).title() if "name" in name else self.words(self.rng.randint(3, 8))
 
     def words(self, count):
         return " ".join("".join(self.rng.choices(_SYLLABLES, k=3)) for _ in range(count))
 
-    def memory(self):
-        asked = re.findall(
-            r"(?:[Mm]ention|Work in these words:) (.*?)(?:\. Begin|; begin|\), |$)",
-            self.prompt,
-            re.M,
-        )
-        return f"I {self.words(14)}. {self.words(12).capitalize()} {' '.join(asked)}".strip() + "."
+    def memory(self, length=""):
+        """As long as is asked for, in tokens. Made-up words are longer than real ones."""
+        asked = re.fullmatch(r"Words: (\d+) to (\d+)", length)
+        count = self.rng.randint(*map(int, asked.groups())) * 3 // 4 if asked else 34
+        wanted = re.findall(r"(?:[Mm]ention|Work in these words:) (.*)", self.prompt)
+        last = [self.words(count // 2).capitalize(), *wanted[: 0 if asked else None]]
+        return f"I {self.words(count // 2)}. {' '.join(last)}."
 
     def place(self, preposition):
         named = re.search(rf"\b{preposition} ((?:the )?[A-Z][\w ]*)", self.prompt)
@@ -194,9 +194,13 @@ class _Writer:
         found = re.search(rf"(?:{cue}) ([\w ]+)", self.sentence())
         return found[1] if found else "none"
 
-    def field_activity(self, _):
-        pastimes = re.findall(r"habit_pastime\w*: ([^,]*),", self.prompt)
-        return f"{self.words(6)} {' '.join(pastimes)}".strip()
+    def field_date(self, _):
+        return str(self.rng.randint(*planning.years_of(self.prompt)))
+
+    field_from = field_date
+
+    def field_hindsight(self, _):
+        return self.rng.choice(["none", self.memory()])
 
     def field_feeling(self, _):
         return self.words(1)

@@ -37,7 +37,7 @@ _WORDS_FOR_NO_TIME = {"alive": NOW, "dead": PAST, NOW: NOW, PAST: PAST, NOT_SAID
 # A small model reads one statement at a time, for the kinds of record that it can hold.
 _SPANS_IN: dict[str, tuple[SpanKind, ...]] = {
     "home": ("home",),
-    "job": ("job",),
+    "job": ("job", "home"),  # A small model leaves "from Hull" with the job before it.
     "school": ("school", "college"),
     "condition": ("custody", "condition"),
 }

@@ -97,6 +97,7 @@ def name_places(state: PlanInput, kit: Kit) -> Update:
         "name_places",
         **state.briefing(kit),
         spans=spans,
+        in_full=not kit.window.is_small,
         places={key: stretch_on(state.world.skeleton, s.start).place for key, s in spans.items()},
         named=Foremost(
             s for s in state.spans if s.what and s.id not in state.unnamed and s.kind != "school"

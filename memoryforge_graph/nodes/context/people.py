@@ -164,7 +164,7 @@ def name_people(state: PlanInput, kit: Kit) -> Update:
             name=person.name or full_name(said["first_name"].split()[0], surname),
             gender=person.gender or said["gender"],
             occupation=person.occupation or job,
-            trait=said["quirk"].rstrip("."),
+            trait=said["nature"].rstrip("."),
         )
     return {"cast": cast}
 
@@ -213,7 +213,7 @@ def _fields(person: PlannedPerson) -> dict[str, Shape]:
         "surname": not (person.name or by_blood or person.role == "pet"),
         "gender": not person.gender,
         "job": not person.occupation and person.role in ("parent", "partner"),
-        "quirk": True,
+        "nature": True,
     }
     return {name: _GENDER if name == "gender" else TEXT for name, asked in wanted.items() if asked}
 

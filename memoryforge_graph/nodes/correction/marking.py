@@ -5,26 +5,17 @@ from collections.abc import Iterable, Iterator
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.corrections import corrected, swaps_of
 from memoryforge_graph.life.recasting import fitted
-from memoryforge_graph.life.records import Memory, Record
+from memoryforge_graph.life.records import Memory
 from memoryforge_graph.life.renaming import renamed, texts_in
 from memoryforge_graph.life.revision import with_known_links
 from memoryforge_graph.life.words import names
 from memoryforge_graph.memory.index import Entry
-from memoryforge_graph.models.shapes import YES_OR_NO
-from memoryforge_graph.nodes.correction.reading import Corrected, Doubt
+from memoryforge_graph.nodes.audit import AuditTask, claim_of, in_batches
+from memoryforge_graph.nodes.correction.reading import Corrected
 from memoryforge_graph.nodes.kit import Kit, Update, replacing
 from memoryforge_graph.nodes.organizer.review import faults_of
 
 _NEAREST = 6
-
-
-class Suspect(Record):
-    """A memory that may go against the correction."""
-
-    memory: Memory
-    given_name: str
-    company: tuple[str, ...]
-    correction: str
 
 
 def apply_correction(state: Corrected, kit: Kit) -> Update:
@@ -47,11 +38,15 @@ def apply_correction(state: Corrected, kit: Kit) -> Update:
     life = state.life
     if life.living:
         life = life.model_copy(update={"living": renamed(life.living, swaps)})
-    return replacing(new, memories) | {"stale": stale, "life": life}
+    details = [renamed(detail, swaps) for detail in state.details]
+    return replacing(new, memories) | {"stale": stale, "life": life, "details": details}
 
 
-def each_suspect(state: Corrected, kit: Kit) -> Iterator[Suspect]:
-    """The memories that speak of the person concerned, and for a free fact the nearest too."""
+def each_suspect(state: Corrected, kit: Kit) -> Iterator[AuditTask]:
+    """The memories that speak of the person concerned, and others for a free fact.
+
+    A large model then reads them all, and a small one the nearest.
+    """
     assert state.edit
     edit, birth = state.edit, state.profile.birth_date
     if edit.change == "name":
@@ -72,32 +67,28 @@ def each_suspect(state: Corrected, kit: Kit) -> Iterator[Suspect]:
         for memory in memories
         if not is_settled(memory) and any(names(t, person.given_name) for t in texts_in(memory))
     }
-    if not dated and memories:
+    if not (dated or kit.window.is_small):
+        suspects = {memory.id for memory in memories}
+    elif not dated and memories:
         index = kit.index(tuple(map(Entry.of, memories)), birth, state.as_of, state.language)
         hits = index.search(edit.text, _NEAREST, relevant_only=False)
         suspects |= {memories[hit.position].id for hit in hits}
-    yield from _suspects(state, (memory for memory in memories if memory.id in suspects))
+    yield from _suspects(state, (memory for memory in memories if memory.id in suspects), kit)
 
 
-def each_retold(state: Corrected, _: Kit) -> Iterator[Suspect]:
+def each_retold(state: Corrected, kit: Kit) -> Iterator[AuditTask]:
     """The memories that went against the correction, as they are told now."""
     doubted = {doubt.id for doubt in state.doubts if doubt.contradicts}
-    return _suspects(state, (memory for memory in state.memories if memory.id in doubted))
+    return _suspects(state, (memory for memory in state.memories if memory.id in doubted), kit)
 
 
-def weigh_memory(task: Suspect, kit: Kit) -> Update:
-    """Whether the memory and the correction can both be true."""
-    prompt = kit.render("contradiction", **dict(task))
-    reply = kit.model.ask(prompt, {"contradicts": YES_OR_NO}, creative=False)
-    return {"doubts": [Doubt(id=task.memory.id, **reply)]}
-
-
-def _suspects(state: Corrected, memories: Iterable[Memory]) -> Iterator[Suspect]:
-    for memory in memories:
-        named = (person for person in state.people if names(memory.text, person.given_name))
-        yield Suspect(
-            memory=memory,
-            given_name=state.profile.given_name,
-            company=tuple(f"{p.given_name} is the {p.relation_on(memory.start)}" for p in named),
-            correction=state.correction,
-        )
+def _suspects(state: Corrected, memories: Iterable[Memory], kit: Kit) -> Iterator[AuditTask]:
+    """The correction as the one known line, with who is who for those whom the claims name."""
+    details, in_full = state.all_details(), not kit.window.is_small
+    claims = [claim_of(memory, details, in_full) for memory in memories]
+    for batch in in_batches(claims, kit):
+        text = " ".join(claim.text for claim in batch)
+        named = (person for person in state.people if names(text, person.given_name))
+        ties = "".join(f"; {person.given_name} is my {person.relation}" for person in named)
+        known = f"About me ({state.profile.given_name}{ties}): {state.correction}"
+        yield AuditTask(claims=batch, known=(known,))

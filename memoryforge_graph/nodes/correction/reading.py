@@ -10,7 +10,7 @@ from memoryforge_graph.life.calendar import YEAR, add_years, draw_day
 from memoryforge_graph.life.corrections import Change, Edit, free_id, occasion_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.occasions import day_of
-from memoryforge_graph.life.records import PROTAGONIST, Person, Profile, Record
+from memoryforge_graph.life.records import PROTAGONIST, Person, Profile
 from memoryforge_graph.life.renaming import texts_in
 from memoryforge_graph.life.stated_time import day_for
 from memoryforge_graph.life.words import full_name, names
@@ -23,13 +23,6 @@ _SOMEONE_NEW = "someone else"
 _KIN = {"brother": "sibling", "sister": "sibling", "son": "child", "daughter": "child"}
 
 
-class Doubt(Record):
-    """Whether the memory with this id goes against the correction."""
-
-    id: str
-    contradicts: bool
-
-
 class Corrected(Written):
     """The `life` as it was, the plan and memories as they are now, and the `stale` ones' ids."""
 
@@ -37,7 +30,6 @@ class Corrected(Written):
     correction: str
     edit: Edit | None = None
     stale: tuple[str, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
 
 
 def read_correction(state: Corrected, kit: Kit) -> Update:

@@ -1,9 +1,9 @@
-"""Turn the memories that a correction touches back into slots, for the simulator's writers."""
+"""Turn the memories that a correction touches back into slots, for the writer."""
 
 from collections.abc import Iterator
 from random import Random
 
-from memoryforge_graph.life.budget import Slot, milestone_slot
+from memoryforge_graph.life.budget import Slot, milestone_slot, period_slot
 from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.corrections import free_id
@@ -18,11 +18,17 @@ from memoryforge_graph.life.renaming import renamed
 from memoryforge_graph.life.revision import STORY, blanked
 from memoryforge_graph.life.staging import speakers
 from memoryforge_graph.nodes.correction.reading import Corrected
-from memoryforge_graph.nodes.doubts import keeps_to_company, knows_only
+from memoryforge_graph.nodes.doubts import knows_only
 from memoryforge_graph.nodes.finish import life_of
 from memoryforge_graph.nodes.kit import Kit, Update, replacing
-from memoryforge_graph.nodes.simulator import writing
 from memoryforge_graph.nodes.simulator.outline import filled, shape_of
+from memoryforge_graph.nodes.writer.assignment import (
+    Assignment,
+    assignment_of,
+    overview_of,
+    slot_of,
+)
+from memoryforge_graph.nodes.writer.writing import WritingTask, tasks_for
 
 _OF_THE_PLAN = ("career", "implausible", "brief-lacking", "brief-contradicted", "brief-unused")
 
@@ -49,6 +55,8 @@ def reopen(state: Corrected, kit: Kit) -> Update:
         for m in old
         if m.kind != "period" and not m.milestone_id and not m.source
     ]
+    whole = (period_slot(period) for period in state.periods)
+    slots += [slot for slot in whole if slot.id in gone]
     periods = tuple(
         period.model_copy(update={"state": state_on(state, period.end, period.state.outlook)})
         if period.state
@@ -60,36 +68,41 @@ def reopen(state: Corrected, kit: Kit) -> Update:
     return replacing(draft, kept) | {"slots": slots, "stale": sorted(gone)}
 
 
-def each_unplanned_slot(state: Corrected, _: Kit) -> Iterator[writing.SlotTask]:
+def each_unplanned_slot(state: Corrected, _: Kit) -> Iterator[Assignment]:
     """The habits and small events, whose outline must change before they are told again."""
-    return (writing.slot_task(slot, state) for slot in state.slots if not slot.milestone_id)
+    overview = overview_of(state)
+    slots = (slot for slot in state.slots if not (slot.milestone_id or slot.kind == "period"))
+    return (assignment_of(slot, overview) for slot in slots)
 
 
-def outline_again(task: writing.SlotTask, kit: Kit) -> Update:
+def outline_again(task: Assignment, kit: Kit) -> Update:
     """An outline that fits the slot's company and the corrections."""
-    slot, moment = task.slot, task.moment
-    present = keeps_to_company(moment)
-    checks = [knows_only(moment), lambda answer: present(str(answer))]
-    prompt = kit.render("outline_again", **dict(task))
-    reply = kit.model.ask(prompt, {slot.kind: shape_of(slot)}, {slot.kind: checks})
+    slot, prompt = task.slot, kit.render("outline_slot", **dict(task))
+    fields = {str(slot.kind): shape_of(slot)}
+    reply = kit.model.ask(prompt, fields, {slot.kind: [knows_only(task.moment)]})
     return {"slots": [filled(slot, reply[slot.kind])]}
 
 
 def seed_slots(state: Corrected, _: Kit) -> Update:
-    """A milestone's slot is outlined by the milestone's summary."""
-    summaries = {milestone.id: milestone.summary for milestone in state.milestones}
-    slots = (slot for slot in state.slots if slot.milestone_id)
+    """A milestone's slot is outlined by the milestone, which has been written again."""
+    milestones = {milestone.id: milestone for milestone in state.milestones}
     return {
-        "slots": [s.model_copy(update={"seed": summaries[s.milestone_id or ""]}) for s in slots]
+        "slots": [
+            slot.model_copy(
+                update={"seed": m.summary, "title": m.name, "people": m.people}
+                | {"thread_ids": m.thread_ids}
+            )
+            for slot in state.slots
+            if (m := milestones.get(slot.milestone_id or ""))
+        ]
     }
 
 
-def each_open_period(state: Corrected, _: Kit) -> Iterator[writing.PeriodTask]:
-    """What there is to write in each period. One that still has its memory keeps it."""
-    for summary, tasks in writing.work_by_period(state, state.slots):
-        lost = f"memory-of-{summary.period.id}" in state.stale
-        if lost or tasks:
-            yield writing.PeriodTask(summary=summary if lost else None, slots=tasks)
+def each_open_slot(state: Corrected, kit: Kit) -> Iterator[WritingTask]:
+    """All that there is to write again, but the episodes."""
+    overview = overview_of(state)
+    slots = (slot for slot in state.slots if slot.kind != "episode")
+    return tasks_for((assignment_of(slot, overview) for slot in slots), overview, kit)
 
 
 def hand_back(state: Corrected, kit: Kit) -> Update:
@@ -98,9 +111,12 @@ def hand_back(state: Corrected, kit: Kit) -> Update:
     changed = {name: getattr(made, name) for name in Draft.model_fields}
     # What came after the forging was not the simulator's to write, so it is set aside instead.
     aside = [m for m in state.life.memories if m.source and m.id not in ids]
+    set_aside = {memory.id for memory in aside}
     superseded = (*state.life.superseded, *(Superseded(memory=m, on=made.as_of) for m in aside))
     life = state.life.model_copy(
-        update=changed | {"memories": made.memories, "superseded": superseded}
+        update=changed
+        | {"memories": made.memories, "superseded": superseded}
+        | {"details": tuple(d for d in state.all_details() if d.memory_id not in set_aside)}
     )
     life = with_the_dead_doubted(life)
     lost = {memory.id for memory in state.life.memories} - {m.id for m in every_memory(life)}
@@ -145,10 +161,6 @@ def _of_memory(memory: Memory, state: Corrected, rng: Random) -> Slot:
     given = {person.id: person.given_name for person in (*old.people, *state.people)}
     left = (given[id] for id in memory.people if id not in people)
     came = (given[id] for id in people if id not in memory.people)
-    slot = Slot(
-        **memory.model_dump(include=set(Slot.model_fields) - {"kind", "people"}),
-        kind="habit" if memory.kind == "habit" else "event",
-        people=people,
-        seed=memory.title or memory.text,
-    )
+    kind = "habit" if memory.kind == "habit" else "event"
+    slot = slot_of(memory).model_copy(update={"kind": kind, "people": people, "topics": ()})
     return renamed(slot, dict(zip(left, came, strict=False)))

@@ -7,25 +7,32 @@ from itertools import islice
 from pydantic import ValidationError
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.diary import FORTNIGHT, WAKING, Occurrence
+from memoryforge_graph.life.diary import FORTNIGHT, WAKING, Occurrence, ThreadTurn
 from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.life.records import Thread
 from memoryforge_graph.life.words import encodable, fold
 from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, sentences
 from memoryforge_graph.nodes.doubts import at_most, differs_from
 from memoryforge_graph.nodes.kit import Update
-from memoryforge_graph.nodes.living import divergence
+from memoryforge_graph.nodes.living import divergence, threads
 from memoryforge_graph.nodes.living.residents import DayKit, Resident, Today, WorldSource
 from memoryforge_graph.nodes.living.slips import keeps_to_the_living, leaves_the_example, says_i
 
 _A_DAY = {"quick": 1, "standard": 2, "rich": 3}
 _MOST_FROM_A_SOURCE = 20
-_RECENT = 3
+_RECENT, _LONGEST_OCCURRENCE = 3, 2000
 
 
 def occur(today: Today, kit: DayKit) -> Update:
     """The day's occurrences, from the user's source or else from the model."""
     me, town = kit.town.residents[today.who], kit.town
-    due = _from_source(town.world, me) if town.world else _from_model(today, me, kit)
+    if town.world:
+        due = _from_source(town.world, me)
+    else:
+        hours = kit.rng.sample(WAKING[:-1], _A_DAY[kit.options.detail])
+        thread = threads.thread_of_the_day(me)
+        due = [_from_a_thread(thread, hours.pop(), today, me, kit)] if thread else []
+        due += _from_model(sorted(hours), today, me, kit) if hours else []
     return today.noting(today.diary.but(due=tuple(sorted(due, key=lambda o: o.hour))))
 
 
@@ -42,7 +49,26 @@ def _from_source(world: WorldSource, me: Resident) -> list[Occurrence]:
     return [each.model_copy(update={"text": encodable(each.text)}) for each in found]
 
 
-def _from_model(today: Today, me: Resident, kit: DayKit) -> list[Occurrence]:
+def _from_a_thread(
+    thread: Thread, hour: int, today: Today, me: Resident, kit: DayKit
+) -> Occurrence:
+    small = kit.window.is_small
+    prompt = kit.render(
+        "thread_turn",
+        **threads.context_for(me, kit),
+        moment=me.moment,
+        day=today.day,
+        hour=today.diary.at(hour),
+        thread=thread,
+        so_far=threads.so_far(thread, threads.overview_for(me), 1 if small else 8),
+    )
+    text = kit.model.write(
+        prompt, [keeps_to_the_living(me)] if small else [], most=2 if small else 3
+    )
+    return ThreadTurn(text=text[:_LONGEST_OCCURRENCE], hour=hour, thread_id=thread.id)
+
+
+def _from_model(hours: list[int], today: Today, me: Resident, kit: DayKit) -> list[Occurrence]:
     town, count = kit.town, _A_DAY[kit.options.detail]
     past = [memory.text for memory in me.lately(FORTNIGHT, today.diary)]
     slices = {
@@ -54,8 +80,9 @@ def _from_model(today: Today, me: Resident, kit: DayKit) -> list[Occurrence]:
         "recent": past[-_RECENT:],
         "plan": True,
     }
-    hours = sorted(kit.rng.sample(WAKING[:-1], count))
-    areas = (divergence.area_for(me.living.days * count + n, me.moment.name) for n in range(count))
+    areas = (
+        divergence.area_for(me.living.days * count + n, me.moment.name) for n in range(len(hours))
+    )
     wanted = {
         f"at_{hour}": (today.diary.at(hour), area if town.divergence else "")
         for hour, area in zip(hours, areas, strict=True)
@@ -94,11 +121,17 @@ def observe(today: Today, kit: DayKit) -> Update:
     occurrence, diary = today.diary.due[0], today.diary.but(due=today.diary.due[1:])
     if not _in_sight(today):
         return today.noting(diary)
-    found, diary = me.recalls(occurrence.text, 1 if kit.quick else 2, today.hour, diary)
     minute, doing = kit.rng.choice(hour.minutes or [(0, hour.doing)])
+    if isinstance(occurrence, ThreadTurn):
+        return today.noting(threads.tell_turn(occurrence, time(today.hour, minute), me, diary, kit))
+    found, diary = me.recalls(occurrence.text, 1 if kit.quick else 2, today.hour, diary)
     # The model's own occurrences are made for this person. A source's may be anybody's.
     fields = {"concerns_me": YES_OR_NO} if kit.town.world else {}
-    fields |= {"memory": sentences(2), "feeling": TEXT, "importance": number(1, 10)}
+    fields |= {
+        "memory": sentences(2 if kit.window.is_small else 5),
+        "feeling": TEXT,
+        "importance": number(1, 10),
+    }
     prompt = kit.render(
         "observation",
         moment=me.moment,
@@ -106,6 +139,7 @@ def observe(today: Today, kit: DayKit) -> Update:
         recalled=found,
         happens=occurrence.text,
         filtered=bool(kit.town.world),
+        in_full=not kit.window.is_small,
     )
     sound, own = keeps_to_the_living(me), leaves_the_example(prompt)
     reply = kit.model.ask(

@@ -9,6 +9,7 @@ from memoryforge_graph.life.passing import habits_of
 from memoryforge_graph.models.shapes import TEXT, number, one_of, record, several
 from memoryforge_graph.nodes.doubts import at_most
 from memoryforge_graph.nodes.kit import Update
+from memoryforge_graph.nodes.living import threads
 from memoryforge_graph.nodes.living.residents import DayKit, Today
 from memoryforge_graph.nodes.living.slips import keeps_to_the_living, leaves_the_example
 
@@ -30,6 +31,8 @@ def plan_day(today: Today, kit: DayKit) -> Update:
     places = dict.fromkeys(PARTS, (*OWN_PLACES, *shared)) | {"evening": shared or OWN_PLACES}
     prompt = kit.render(
         "day_plan",
+        **threads.context_for(me, kit),
+        thread=threads.thread_of_the_day(me),
         moment=me.moment,
         day=today.day,
         mood=me.standing.mood,
@@ -41,7 +44,11 @@ def plan_day(today: Today, kit: DayKit) -> Update:
         prompt,
         {part: record({"where": one_of(places[part]), "doing": TEXT}) for part in PARTS},
         {
-            part: [at_most(20), keeps_to_the_living(me), leaves_the_example(prompt)]
+            part: [
+                at_most(20 if kit.window.is_small else 40),
+                keeps_to_the_living(me),
+                leaves_the_example(prompt),
+            ]
             for part in PARTS
         },
     )

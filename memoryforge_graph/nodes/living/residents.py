@@ -10,6 +10,7 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 from pydantic import Field
 
+from memoryforge_graph.life.company import closest
 from memoryforge_graph.life.diary import OBSERVATION, Diary, stamp
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.holdings import recallable, unconfided
@@ -35,8 +36,8 @@ class Resident:
         self.life = unconfided(moved_to(life, day))
         self.day, self._embeddings = day, embeddings
         self.living, self.draft = self.life.living or Living(), draft_of(self.life)
-        around = [person.id for person in self.draft.people if person.around_on(day)]
-        self.moment = moment_of(self.draft, day, day, around[-_MOST_PEOPLE:])
+        around = [person.id for person in closest(self.draft, day) if person.around_on(day)]
+        self.moment = moment_of(self.draft, day, day, around[:_MOST_PEOPLE])
         self.standing = standing_on(self.living.absorptions, day)
         self.name = self.moment.given_name
 
@@ -59,10 +60,11 @@ class Resident:
     def writes(self, diary: Diary, text: str, **fields: Any) -> Diary:
         """The diary with one more memory, by default an observation of today."""
         named = tuple(person.id for person in self.moment.people if names(text, person.name))
-        fields = {"kind": OBSERVATION, "start": self.day, "end": self.day, **fields}
+        usual = {"kind": OBSERVATION, "start": self.day, "end": self.day, "people": named}
+        fields = {**usual, **fields}
         id = f"day-{self.day:%Y%m%d}-{len(diary.written) + 1}"
         period = self.life.periods[-1].id
-        memory = Memory(id=id, text=text, period_id=period, people=named, **fields)
+        memory = Memory(id=id, text=text, period_id=period, **fields)
         return diary.but(written=(*diary.written, memory))
 
     def absorbs(

@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 
+from memoryforge_graph.life.details import bearing_on
+from memoryforge_graph.life.holdings import every_memory
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.pinned import is_strangers_news, pinned_facts
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.shapes import YES_OR_NO, number
+from memoryforge_graph.nodes.claims import Claim, find_conflicts
 from memoryforge_graph.prompts.loader import Prompts
 
 
 def conflict(
     text: str, year: int, life: Life, near: Sequence[Memory], model: Model, prompts: Prompts
 ) -> str | Memory | None:
-    """The pinned fact or the memory that `text` goes against.
-
-    Asked to pick from a list, a small model always picks. So its pick is then weighed alone.
-    """
+    """The pinned fact, the detail's memory or the near memory that `text` goes against."""
     facts = pinned_facts(life, text)
+    details = bearing_on(text, life.details, life.as_of, 2 if model.window.is_small else 40)
     if is_strangers_news(life, text):
         confided = {memory.id for notes in life.confided.values() for memory in notes}
-        facts, near = [], [memory for memory in near if memory.id in confided]
-    known: list[str | Memory] = [*facts, *near]
+        facts, details, near = [], [], [memory for memory in near if memory.id in confided]
+    memories = {memory.id: memory for memory in every_memory(life)}
+    details = [detail for detail in details if detail.memory_id in memories]
+    known: list[str | Memory] = [*facts, *near, *(memories[d.memory_id] for d in details)]
     lines = [*facts, *(f"({memory.start.year}) {memory.text}" for memory in near)]
+    lines += [f"({detail.date.year}) {detail.text}" for detail in details]
     if not known:
         return None
-    prompt = prompts.render("nearest_fact", known=lines, text=text)
-    at = model.ask(prompt, {"line": number(1, len(lines))}, creative=False)["line"] - 1
-    prompt = prompts.render("conflict", known=lines[at], text=text, year=year)
-    denied = model.ask(prompt, {"contradicts": YES_OR_NO}, creative=False)["contradicts"]
-    return known[at] if denied else None
+    found = find_conflicts([Claim(id="new", when=str(year), text=text)], lines, model, prompts)
+    return next((known[one.line] for one in found if one.line is not None), None)
 
 
 def against(known: str | Memory) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from random import Random
 from typing import Any
 
 from memoryforge_graph.life.calendar import DAY
@@ -111,6 +112,7 @@ def write_milestones(state: WritingInput, kit: Kit) -> Update:
         spans=Foremost(span for span in draft.spans if not span.person_id),
         faults=Foremost(fault.message for fault in state.faults),
         tone=kit.options.tone,
+        chance=Random(f"{kit.rng.random()} {waiting[0].id}").random(),
     )
     told = [m.summary for m in written]
     reply = kit.model.ask(

@@ -32,9 +32,9 @@ def plan_period(draft: Draft, kit: Kit) -> Update:
         wanted = left[: kit.window.items_a_call(_TOKENS_A_PERIOD)]
         said = _ask_for_several({f"period_{n}": starts for n, starts in wanted}, end, draft, kit)
     periods = []
-    for (number, starts), reply in zip(left, said, strict=False):
+    for (position, starts), reply in zip(left, said, strict=False):
         start = date.fromisoformat(reply["start"]) if "start" in reply else starts[0]
-        periods.append(_period(f"period-{number}", start, end, reply, draft))
+        periods.append(_period(f"period-{position}", start, end, reply, draft))
         end = max(start, date.min + DAY) - DAY
     return {"periods": periods}
 

@@ -29,6 +29,7 @@ from memoryforge_graph.planning.suggestions import (
     suggest_character,
     suggest_initials,
     suggest_stakes,
+    suggest_troubles,
 )
 
 _FEWEST_THREADS, _MOST_THREADS = 3, 6
@@ -58,6 +59,7 @@ def plan_threads(state: PlanInput, kit: Kit) -> Update:
             **state.briefing(kit),
             **suggest_character(age, rng),
             centres=centres,
+            troubles=suggest_troubles(centres, rng) if small else [],
             premises=[] if small else _premises(dict(zip(keys, centres, strict=True)), state, kit),
             people=Foremost(() if small else state.people),
             spans=Foremost(s for s in state.spans if not s.person_id and (not small or s.fact_ids)),

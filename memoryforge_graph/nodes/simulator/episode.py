@@ -7,18 +7,25 @@ from memoryforge_graph.life.moment import Presence
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
 from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, one_of, sentences, several
-from memoryforge_graph.nodes.doubts import (
-    as_memory,
-    at_most,
-    differs_from,
-    keeps_friends_friends,
-    keeps_to_company,
-    knows_only,
+from memoryforge_graph.models.shapes import (
+    TEXT,
+    YES_OR_NO,
+    Shape,
+    number,
+    one_of,
+    sentences,
+    several,
 )
+from memoryforge_graph.nodes.doubts import differs_from, knows_only
 from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.nodes.simulator.outline import Outlined
-from memoryforge_graph.nodes.simulator.writing import SlotTask, slot_task
+from memoryforge_graph.nodes.writer.assignment import (
+    Assignment,
+    Outlined,
+    Overview,
+    assignment_of,
+    overview_of,
+)
+from memoryforge_graph.nodes.writer.writing import update_of, write
 
 _RECALLED = 2
 _FEWEST_BEATS = 5
@@ -37,10 +44,11 @@ class Script(Record):
     turns: int
 
 
-class EpisodeTask(SlotTask):
+class EpisodeTask(Assignment):
     """A slot to dramatise, and all that its protagonist can recall."""
 
     earlier: tuple[Entry, ...]
+    overview: Overview | None = None
 
 
 class Scene(EpisodeTask):
@@ -62,10 +70,11 @@ class Aftermath(Record):
     standing: str
 
 
-def each_episode(draft: Outlined, _: Kit) -> Iterator[EpisodeTask]:
+def each_episode(draft: Outlined, kit: Kit) -> Iterator[EpisodeTask]:
     """One task an episode. Earlier episodes are being played too, so it recalls their outcomes."""
     outcomes = {m.id: f"{m.summary} {m.outcome}" for m in draft.milestones}
     episodes = [slot for slot in draft.slots if slot.kind == "episode"]
+    overview = overview_of(draft)
     for slot in episodes:
         earlier = [
             Entry.of(memory)
@@ -75,7 +84,11 @@ def each_episode(draft: Outlined, _: Kit) -> Iterator[EpisodeTask]:
         earlier += [
             Entry.of(e, text=outcomes[e.milestone_id or ""]) for e in episodes if e.end < slot.start
         ]
-        yield EpisodeTask(**dict(slot_task(slot, draft)), earlier=tuple(earlier))
+        yield EpisodeTask(
+            **dict(assignment_of(slot, overview)),
+            earlier=tuple(earlier),
+            overview=None if kit.window.is_small else overview,
+        )
 
 
 def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
@@ -92,22 +105,17 @@ def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
         "turns": number(turns - 2, turns),
     }
     checks = {field: [knows_only(task.moment)] for field in ("opening", "beats")}
-    return {
-        "script": Script(
-            **kit.model.ask(
-                kit.render("screenwriter", **dict(task), most_turns=turns), fields, checks
-            )
-        )
-    }
+    prompt = kit.render("screenwriter", **_values(task, kit), most_turns=turns)
+    return {"script": Script(**kit.model.ask(prompt, fields, checks))}
 
 
 def modulator(scene: Scene, kit: Kit) -> Update:
     """Pick who acts next and what they say. Late in the scene, it may end it."""
     actors = {person.name: person.id for person in _speakers(scene)}
     may_end = len(scene.turns) >= scene.script.turns * 0.6
-    fields = {"actor": one_of([*actors, NARRATOR]), "says": sentences(2), "reply_should": TEXT}
+    fields = {"actor": one_of([*actors, NARRATOR]), "says": _line(kit), "reply_should": TEXT}
     reply = kit.model.ask(
-        kit.render("modulator", **dict(scene), beat=_beat(scene), may_end=may_end),
+        kit.render("modulator", **_values(scene, kit), beat=_beat(scene), may_end=may_end),
         fields | ({"end_scene": YES_OR_NO} if may_end else {}),
         {"says": _as_line(scene)},
     )
@@ -132,12 +140,12 @@ def recall(scene: Scene, kit: Kit) -> Update:
 def protagonist(scene: Scene, kit: Kit) -> Update:
     """Answer, with a thought, an emotion, an action and physical cues."""
     texts = {entry.id: entry.text for entry in scene.earlier}
-    values = dict(scene) | {"recalled": [texts[id] for id in scene.recalled], "beat": _beat(scene)}
-    fields = {"says": sentences(2), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
+    values = _values(scene, kit) | {"recalled": [texts[id] for id in scene.recalled]}
+    fields = {"says": _line(kit), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
     reply = kit.model.ask(
-        kit.render("protagonist", **values),
+        kit.render("protagonist", **values, beat=_beat(scene)),
         fields | {"cues": several(TEXT, 2)},
-        {"says": _as_line(scene), "action": [keeps_to_company(scene.moment)]},
+        {"says": _as_line(scene)},
     )
     turn = Turn(
         speaker=scene.moment.given_name,
@@ -156,18 +164,26 @@ def scene_over(scene: Scene, _: Kit) -> bool:
 
 def remember_scene(scene: Scene, kit: Kit) -> Update:
     """The memory of the scene, and what it changed."""
-    other, first_words = _speakers(scene)[0], scene.opening(kit.rng)
-    reply = kit.model.ask(
-        kit.render("episode_memory", **dict(scene), other=other.name, opening=first_words),
-        {"memory": sentences(3), "outlook": TEXT, "standing": TEXT},
-        {"memory": [*as_memory(scene.moment), keeps_to_company(scene.moment)]}
-        | {field: [at_most(24)] for field in ("outlook", "standing")},
-    )
+    other = _speakers(scene)[0]
     setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
-    return {
-        "memories": [scene.memory(reply.pop("memory"), setting=setting, turns=scene.turns)],
-        "aftermaths": [Aftermath(id=scene.slot.id, person_id=other.id, **reply)],
-    }
+    slot = scene.slot.model_copy(update={"setting": setting})
+    played = scene.model_copy(update={"slot": slot, "played": scene.turns, "other": other.name})
+    [told] = write([played], kit, scene.overview, also={"outlook": TEXT, "standing": TEXT})
+    aftermath = Aftermath(
+        id=scene.slot.id,
+        person_id=other.id,
+        outlook=told.reply["outlook"],
+        standing=told.reply["standing"],
+    )
+    return update_of([told]) | {"aftermaths": [aftermath]}
+
+
+def _values(task: EpisodeTask, kit: Kit) -> dict[str, object]:
+    return dict(task) | {"in_full": not kit.window.is_small}
+
+
+def _line(kit: Kit) -> Shape:
+    return sentences(2 if kit.window.is_small else 4)
 
 
 def _beat(scene: Scene) -> str:
@@ -184,5 +200,4 @@ def _speakers(scene: Scene) -> list[Presence]:
 
 def _as_line(scene: Scene) -> list[Check]:
     said = (turn.text for turn in scene.turns)
-    checks = (knows_only, keeps_to_company, keeps_friends_friends)
-    return [*(check(scene.moment) for check in checks), differs_from(said, 0.5)]
+    return [knows_only(scene.moment), differs_from(said)]

@@ -1,90 +1,140 @@
-"""Budget the slots, then fill them one period at a time, oldest first."""
+"""Give each slot its premise, a period at a time and oldest first.
+
+An outline settles what other memories must agree with, so that all can be written side by side.
+"""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from itertools import cycle
+from random import Random
+from typing import Any
 
-from memoryforge_graph.life.budget import Slot, plan_slots
+from memoryforge_graph.life.brief_records import days_of
+from memoryforge_graph.life.budget import FREE_TIME, Slot
+from memoryforge_graph.life.calendar import DAY, FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.moment import moment_of, state_on
-from memoryforge_graph.life.records import Memory, Period
-from memoryforge_graph.life.staging import episode_window
-from memoryforge_graph.life.words import keywords, stems
+from memoryforge_graph.life.records import Period, Person
+from memoryforge_graph.life.subjects import COMMON
+from memoryforge_graph.life.words import keywords
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, Shape, one_of, record
-from memoryforge_graph.nodes.doubts import at_most, differs_from, knows_only
+from memoryforge_graph.models.shapes import TEXT, Shape, number, one_of, record, sentences, several
+from memoryforge_graph.nodes.context.planning import UNTIL_SHAPE, YEAR_SHAPE
+from memoryforge_graph.nodes.doubts import at_most, differs_from, is_chaste, knows_only
 from memoryforge_graph.nodes.keys import keyed
 from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
+from memoryforge_graph.nodes.writer.assignment import Outlined, overview_of
+from memoryforge_graph.planning.suggestions import suggest_initials
 
-_HABIT = record(
-    {
-        "activity": TEXT,
-        "where": TEXT,
-        "frequency": one_of(["daily", "weekly", "monthly", "yearly"]),
-        "smell_or_sound": TEXT,
-    }
-)
-_MOST_USED_SHOWN = 3
+_FREQUENCY = one_of(["daily", "weekly", "monthly", "yearly"])
+_HABIT = record({"activity": TEXT, "where": TEXT, "frequency": _FREQUENCY, "detail": sentences(1)})
+_RECENT = {common.topic for common in COMMON if common.days}
+_MOST_USED_SHOWN, _TOKENS_A_SLOT, _MOST_SLOTS_IF_SMALL = 3, 110, 8
 _SAME_SEED = 0.5
-_SENSING = stems("smell scent aroma sound fresh freshly")
-
-
-class Outlined(Draft):
-    """A draft, with its slots and the memories written so far."""
-
-    slots: tuple[Slot, ...] = ()
-    memories: tuple[Memory, ...] = ()
-
-
-def budget(draft: Draft, kit: Kit) -> Update:
-    """Decide how many memories of each kind every period gets, and when and with whom."""
-    window = episode_window(draft.profile.birth_date, draft.as_of, kit.options.episode_years)
-    return {"slots": plan_slots(draft, kit.size, window, kit.rng)}
+_ANGLES = {
+    "school": (
+        *("a teacher's odd rule", "a game at break", "the lesson I was worst at"),
+        *("the lesson I was best at", "getting into trouble at school", "school lunch"),
+    ),
+    "work": (
+        *("the task I like best at work", "the task I hate at work", "a trick of my trade"),
+        *("a regular I deal with at work", "how a working day starts", "breaks at work"),
+    ),
+    FREE_TIME: (
+        *("my favourite food", "an animal I look after", "the music I listen to", "a chore"),
+        *("a game we play", "a yearly trip", "a family feast", "what I spend money on"),
+        *("a story or show I follow", "something I make or mend", "my days off", "a sport"),
+    ),
+}
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday", "any")
+# Left alone, a large model makes a comic anecdote of everything.
+_MOODS = (
+    *("funny", "funny", "simply happy", "simply happy", "ordinary", "ordinary", "sad", "angry"),
+    *("frightening", "tender", "proud", "lonely", "humiliating", "puzzling"),
+)
 
 
 def outline_period(draft: Outlined, kit: Kit) -> Update:
-    """Invent the next period's habits and small events, and advance the state to its end."""
-    period = next(period for period in draft.periods if not period.state)
-    before = [earlier.state.outlook for earlier in draft.periods if earlier.state]
-    slots = keyed(
-        (f"habit {slot.topic}" if slot.kind == "habit" else "event", slot)
-        for slot in draft.slots
-        if slot.period_id == period.id and not slot.seed
-    )
-    moments = {key: moment_of(draft, s.start, s.end, s.people) for key, s in slots.items()}
-    seeds = [_gist(slot) for slot in draft.slots if slot.seed and not slot.milestone_id]
-    topics = {(slot.topic, slot.fact_id) for slot in slots.values()}
-    used = [s.seed for s in draft.slots if s.seed and (s.topic, s.fact_id) in topics]
-
-    small = kit.window.is_small
-    habits = [moments[key] for key, slot in slots.items() if slot.kind == "habit"]
-    prompt = kit.render(
-        "outline",
-        period=period,
-        milestones=Foremost(
-            m for m in draft.milestones if m.id in period.milestone_ids and not small
-        ),
-        tone=kit.options.tone,
-        speciality=draft.profile.speciality,
-        moment=habits[0] if habits else moment_of(draft, period.start, period.end),
-        outlook=before[-1] if before else "",
-        used=Latest(used[-_MOST_USED_SHOWN:] if small else seeds),
-        wanted={key: (_topic(slot, draft), moments[key].people) for key, slot in slots.items()},
-    )
-    fields = {key: shape_of(slot) for key, slot in slots.items()}
-    checks = {
-        key: [knows_only(moments[key]), _is_about(draft.wordings([slot.fact_id])), _is_new(seeds)]
-        + ([] if slot.fact_id else [_is_elsewhere(draft.slots)])
-        for key, slot in slots.items()
-    }
-    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
-    return {
-        "slots": [filled(slot, reply[key]) for key, slot in slots.items()],
-        "periods": [_advanced(period, draft, reply["outlook"])],
-    }
+    """Invent the next habits and events, and advance the state to the end of their periods."""
+    waiting = [period for period in draft.periods if not period.state]
+    if kit.window.is_small:
+        return _outline_one(waiting[0], draft, kit)
+    room, periods = kit.window.items_a_call(_TOKENS_A_SLOT), list[Period]()
+    for period in waiting:
+        room -= 1 + len(_open_slots(period, draft))
+        if room < 0 and periods:
+            break
+        periods.append(period)
+    return _outline_several(periods, draft, kit)
 
 
 def all_outlined(draft: Outlined, _: Kit) -> bool:
     """Whether every period has its state."""
     return all(period.state for period in draft.periods)
+
+
+def _open_slots(period: Period, draft: Outlined) -> list[Slot]:
+    return [slot for slot in draft.slots if slot.period_id == period.id and not slot.seed]
+
+
+def _outline_one(period: Period, draft: Outlined, kit: Kit) -> Update:
+    """For a small model, code has dated each slot and chosen its company."""
+    waiting = _open_slots(period, draft)
+    slots = keyed((s.kind, _with_angle(s, draft)) for s in waiting[:_MOST_SLOTS_IF_SMALL])
+    moments = {key: moment_of(draft, s.start, s.end, s.people) for key, s in slots.items()}
+    topics = {(slot.topic, slot.topics, slot.fact_id) for slot in slots.values()}
+    used = [s.seed for s in draft.slots if s.seed and (s.topic, s.topics, s.fact_id) in topics]
+    habits = [moments[key] for key, slot in slots.items() if slot.kind == "habit"]
+    prompt = kit.render(
+        "outline_period",
+        period=period,
+        initials=_free_initials(draft),
+        tone=kit.options.tone,
+        speciality=draft.profile.speciality,
+        moment=habits[0] if habits else moment_of(draft, period.start, period.end),
+        used=used[-_MOST_USED_SHOWN:],
+        wanted={key: (_topic(slot, draft), moments[key]) for key, slot in slots.items()},
+    )
+    fields = {key: shape_of(slot) for key, slot in slots.items()}
+    checks = {key: [knows_only(moments[key]), is_chaste, _is_new(draft.slots)] for key in slots}
+    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
+    is_done = len(slots) == len(waiting)
+    return {
+        "slots": [filled(slot, reply[key]) for key, slot in slots.items()],
+        "periods": [_advanced(period, draft, reply["outlook"])] if is_done else [],
+    }
+
+
+def _with_angle(slot: Slot, draft: Outlined) -> Slot:
+    """Asked for a habit of school, a small model walks to school every time."""
+    if slot.kind != "habit" or not (angles := _ANGLES.get(slot.topic)):
+        return slot
+    turn = [other.id for other in draft.slots if other.topic == slot.topic].index(slot.id)
+    shuffled = Random(draft.profile.name).sample(angles, len(angles))
+    return slot.model_copy(update={"topics": (shuffled[turn % len(angles)],)})
+
+
+def _free_initials(draft: Draft) -> list[str]:
+    """For new people. A small model would give them the names that it gave to the cast."""
+    taken = {person.name[:1] for person in draft.people}
+    letters = suggest_initials(draft.profile.name, 12, Random(0))
+    return sorted(letters, key=taken.__contains__)[:2]
+
+
+def _topic(slot: Slot, draft: Draft) -> str:
+    return next(map(keywords, draft.wordings([slot.fact_id])), next(iter(slot.topics), slot.topic))
+
+
+def _is_new(slots: Sequence[Slot]) -> Check:
+    differs = differs_from((_gist(s) for s in slots if s.seed and not s.milestone_id), _SAME_SEED)
+    return lambda answer: differs(
+        answer if isinstance(answer, str) else f"{answer['activity']} {answer['where']}"
+    )
+
+
+def _gist(slot: Slot) -> str:
+    return f"{slot.seed} {slot.setting or ''}"
 
 
 def worth_writing(draft: Outlined) -> list[Slot]:
@@ -98,64 +148,140 @@ def worth_writing(draft: Outlined) -> list[Slot]:
     return kept
 
 
-def _gist(slot: Slot) -> str:
-    return f"{slot.seed} {slot.setting or ''}"
-
-
-def _topic(slot: Slot, draft: Draft) -> str:
-    return next(map(keywords, draft.wordings([slot.fact_id])), slot.topic)
-
-
-def _is_about(facts: tuple[str, ...]) -> Check:
-    """A pastime's habit is that pastime. Otherwise its memory only has the words tacked on."""
-
-    def check(answer: object) -> str | None:
-        missed = [keywords(fact) for fact in facts if not stems(fact) & stems(str(answer))]
-        return f"must be about {missed[0]}" if missed else None
-
-    return check
-
-
-def _is_elsewhere(slots: Sequence[Slot]) -> Check:
-    """A habit that shares a word and its smell or sound with another reads as the same one."""
-
-    def check(answer: str | dict[str, str]) -> str | None:
-        if isinstance(answer, str):
-            return None
-        gist = stems(f"{answer['activity']} {answer['where']}")
-        sensed = stems(answer["smell_or_sound"]) - _SENSING
-        same = any(
-            gist & stems(_gist(old)) and sensed & stems(old.sensory_detail or "") for old in slots
-        )
-        return "must be another activity, in another place" if same else None
-
-    return check
-
-
-def _is_new(seeds: list[str]) -> Check:
-    differs = differs_from(seeds, _SAME_SEED)
-    return lambda answer: differs(
-        answer if isinstance(answer, str) else f"{answer['activity']} {answer['where']}"
-    )
-
-
 def shape_of(slot: Slot) -> Shape:
-    """What the model is asked for, to outline `slot`."""
-    return _HABIT if slot.kind == "habit" else TEXT
+    """What a model is asked for, to outline a slot whose dates and company are settled."""
+    return _HABIT if slot.kind == "habit" else sentences(2)
 
 
 def filled(slot: Slot, answer: str | dict[str, str]) -> Slot:
-    """The slot with the model's outline."""
+    """The slot with the model's answer to `shape_of`."""
     if isinstance(answer, str):
-        return slot.model_copy(update={"seed": answer})
+        return slot.model_copy(update={"seed": answer, "title": answer, "details": ()})
     return slot.model_copy(
         update={
             "seed": answer["activity"],
+            "title": answer["activity"],
             "setting": answer["where"],
             "frequency": answer["frequency"],
-            "sensory_detail": answer["smell_or_sound"],
+            "details": (answer["detail"],),
         }
     )
+
+
+def _outline_several(periods: list[Period], draft: Outlined, kit: Kit) -> Update:
+    """A large model chooses the dates and the company too, and code keeps them possible."""
+    slots = {period.id: _open_slots(period, draft) for period in periods}
+    fields: dict[str, Shape] = {}
+    checks: dict[str, list[Check]] = {}
+    for period in periods:
+        fields[period.id] = record({"details": several(TEXT, 1, 4), "outlook": TEXT})
+        fields |= {slot.id: _free_shape(slot, period, draft) for slot in slots[period.id]}
+        sound = [_but_for_dates(knows_only(moment_of(draft, period.start, period.end))), is_chaste]
+        checks |= {key: sound for key in fields if key not in checks}
+    overview, common = overview_of(draft), {one.topic for one in COMMON}
+    open_ = [slot.id for own in slots.values() for slot in own if slot.topic not in common]
+    prompt = kit.render(
+        "outline_periods",
+        draft=draft.draft(),
+        facts=Foremost(fact.statement for fact in draft.facts if not fact.withheld),
+        people=Foremost(draft.people),
+        spans=Foremost(span for span in draft.spans if not span.person_id),
+        timeline=Latest(overview.timeline),
+        details=Latest(overview.details),
+        periods=periods,
+        slots=slots,
+        moods=dict(zip(open_, cycle(kit.rng.sample(_MOODS, len(_MOODS))), strict=False)),
+        others=Foremost(
+            slot
+            for slot in draft.slots
+            if slot.topics and not slot.seed
+            if slot.period_id not in slots
+        ),
+        tone=kit.options.tone,
+    )
+    reply = kit.model.ask(prompt, fields, checks)
+    outlined = [
+        _freely_filled(slot, reply[slot.id], period, draft, kit.rng)
+        for period in periods
+        for slot in slots[period.id]
+    ]
+    outlined += [
+        slot.model_copy(update={"details": reply[slot.period_id]["details"]})
+        for slot in draft.slots
+        if slot.kind == "period" and slot.period_id in slots
+    ]
+    advanced = [_advanced(period, draft, reply[period.id]["outlook"]) for period in periods]
+    return {"slots": [Slot.model_validate(dict(slot)) for slot in outlined], "periods": advanced}
+
+
+def _but_for_dates(check: Check) -> Check:
+    """A date outside the period is moved into it, and so need not be asked for again."""
+    return lambda said: check([said[key] for key in said if key not in ("date", "from", "until")])
+
+
+def _known_in(period: Period, draft: Draft) -> dict[str, Person]:
+    return {
+        person.name: person
+        for person in draft.people
+        if person.met <= period.end and (person.death_date or date.max) >= period.start
+    }
+
+
+def _free_shape(slot: Slot, period: Period, draft: Draft) -> Shape:
+    known = _known_in(period, draft)
+    company = {"with": several(one_of(known), 0, 3)} if known else {}
+    told = {"premise": sentences(3), "details": several(TEXT, 0, 2), "title": TEXT}
+    if slot.kind == "habit":
+        dates = {"from": YEAR_SHAPE, "until": UNTIL_SHAPE}
+        return record(dates | company | {"where": TEXT, "frequency": _FREQUENCY} | told)
+    dates = {} if slot.topic in _RECENT else {"date": YEAR_SHAPE, "weekday": one_of(_WEEKDAYS)}
+    return record(dates | company | told | {"importance": number(1, 10)})
+
+
+def _freely_filled(
+    slot: Slot, said: dict[str, Any], period: Period, draft: Draft, rng: Random
+) -> Slot:
+    known = _known_in(period, draft)
+    people = [known[name] for name in dict.fromkeys(said.get("with", ()))]
+    first = max(period.start, add_years(draft.profile.birth_date, FIRST_MEMORY_AGE))
+    last = period.end
+    for person in list(people):  # Whoever cannot be there with those before them is left out.
+        since = max(first, person.met, person.birth_date)
+        until = min(last, person.death_date or date.max)
+        if since <= until and (slot.topic not in _RECENT or since <= slot.start <= until):
+            first, last = since, until
+        else:
+            people.remove(person)
+
+    def days(when: str, usual: date) -> list[date]:
+        with suppress(ValueError):  # It is "now", or no calendar has the day.
+            return [min(max(day, first), last) for day in days_of(when)]
+        return [min(max(usual, first), last)] * 2
+
+    if slot.kind == "habit":
+        start, end = sorted([days(said["from"], first)[0], days(said["until"], last)[1]])
+    else:
+        earliest, latest = days(said.get("date", ""), slot.start)
+        start = end = _day_between(earliest, latest, said.get("weekday"), rng)
+    return slot.model_copy(
+        update={
+            "start": start,
+            "end": end,
+            "people": [person.id for person in people],
+            "seed": said["premise"],
+            "setting": said.get("where"),
+            **{
+                key: said[key]
+                for key in ("title", "details", "frequency", "importance")
+                if key in said
+            },
+        }
+    )
+
+
+def _day_between(first: date, last: date, weekday: str | None, rng: Random) -> date:
+    days = [first + DAY * offset for offset in range((last - first).days + 1)]
+    return rng.choice([day for day in days if _WEEKDAYS[day.weekday()] == weekday] or days)
 
 
 def _advanced(period: Period, draft: Draft, outlook: str) -> Period:

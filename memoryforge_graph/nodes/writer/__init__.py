@@ -1,0 +1,1 @@
+"""The one writer: from a dated premise and its context to a first-person memory."""
