@@ -12,7 +12,7 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Reply, Request
 from memoryforge_graph.models.replies import fault_in, object_in, prose_in
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import SENTENCE_LIMIT, WORD_RANGE, Shape, record, sentences
+from memoryforge_graph.models.shapes import WORD_RANGE, Shape, record, sentence_range, sentences
 from memoryforge_graph.models.window import Window
 
 # A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
@@ -51,9 +51,11 @@ class Model:
         """The window as it is now. It shrinks if the server refuses a prompt as too long."""
         return self._service.window
 
-    def write(self, prompt: Prompt, checks: Sequence[Check] = (), *, most: int = 3) -> str:
-        """A paragraph of prose, of about `most` sentences at the most."""
-        return str(self.ask(prompt, {_PROSE: sentences(most)}, {_PROSE: checks})[_PROSE])
+    def write(
+        self, prompt: Prompt, checks: Sequence[Check] = (), *, most: int = 3, least: int = 1
+    ) -> str:
+        """A paragraph of prose, of about `least` to `most` sentences."""
+        return str(self.ask(prompt, {_PROSE: sentences(most, least)}, {_PROSE: checks})[_PROSE])
 
     def speak(self, prompt: Prompt, *, most: int = 3) -> str:
         """The first whole answer, even a refusal: to ask for a better one would flatter it."""
@@ -177,8 +179,8 @@ def _copied(value: Any, shape: Shape, prompt: Prompt) -> str | None:
 
 def _size(shape: Shape) -> int:
     """The most values that a reply of this shape can hold. Two sentences count as one."""
-    if most := re.fullmatch(rf"{SENTENCE_LIMIT}(\d+)", shape.get("description", "")):
-        return (int(most[1]) + 1) // 2
+    if count := sentence_range(shape):
+        return (count[1] + 1) // 2
     if most := re.fullmatch(rf"{WORD_RANGE}\d+ to (\d+)", shape.get("description", "")):
         return 1 + int(most[1]) // _WORDS_A_STRING
     if "items" in shape:

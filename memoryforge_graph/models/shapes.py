@@ -1,5 +1,6 @@
 """JSON Schemas for replies, in the strict dialect that every provider accepts."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ Shape = dict[str, Any]
 
 TEXT: Shape = {"type": "string"}
 YES_OR_NO: Shape = {"type": "boolean"}
-SENTENCE_LIMIT = "Sentences at most: "
+_SENTENCE_LIMIT = "Sentences at most: "
 WORD_RANGE = "Words: "
 
 
@@ -16,9 +17,16 @@ def number(low: int, high: int) -> Shape:
     return {"type": "integer", "minimum": low, "maximum": high}
 
 
-def sentences(most: int) -> Shape:
-    """Text of at most this many sentences. The embedded engine enforces it; others read it."""
-    return {"type": "string", "description": f"{SENTENCE_LIMIT}{most}"}
+def sentences(most: int, least: int = 1) -> Shape:
+    """Text of so many sentences. The embedded engine enforces it; others read it."""
+    fewest = f", and at least: {least}" if least > 1 else ""
+    return {"type": "string", "description": f"{_SENTENCE_LIMIT}{most}{fewest}"}
+
+
+def sentence_range(shape: Shape) -> tuple[int, int] | None:
+    """The fewest and the most sentences, if `sentences` made this shape."""
+    found = re.fullmatch(rf"{_SENTENCE_LIMIT}(\d+)\D*(\d*)", str(shape.get("description")))
+    return (int(found[2] or 1), int(found[1])) if found else None
 
 
 def words(least: int, most: int) -> Shape:

@@ -59,7 +59,8 @@ def each_rewrite(state: Written, kit: Kit) -> Iterator[WritingTask]:
             slot = slot_of(memory).model_copy(
                 update={"seed": slots[memory.id].seed, "details": details}
             )
-            again = {"turned_down": memory.text, "faults": reasons, "played": memory.turns}
+            told = claim_of(memory.model_copy(update={"turns": ()}), overview.details, True).text
+            again = {"turned_down": told, "faults": reasons, "played": memory.turns}
             assignments.append(assignment_of(slot, overview).model_copy(update=again))
     return tasks_for(assignments, overview, kit)
 

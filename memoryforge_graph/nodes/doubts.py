@@ -20,7 +20,9 @@ def knows_only(moment: Moment) -> Check:
     def check(value: Any) -> str | None:
         text = str(value)
         later = None if moment.is_recent else prose.later_year(text, moment.end.year)
-        return later or prose.stranger(text, moment.strangers)
+        # Told that someone "has not been met yet", a small model writes that into the story.
+        unmet = next((name for name in moment.strangers if prose.stranger(text, [name])), None)
+        return later or (unmet and f'must not have the name "{unmet}"')
 
     return check
 

@@ -61,8 +61,9 @@ class _Writer:
     def any(self, schema, name=""):
         if "enum" in schema:
             return self.rng.choice(schema["enum"])
-        if "pattern" in schema:
-            return re.search(r"\w+", schema["pattern"])[0]
+        if "pattern" in schema and not schema["pattern"].startswith("^([^"):
+            start = re.search(r"\w+", schema["pattern"])[0]
+            return start + self.words(1) if name.endswith("new_name") else start
         match schema["type"]:
             case "object":
                 return {key: self.value(item, key) for key, item in schema["properties"].items()}

@@ -1,10 +1,9 @@
 """Constrain the engine's decoding to a reply's shape."""
 
 import json
-import re
 from typing import Any
 
-from memoryforge_graph.models.shapes import SENTENCE_LIMIT, Shape
+from memoryforge_graph.models.shapes import Shape, sentence_range
 
 # Indented JSON costs a third more tokens. Without even these spaces, the model fills lists with
 # commas wherever no example shows it the way.
@@ -32,6 +31,6 @@ def _bounded(shape: Any) -> Any:
     """
     if not isinstance(shape, dict):
         return shape
-    if most := re.fullmatch(rf"{SENTENCE_LIMIT}(\d+)", str(shape.get("description"))):
-        return {"type": "string", "pattern": f"^({_SENTENCE}){{1,{most[1]}}}$"}
+    if count := sentence_range(shape):
+        return {"type": "string", "pattern": f"^({_SENTENCE}){{{count[0]},{count[1]}}}$"}
     return {key: _bounded(value) for key, value in shape.items()}

@@ -10,7 +10,7 @@ from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.records import Span
 from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, skeleton_of, stretch_on, with_path
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, Shape, one_of, record, several
+from memoryforge_graph.models.shapes import TEXT, Shape, matching, one_of, record, several
 from memoryforge_graph.nodes.context.planning import (
     SINCE_SHAPE,
     UNTIL_SHAPE,
@@ -29,6 +29,8 @@ from memoryforge_graph.planning.times import NOW
 _DATED = {"from": SINCE_SHAPE, "until": UNTIL_SHAPE, "at": TEXT}
 _INVENTED = {"kind": one_of(["home", "job", "college", "custody", "condition"]), "what": TEXT}
 _MOST_GIVEN, _MOST_INVENTED = 30, 14
+# Given a bracket, a small model fills it with other names until it is cut off.
+_SHORT_NAME = matching("[^(]{1,80}")
 
 
 def plan_path(state: PlanInput, kit: Kit) -> Update:
@@ -103,7 +105,8 @@ def name_places(state: PlanInput, kit: Kit) -> Update:
             s for s in state.spans if s.what and s.id not in state.unnamed and s.kind != "school"
         ),
     )
-    fields = {key: record(_names_for(span)) for key, span in spans.items()}
+    name = _SHORT_NAME if kit.window.is_small else TEXT
+    fields = {key: record(_names_for(span, name)) for key, span in spans.items()}
 
     def cut(said: dict[str, str]) -> dict[str, str]:
         """A small model runs on after a name, with its town or its street."""
@@ -122,13 +125,13 @@ def all_places_named(state: PlanInput, _: Kit) -> bool:
     return not state.unnamed
 
 
-def _names_for(span: Span) -> dict[str, Shape]:
+def _names_for(span: Span, name: Shape) -> dict[str, Shape]:
     if span.kind == "home":
         return {"town": TEXT}
     if span.kind == "job":
-        return {"employer": TEXT} | ({"job_title": TEXT} if _is_open(span) else {})
+        return {"employer": name} | ({"job_title": TEXT} if _is_open(span) else {})
     undecided = span.stage in HIGHER_EDUCATION and span.what == span.stage
-    return {"name": TEXT} | ({"subject": TEXT} if undecided else {})
+    return {"name": name} | ({"subject": TEXT} if undecided else {})
 
 
 def _is_open(job: Span) -> bool:

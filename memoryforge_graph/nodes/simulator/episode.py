@@ -164,7 +164,8 @@ def scene_over(scene: Scene, _: Kit) -> bool:
 
 def remember_scene(scene: Scene, kit: Kit) -> Update:
     """The memory of the scene, and what it changed."""
-    other = _speakers(scene)[0]
+    spoke = [turn.speaker_id for turn in scene.turns]
+    other = max(_speakers(scene), key=lambda person: spoke.count(person.id))
     setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
     slot = scene.slot.model_copy(update={"setting": setting})
     played = scene.model_copy(update={"slot": slot, "played": scene.turns, "other": other.name})

@@ -19,7 +19,16 @@ from memoryforge_graph.life.records import Period, Person
 from memoryforge_graph.life.subjects import COMMON
 from memoryforge_graph.life.words import keywords
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, Shape, number, one_of, record, sentences, several
+from memoryforge_graph.models.shapes import (
+    TEXT,
+    Shape,
+    matching,
+    number,
+    one_of,
+    record,
+    sentences,
+    several,
+)
 from memoryforge_graph.nodes.context.planning import UNTIL_SHAPE, YEAR_SHAPE
 from memoryforge_graph.nodes.doubts import at_most, differs_from, is_chaste, knows_only
 from memoryforge_graph.nodes.keys import keyed
@@ -32,6 +41,7 @@ _HABIT = record({"activity": TEXT, "where": TEXT, "frequency": _FREQUENCY, "deta
 _RECENT = {common.topic for common in COMMON if common.days}
 _MOST_USED_SHOWN, _TOKENS_A_SLOT, _MOST_SLOTS_IF_SMALL = 3, 110, 8
 _SAME_SEED = 0.5
+_OF_SOMEONE_NEW = ("my first love", "a friend I lost")
 _ANGLES = {
     "school": (
         *("a teacher's odd rule", "a game at break", "the lesson I was worst at"),
@@ -89,14 +99,17 @@ def _outline_one(period: Period, draft: Outlined, kit: Kit) -> Update:
     prompt = kit.render(
         "outline_period",
         period=period,
-        initials=_free_initials(draft),
         tone=kit.options.tone,
         speciality=draft.profile.speciality,
         moment=habits[0] if habits else moment_of(draft, period.start, period.end),
         used=used[-_MOST_USED_SHOWN:],
         wanted={key: (_topic(slot, draft), moments[key]) for key, slot in slots.items()},
     )
-    fields = {key: shape_of(slot) for key, slot in slots.items()}
+    fields = {}
+    for key, slot in slots.items():
+        if slot.topic in _OF_SOMEONE_NEW:
+            fields[f"{key}_new_name"] = _new_name(draft, _OF_SOMEONE_NEW.index(slot.topic))
+        fields[key] = shape_of(slot)
     checks = {key: [knows_only(moments[key]), is_chaste, _is_new(draft.slots)] for key in slots}
     reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
     is_done = len(slots) == len(waiting)
@@ -115,11 +128,11 @@ def _with_angle(slot: Slot, draft: Outlined) -> Slot:
     return slot.model_copy(update={"topics": (shuffled[turn % len(angles)],)})
 
 
-def _free_initials(draft: Draft) -> list[str]:
-    """For new people. A small model would give them the names that it gave to the cast."""
+def _new_name(draft: Draft, number: int) -> Shape:
+    """A name with a free initial. A small model would reuse one that it gave to the cast."""
     taken = {person.name[:1] for person in draft.people}
-    letters = suggest_initials(draft.profile.name, 12, Random(0))
-    return sorted(letters, key=taken.__contains__)[:2]
+    letters = sorted(suggest_initials(draft.profile.name, 12, Random(0)), key=taken.__contains__)
+    return matching(f"{letters[number]}[^ ]+") if letters else TEXT
 
 
 def _topic(slot: Slot, draft: Draft) -> str:

@@ -6,6 +6,11 @@ from memoryforge_graph.life.moment import Moment
 from memoryforge_graph.life.words import is_english
 from memoryforge_graph.nodes.writer.assignment import Assignment
 
+_PRONOUNS = {
+    "male": {"his": "your", "he|him": "you"},
+    "female": {r"her(?= \w)": "your", "she|her": "you"},
+}
+
 
 def notes_for(assignment: Assignment) -> str:
     """What led to it, what happened, how it ended, and the details that it must keep to."""
@@ -16,7 +21,9 @@ def notes_for(assignment: Assignment) -> str:
         parts = [f"{(slot.frequency or 'often').capitalize()}, {slot.seed.rstrip('.')}{where}."]
         parts += slot.details or assignment.details[-1:]
     elif milestone:
-        causes = [line.outcome for line in assignment.before if line.id in milestone.causes]
+        # Told of a cause that has other people in it, it mixes the two days up.
+        shared = (line for line in assignment.before if set(line.people) & set(slot.people))
+        causes = [line.outcome for line in shared if line.id in milestone.causes]
         parts = [*(f"Earlier: {cause}" for cause in causes[-1:]), *parts, milestone.outcome]
     else:
         parts += assignment.details[-1:]
@@ -28,7 +35,11 @@ def _addressed(text: str, moment: Moment) -> str:
     if not is_english(moment.language):
         return text
     own = rf"\b(?:{re.escape(moment.name)}|{re.escape(moment.given_name)})\b"
+    is_about_them = bool(re.search(own, text))
     text = re.sub(own, "you", re.sub(rf"{own}['\u2019]s\b", "your", text))
+    if is_about_them and all(p.gender != moment.gender or p.age < 1 for p in moment.people):
+        for theirs, yours in _PRONOUNS.get(moment.gender, {}).items():
+            text = re.sub(rf"\b(?:{theirs})\b", yours, text, flags=re.I)
     for person in moment.people:
         if person.role == "parent" or ("grand" in person.relation and person.age > moment.age):
             word, name = re.escape(person.relation.split()[-1]), re.escape(person.name)

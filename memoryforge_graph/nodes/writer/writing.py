@@ -18,6 +18,7 @@ from memoryforge_graph.planning.milestones import TURNING_POINT
 # The id of a slot on a day that is being lived, of which there can be no hindsight.
 TODAY = "today"
 _WEIGHTY, _NOTABLE, _UNFORGETTABLE = 8, 6, 10
+_FEWEST_SENTENCES = 3
 _TOKENS_A_WORD, _TOKENS_BESIDE_THE_TEXT = 1.3, 70
 
 
@@ -109,7 +110,7 @@ def _ask_for_one(
     assignment: Assignment, also: Mapping[str, Shape], checks: Sequence[Check], kit: Kit
 ) -> dict[str, Any]:
     slot = assignment.slot
-    most = 4 if slot.kind in ("habit", "period") else 6 if slot.importance >= _NOTABLE else 5
+    most = 5 if slot.kind in ("habit", "period") else 8 if slot.importance >= _NOTABLE else 6
     more = dict(also)
     if slot.kind == "period":
         more["summary"] = sentences(1)
@@ -117,8 +118,10 @@ def _ask_for_one(
         more["hindsight"] = sentences(1)
     prompt = kit.render("write_memory", **dict(assignment), notes=notes_for(assignment), more=more)
     if not more:
-        return {"memory": kit.model.write(prompt, checks, most=most)}
-    return kit.model.ask(prompt, {"memory": sentences(most)} | more, {"memory": checks})
+        return {"memory": kit.model.write(prompt, checks, most=most, least=_FEWEST_SENTENCES)}
+    return kit.model.ask(
+        prompt, {"memory": sentences(most, _FEWEST_SENTENCES)} | more, {"memory": checks}
+    )
 
 
 def _ask_for_several(
