@@ -94,6 +94,11 @@ def editing(step, **fields):
     return StandInChat(edit=edit)
 
 
+def at_fault(reason, line=0):
+    """A large model's verdict on a claim that cannot be true."""
+    return {"check": reason, "is_at_fault": True, "line": line}
+
+
 def served(server, brief=SCIENTIST, detail="quick", seed=1, **settings):
     """A seeded life from the stand-in over HTTP, with any settings of `forge`."""
     settings = {"model": "openai:stand-in", "base_url": server.url} | settings

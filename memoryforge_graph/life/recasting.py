@@ -45,7 +45,7 @@ def fitted(memory: Memory, old: Draft, new: Draft) -> Memory | None:
     before = {person.id: person for person in old.people}
     start, end = memory.start, memory.end
     for gone in removed(old, new):
-        if gone.id in memory.people or any(names(t, gone.given_name) for t in texts_in(memory)):
+        if gone.id in memory.people or any(map(gone.is_named_in, texts_in(memory))):
             return None
     for person in (p for p in new.people if p.id in memory.people and p != before.get(p.id)):
         was = before[person.id]

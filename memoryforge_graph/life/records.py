@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.relations import Gender as Gender
 from memoryforge_graph.life.relations import Role, read_relation
-from memoryforge_graph.life.words import fold
+from memoryforge_graph.life.words import fold, names
 
 Marital = Literal["single", "married", "divorced", "widowed"]
 Status = Literal["student", "working", "retired", "not working"]
@@ -279,6 +279,10 @@ class Person(Record):
     def answers_to(self, name: str) -> bool:
         """Whether `name` is this person's full or given name."""
         return fold(name) in (fold(self.name), fold(self.given_name))
+
+    def is_named_in(self, text: str) -> bool:
+        """Whether `text` has this person's given name, or what they are called."""
+        return names(text, self.given_name) or names(text, self.called or "")
 
     def last_day(self) -> date:
         """The last day on which this person is part of the protagonist's daily life."""

@@ -95,9 +95,11 @@ def _events(life: Life) -> Iterator[Milestone]:
     for memory in life.memories:
         if memory.kind == "event" and memory.title and not memory.milestone_id:
             told = memory.model_dump(include={"id", "people", "importance"})
-            # A title may leave its subject unsaid, who from the other side is not "I".
+            # From the other side, the teller is not "I".
             own = life.profile.given_name or ""
-            summary = memory.title if names(memory.title, own) else f"{own}'s day: {memory.title}"
+            summary = (
+                memory.title if names(memory.title, own) else f"In {own}'s words: {memory.text}"
+            )
             yield Milestone(**told, type=SHARED, date=memory.start, summary=summary)
 
 

@@ -1,5 +1,6 @@
-"""A life's memories as the index holds them, labelled with their people, place and topics."""
+"""A life's memories as the index holds them, labelled with their people, place and occasion."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from memoryforge_graph.life.life import Life, cast_of
@@ -12,6 +13,8 @@ _OCCASIONS = (
     *("higher education", "leaving school", "first job", "career change", "move", "retirement"),
     *("wedding", "birth of child", "divorce", "loss of spouse", "loss of parent"),
 )
+# What a period is asked for by, if its writer did not say.
+_STAGES = {"early childhood": "where I grew up", "work": "my job, and who I work for"}
 
 
 def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
@@ -19,15 +22,23 @@ def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
     people = {person.id: person for person in cast_of(life)}
     occasions = {m.id: m.type for m in life.milestones if m.type in _OCCASIONS}
 
+    details = defaultdict(list)
+    for detail in life.details:
+        details[detail.memory_id].append(detail.text)
+
     def entry(memory: Memory) -> Entry:
-        labels = [occasions.get(memory.milestone_id or ""), *memory.topics]
+        labels = [occasions.get(memory.milestone_id or "")]
         labels += [f"my {person}" for person in company_of(memory, people)]
+        topics = memory.topics
         if memory.kind == "period" and life.world:
             stretch = stretch_on(life.world.skeleton, memory.start)
+            topics = topics or (f"{_STAGES.get(stretch.stage, stretch.stage)}, {stretch.place}",)
             labels += [stretch.stage, stretch.role, stretch.institution, stretch.place]
         return Entry.of(
             memory,
             labels=", ".join(filter(None, labels)),
+            topics=topics,
+            details=tuple(details[memory.id]),
             lines=tuple(f"{turn.speaker}: {turn.text}" for turn in memory.turns),
         )
 

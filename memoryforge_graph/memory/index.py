@@ -60,7 +60,10 @@ _UNRELATED = (
 
 
 class Entry(Record):
-    """What ranking needs of a memory. `labels` say who and where; `lines` were said in it."""
+    """What ranking needs of a memory. `labels` say who and where; `lines` were said in it.
+
+    `topics` are what it may be asked for by, and `details` the lasting facts that it establishes.
+    """
 
     id: str
     kind: str
@@ -70,6 +73,8 @@ class Entry(Record):
     importance: int = _MIDDLING
     labels: str = ""
     lines: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, source: Record, **more: object) -> Self:
@@ -273,14 +278,15 @@ def salience(recency: Scores, importance: Scores, relevance: Scores) -> Scores:
 
 
 def passages(entry: Entry) -> Iterator[tuple[str, str | None]]:
-    """The texts that a memory is found by, each with the line that it is, if it is one.
+    """The texts that a memory is found by, each with the line or detail that it is, if any.
 
     In one vector of several sentences, the detail that a question asks about is lost.
     """
     yield f"{entry.text} {entry.labels}".strip(), None
     if len(sentences := re.split(r"(?<=[a-z]{3}[.!?]) ", entry.text)) > 1:
         yield from ((sentence, None) for sentence in sentences)
-    yield from ((line, line) for line in entry.lines)
+    yield from ((topic, None) for topic in entry.topics)
+    yield from ((line, line) for line in (*entry.lines, *entry.details))
 
 
 def _best(scores: Scores, most: int) -> Rows:

@@ -38,7 +38,7 @@ class Settings(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Recalled:
-    """A memory with its dates and ages in words, its company, and the line it was found by."""
+    """A memory with its time in words, its company, and the line or detail it was found by."""
 
     memory: Memory
     score: float
@@ -56,7 +56,7 @@ class Recalled:
 class Recall:
     """A life, indexed. `today` is its `as_of`, or the day of `until`; nothing later is recalled.
 
-    Hindsight dates from the day of the forging, and so is hidden before it.
+    Hindsight and details date from the day of the forging, and so are hidden before it.
     """
 
     def __init__(self, life: LifeSource, **settings: Unpack[Settings]) -> None:
@@ -122,14 +122,21 @@ class Recall:
     def _recalled(self, hit: Hit) -> Recalled:
         whole, birth = self.life.memories[hit.position], self.life.profile.birth_date
         memory = known_on(whole, self.today) or whole
-        if memory.hindsight and self.today < self.life.brief_date:
+        line = hit.line
+        if self.today < self.life.brief_date:
             memory = memory.model_copy(update={"hindsight": None})
+            line = line if was_said(line, memory) else None
         when = when_words(birth, memory.start, memory.end, self.today)
         age = self._age_on(memory.start)
-        return Recalled(memory, hit.score, age, when, company_of(memory, self._people), hit.line)
+        return Recalled(memory, hit.score, age, when, company_of(memory, self._people), line)
 
     def _age_on(self, day: date) -> int | None:
         return age_on(birth, day) if (birth := self.life.profile.birth_date) else None
+
+
+def was_said(line: str | None, memory: Memory) -> bool:
+    """Whether `line` is one of the memory's scene, and so no detail."""
+    return any(line == f"{turn.speaker}: {turn.text}" for turn in memory.turns)
 
 
 def refuse_no_results(k: int) -> None:

@@ -7,15 +7,17 @@ from memoryforge_graph.life.details import bearing_on
 from memoryforge_graph.life.prose import reflects
 from memoryforge_graph.life.records import Detail, Memory, Record
 from memoryforge_graph.life.standpoint import span_words
-from memoryforge_graph.life.words import names, rough_tokens, stems
+from memoryforge_graph.life.words import rough_tokens, stems
 from memoryforge_graph.nodes.claims import Claim, find_conflicts
+from memoryforge_graph.nodes.correction.mentions import mentioned
 from memoryforge_graph.nodes.finish import Doubt, Written, life_of
 from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.writer.assignment import assignment_of, overview_of, slot_of
 from memoryforge_graph.nodes.writer.writing import WritingTask, tasks_for
+from memoryforge_graph.planning.statements import STRUCTURAL
 
 # The claims of one call take this share of its prompt. What is known takes the rest.
-_CLAIMS_SHARE = 0.15
+_CLAIMS_SHARE, _TOKENS_A_VERDICT = 0.15, 100
 _MOST_FACTS = 3
 
 
@@ -83,7 +85,8 @@ def in_batches(claims: Sequence[Claim], kit: Kit) -> Iterator[tuple[Claim, ...]]
     room = 0 if kit.window.is_small else kit.window.prompt_tokens * _CLAIMS_SHARE
     batch: list[Claim] = []
     for claim in claims:
-        if batch and sum(rough_tokens(one.text) for one in (*batch, claim)) > room:
+        is_full = len(batch) == kit.window.items_a_call(_TOKENS_A_VERDICT)
+        if is_full or (batch and sum(rough_tokens(one.text) for one in (*batch, claim)) > room):
             yield tuple(batch)
             batch = []
         batch.append(claim)
@@ -125,10 +128,10 @@ def _bearing_on(memory: Memory, state: Written, details: Sequence[Detail], kit: 
     """In one line: the dead whom it names, and the facts and the detail whose words it has."""
     text, day = memory.text, memory.end
     others = [detail for detail in details if detail.memory_id != memory.id]
-    named = [p for p in state.people if p.met <= day and names(text, p.given_name)]
-    facts = (
-        fact.wording for fact in state.facts if not fact.withheld and (fact.since or day) <= day
-    )
+    named = mentioned(text, [person for person in state.people if person.met <= day])
+    # Code holds the people and the path, and a premise is made from them.
+    free = (fact for fact in state.facts if not (fact.withheld or fact.kind in STRUCTURAL))
+    facts = (fact.wording for fact in free if (fact.since or day) <= day)
     touched = [fact for fact in facts if stems(fact) and reflects(text, fact)]
     return kit.prompts.render(
         "_bearing",

@@ -6,7 +6,7 @@ from itertools import accumulate
 from memoryforge_graph.life.records import Record
 from memoryforge_graph.life.words import rough_tokens
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.shapes import YES_OR_NO, number, one_of, record, sentences, several
+from memoryforge_graph.models.shapes import YES_OR_NO, number, record, sentences
 from memoryforge_graph.prompts.loader import Prompts
 
 # What the instructions take, and what our count of tokens may be short by.
@@ -52,20 +52,14 @@ def find_conflicts(
 def _read_together(
     claims: Sequence[Claim], known: Sequence[str], model: Model, prompts: Prompts
 ) -> list[Conflict]:
-    fault = {
-        "reason": sentences(2),
-        "memory": one_of(claim.id for claim in claims),
-        "line": number(0, len(known)),
-    }
+    """Asked only for a list of faults, a model skims. So it works through each claim."""
+    verdict = {"check": sentences(3), "is_at_fault": YES_OR_NO, "line": number(0, len(known))}
     prompt = prompts.render("find_contradictions", known=known, claims=claims)
-    reply = model.ask(prompt, {"faults": several(record(fault), 0, len(claims))}, creative=False)
+    fields = {claim.id: record(verdict) for claim in claims}
     return [
-        Conflict(
-            claim_id=said["memory"],
-            line=said["line"] - 1 if said["line"] else None,
-            reason=said["reason"],
-        )
-        for said in reply["faults"]
+        Conflict(claim_id=id, line=said["line"] - 1 if said["line"] else None, reason=said["check"])
+        for id, said in model.ask(prompt, fields, creative=False).items()
+        if said["is_at_fault"]
     ]
 
 

@@ -45,7 +45,8 @@ def forget(
         if qdrant is not None:
             shelf.remove(shelf.Place(life.id, qdrant, collection), [m.id for m in gone])
         if cache:
-            AnswerCache(cache).discard(memory.text for memory in gone)
+            details = [detail.text for detail in life.details if detail not in left.details]
+            AnswerCache(cache).discard([*(memory.text for memory in gone), *details])
         vectors.discard(text for entry in entries_of(life, gone) for text, _ in passages(entry))
         return left
 

@@ -1,13 +1,14 @@
 """A recalled memory, as a model reads it."""
 
 from memoryforge_graph.life.records import Turn
-from memoryforge_graph.memory.recall import Recalled
+from memoryforge_graph.memory.recall import Recalled, was_said
 
 
 def note(recalled: Recalled) -> str:
     """One line: when, at what age and with whom, then the memory."""
     company = f", with {' and '.join(recalled.company)}" if recalled.company else ""
-    said = f" (Said then: {recalled.line})" if recalled.line else ""
+    label = "Said then" if was_said(recalled.line, recalled.memory) else "Also"
+    said = f" ({label}: {recalled.line})" if recalled.line else ""
     company += ", but you doubt it" if recalled.memory.doubt else ""
     since = f" (Looking back: {recalled.memory.hindsight})" if recalled.memory.hindsight else ""
     return " ".join(f"{recalled.when}{company}: {recalled.memory.text}{said}{since}".split())

@@ -10,7 +10,16 @@ from memoryforge_graph.errors import ContradictionError
 from memoryforge_graph.life.records import Detail
 from tests.lives import remembering
 from tests.standin import StandInChat
-from tests.support import LARGE, TRUCKER, about, each_window, errors, forged, of_step, step_of
+from tests.support import (
+    LARGE,
+    TRUCKER,
+    about,
+    each_window,
+    errors,
+    forged,
+    of_step,
+    step_of,
+)
 
 SLIP, REASON = "The dog was Rex.", "The dog is called Biscuit."
 WRITERS = ("write_memory", "write_memories")

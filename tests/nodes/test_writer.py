@@ -9,9 +9,12 @@ import pytest
 from memoryforge_graph import Life, MemoryRetriever, Options, correct, forge, forget, revise
 from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.moment import moment_of
+from memoryforge_graph.life.records import Detail
 from memoryforge_graph.life.subjects import COMMON
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.nodes.doubts import as_memory, is_chaste
+from memoryforge_graph.nodes.writer.assignment import Assignment, slot_of
+from memoryforge_graph.nodes.writer.notes import notes_for
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.tools.mind import Mind
 from tests.lives import MEMORIES, memory, remembering
@@ -22,6 +25,7 @@ from tests.support import (
     TODAY,
     TRUCKER,
     about,
+    at_fault,
     each_window,
     editing,
     errors,
@@ -140,11 +144,12 @@ def test_a_correction_renames_details_and_replaces_those_of_what_it_rewrites(out
     life = correct(out, "Her mother is called Wanda", model=StandInChat(), window=LARGE).life
     assert {d.text for d in life.details if "Saab" in d.text} == {"Wanda drove a Saab."}
 
-    fault = {"reason": "She never drove.", "memory": "habit-1", "line": 1}
-
     def edit(request, reply):
         is_first = step_of(request) == "find_contradictions" and about(request, "habit-1 (")
-        return json.dumps({"faults": [fault]}) if is_first and about(request, "Saab") else reply
+        fault = {"habit-1": at_fault("She never drove.", 1)}
+        return (
+            json.dumps(json.loads(reply) | fault) if is_first and about(request, "Saab") else reply
+        )
 
     life = correct(out, "Wanda never drove", model=StandInChat(edit=edit), window=LARGE).life
     having = {detail.memory_id for detail in life.details if "Saab" in detail.text}
@@ -163,6 +168,48 @@ def test_a_memory_is_found_by_its_topics():
     crush = memory("event-9", "Dana wore a green coat.", "2001-01-01", topics=["my first love"])
     [found, *_] = Recall(remembering((*MEMORIES, crush))).search("Who was your first love?")
     assert found.memory.id == "event-9"
+
+
+def test_a_memory_is_found_by_a_detail_which_until_hides():
+    dog = Detail(
+        id="d", text="Our dog Biscuit lived to 2009.", date="1996-01-01", memory_id="habit-1"
+    )
+    life = remembering(details=(dog,))
+    now, then = (MemoryRetriever(life=life, until=u).invoke("Biscuit")[0] for u in (None, 20))
+    assert (now.id, dog.text in now.page_content) == ("habit-1", True)
+    assert "2009" not in then.page_content
+
+
+@pytest.mark.parametrize("called", [None, "Mamaí"])
+def test_a_correction_weighs_a_memory_that_does_not_use_the_first_name(out, nora, called):
+    phoned = memory("event-9", f"{called or 'Mom'} phoned that night.", "2019-01-01")
+    people = (nora.people[0].model_copy(update={"called": called}), nora.people[1])
+    remembering((*MEMORIES, phoned), people=people).save(out)
+    correct(out, "Maeve died in 2012", model=(model := StandInChat()))
+    assert any(about(request, phoned.text) for request in of_step(model.seen, "conflict"))
+
+
+def test_a_voice_that_the_author_sets_in_the_plan_stays():
+    def edit(plan):
+        plan["profile"]["storytelling"] = "You whisper."
+
+    options = Options(detail="quick", seed=1, as_of=TODAY)
+    life = forge(SCIENTIST, model=StandInChat(), options=options, review=edit, window=LARGE)
+    assert life.profile.storytelling == "You whisper."
+
+
+@pytest.mark.parametrize(
+    ("premise", "people", "notes"),
+    [
+        ("Nora's boss told her to sell her van.", (), "your boss told you to sell your van."),
+        ("Nora visits Mrs. Cole. She dies.", (), "you visits Mrs. Cole. She dies."),
+        ("Maeve lent Nora her van.", ["mother"], "your mother lent you her van."),
+    ],
+)
+def test_a_small_model_gets_a_premise_as_its_own(nora, premise, people, notes):
+    day = date(2008, 1, 1)
+    slot = slot_of(memory("event-9", premise, "2008-01-01", people=people))
+    assert notes_for(Assignment(slot=slot, moment=moment_of(nora, day, day, people))) == notes
 
 
 def test_a_long_memory_is_shortened_to_a_personas_budget_and_not_left_out():

@@ -1,5 +1,7 @@
 """A user's folder of prompts."""
 
+import shutil
+
 import pytest
 
 from memoryforge_graph import Options, correct, create_persona_agent, forge, live
@@ -62,6 +64,15 @@ def test_no_retired_name_is_in_use_again():
     ours = {path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("*.jinja")}
     assert ours.isdisjoint(loader.RETIRED)
     assert {path.stem for path in RELEASED.iterdir()} - ours == {*loader.RETIRED, *loader.OPTIONAL}
+
+
+@each_window
+def test_the_macros_of_release_0_2_still_work_with_todays_prompts(tmp_path, out, window):
+    shutil.copy(RELEASED / "_parts.jinja", tmp_path)
+    settings = {"model": StandInChat(), "prompts": tmp_path, "window": window}
+    options = Options(detail="quick", seed=1, as_of=TODAY)
+    assert errors(forge(SCIENTIST, out=out, options=options, **settings)) == []
+    assert live(out, 1, detail="quick", seed=1, **settings).as_of > TODAY
 
 
 @each_window

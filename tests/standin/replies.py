@@ -200,8 +200,8 @@ class _Writer:
 
     field_from = field_date
 
-    def field_hindsight(self, _):
-        return self.rng.choice(["none", self.memory()])
+    def field_hindsight(self, schema):
+        return [self.memory()][: self.rng.randint(0, 1)] if "items" in schema else self.memory()
 
     def field_feeling(self, _):
         return self.words(1)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.corrections import corrected, swaps_of
 from memoryforge_graph.life.recasting import fitted
-from memoryforge_graph.life.records import Memory
+from memoryforge_graph.life.records import Memory, Person
 from memoryforge_graph.life.renaming import renamed, texts_in
 from memoryforge_graph.life.revision import with_known_links
-from memoryforge_graph.life.words import names
 from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.nodes.audit import AuditTask, claim_of, in_batches
+from memoryforge_graph.nodes.correction.mentions import mentioned
 from memoryforge_graph.nodes.correction.reading import Corrected
 from memoryforge_graph.nodes.kit import Kit, Update, replacing
 from memoryforge_graph.nodes.organizer.review import faults_of
@@ -60,12 +60,16 @@ def each_suspect(state: Corrected, kit: Kit) -> Iterator[AuditTask]:
         present = dated and edit.subject in memory.people
         return memory.kind != "period" and bool(present or before_death)
 
+    def speaks_of(memory: Memory, person: Person) -> bool:
+        named = any(map(person.is_named_in, texts_in(memory)))
+        return named or (person.role == "parent" and person in mentioned(memory.text, state.people))
+
     suspects = {
         memory.id
         for person in state.people
         if person.id == edit.subject
         for memory in memories
-        if not is_settled(memory) and any(names(t, person.given_name) for t in texts_in(memory))
+        if not is_settled(memory) and speaks_of(memory, person)
     }
     if not (dated or kit.window.is_small):
         suspects = {memory.id for memory in memories}
@@ -88,7 +92,7 @@ def _suspects(state: Corrected, memories: Iterable[Memory], kit: Kit) -> Iterato
     claims = [claim_of(memory, details, in_full) for memory in memories]
     for batch in in_batches(claims, kit):
         text = " ".join(claim.text for claim in batch)
-        named = (person for person in state.people if names(text, person.given_name))
+        named = (person for person in state.people if person.is_named_in(text))
         ties = "".join(f"; {person.given_name} is my {person.relation}" for person in named)
         known = f"About me ({state.profile.given_name}{ties}): {state.correction}"
         yield AuditTask(claims=batch, known=(known,))

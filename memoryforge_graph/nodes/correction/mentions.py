@@ -31,7 +31,7 @@ def mentioned(text: str, people: Sequence[Person]) -> list[Person]:
             for asked, word in said
         )
 
-    return [person for person in people if names(text, person.given_name) or is_called(person)]
+    return [person for person in people if person.is_named_in(text) or is_called(person)]
 
 
 def refuse_ambiguous(text: str, person: Person, candidates: Sequence[Person]) -> None:

@@ -6,10 +6,9 @@ from memoryforge_graph.life.budget import Slot
 from memoryforge_graph.life.company import closest
 from memoryforge_graph.life.details import details_of
 from memoryforge_graph.life.diary import FORTNIGHT, Diary, ThreadTurn
-from memoryforge_graph.life.holdings import in_order, recallable
+from memoryforge_graph.life.holdings import every_memory, in_order, recallable
 from memoryforge_graph.life.living import ROUTINE
 from memoryforge_graph.life.records import Thread
-from memoryforge_graph.life.words import names
 from memoryforge_graph.models.shapes import TEXT, number
 from memoryforge_graph.nodes.kit import Foremost, Kit, Latest
 from memoryforge_graph.nodes.living.residents import Resident
@@ -47,9 +46,11 @@ def overview_for(me: Resident) -> Overview:
         m for m in kept if m.source and (m.thread_ids or (me.day - m.end).days < FORTNIGHT)
     )
     memories = (*(memory for memory in kept if not memory.source), *lived[-_LATEST_LIVED:])
+    doubted = {memory.id for memory in every_memory(me.life) if memory.doubt}
+    sound = [detail for detail in me.life.details if detail.memory_id not in doubted]
     return overview_of(
         Outlined.model_construct(
-            **dict(me.draft), memories=memories, details=me.life.details[-_LATEST_DETAILS:]
+            **dict(me.draft), memories=memories, details=tuple(sound[-_LATEST_DETAILS:])
         )
     )
 
@@ -85,7 +86,7 @@ def tell_turn(turn: ThreadTurn, clock: time, me: Resident, diary: Diary, kit: Ki
         period_id=me.life.periods[-1].id,
         start=me.day,
         end=me.day,
-        people=tuple(person.id for person in around if names(turn.text, person.given_name)),
+        people=tuple(person.id for person in around if person.is_named_in(turn.text)),
         importance=_USUAL_IMPORTANCE,
         thread_ids=(turn.thread_id,),
         seed=turn.text,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from langgraph.types import Overwrite
 
-from memoryforge_graph.life.records import Fact, Finding
+from memoryforge_graph.life.records import PASTIMES, Fact, Finding
 from memoryforge_graph.life.relations import CLOSE_FAMILY
 from memoryforge_graph.life.revision import STORY, blanked
 from memoryforge_graph.life.staging import AUTHORS_EVENT
@@ -43,7 +43,9 @@ def _waiting(state: JudgeInput, kit: Kit) -> list[Fact]:
     settled = {fault.record for fault in state.unmended}
     told = {id for milestone in state.milestones for id in milestone.fact_ids}
     if kit.window.is_small:
-        return [fact for fact in facts if fact.id in told and fact.kind not in STRUCTURAL]
+        # A pastime has a milestone of its own. A quick life spends no call on reading that back.
+        spared = (*STRUCTURAL, *(PASTIMES if kit.options.detail == "quick" else ()))
+        return [fact for fact in facts if fact.id in told and fact.kind not in spared]
     return [fact for fact in facts if fact.id not in settled]
 
 

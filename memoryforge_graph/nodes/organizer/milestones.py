@@ -70,7 +70,7 @@ def place_milestones(state: PlacingInput, kit: Kit) -> Update:
         milestones += [m for event in state.canon.events for m in dating.of_event(event, state)]
         begun = (f for f in state.facts if not f.withheld and f.kind in ("hobby", "other"))
         milestones += [dating.origin_of(fact, state, rng) for fact in begun]
-        spare = size.occasions * (1 if small else 2)
+        spare = size.occasions if small else 2 * max(1, size.occasions)
         milestones = dating.chosen(state, milestones, state.thread_turns, spare)
     window = episode_window(state.profile.birth_date, state.as_of, kit.options.episode_years)
     if small:  # A large model chooses the company itself.

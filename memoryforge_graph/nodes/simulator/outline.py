@@ -41,6 +41,8 @@ _HABIT = record({"activity": TEXT, "where": TEXT, "frequency": _FREQUENCY, "deta
 _RECENT = {common.topic for common in COMMON if common.days}
 _MOST_USED_SHOWN, _TOKENS_A_SLOT, _MOST_SLOTS_IF_SMALL = 3, 110, 8
 _SAME_SEED = 0.5
+_DETAILS_OF_A_PERIOD, _DETAILS_OF_TODAY = 4, 12
+_OF_THE_PRESENT = ("an ordinary day now, from morning to night", "my days off")
 _OF_SOMEONE_NEW = ("my first love", "a friend I lost")
 _ANGLES = {
     "school": (
@@ -111,7 +113,7 @@ def _outline_one(period: Period, draft: Outlined, kit: Kit) -> Update:
             fields[f"{key}_new_name"] = _new_name(draft, _OF_SOMEONE_NEW.index(slot.topic))
         fields[key] = shape_of(slot)
     checks = {key: [knows_only(moments[key]), is_chaste, _is_new(draft.slots)] for key in slots}
-    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(16)]})
+    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(24)]})
     is_done = len(slots) == len(waiting)
     return {
         "slots": [filled(slot, reply[key]) for key, slot in slots.items()],
@@ -132,7 +134,7 @@ def _new_name(draft: Draft, number: int) -> Shape:
     """A name with a free initial. A small model would reuse one that it gave to the cast."""
     taken = {person.name[:1] for person in draft.people}
     letters = sorted(suggest_initials(draft.profile.name, 12, Random(0)), key=taken.__contains__)
-    return matching(f"{letters[number]}[^ ]+") if letters else TEXT
+    return matching(f"{letters[number]}[a-z]{{2,11}}") if letters else TEXT
 
 
 def _topic(slot: Slot, draft: Draft) -> str:
@@ -187,11 +189,14 @@ def _outline_several(periods: list[Period], draft: Outlined, kit: Kit) -> Update
     fields: dict[str, Shape] = {}
     checks: dict[str, list[Check]] = {}
     for period in periods:
-        fields[period.id] = record({"details": several(TEXT, 1, 4), "outlook": TEXT})
+        most = _DETAILS_OF_TODAY if period.end == draft.as_of else _DETAILS_OF_A_PERIOD
+        fields[period.id] = record({"details": several(TEXT, 1, most), "outlook": TEXT})
         fields |= {slot.id: _free_shape(slot, period, draft) for slot in slots[period.id]}
         sound = [_but_for_dates(knows_only(moment_of(draft, period.start, period.end))), is_chaste]
         checks |= {key: sound for key in fields if key not in checks}
     overview, common = overview_of(draft), {one.topic for one in COMMON}
+    habits = (slot for slot in draft.slots if slot.kind == "habit" and not slot.fact_id)
+    present = [slot for slot in habits if slot.period_id == draft.periods[-1].id]
     open_ = [slot.id for own in slots.values() for slot in own if slot.topic not in common]
     prompt = kit.render(
         "outline_periods",
@@ -203,6 +208,7 @@ def _outline_several(periods: list[Period], draft: Outlined, kit: Kit) -> Update
         details=Latest(overview.details),
         periods=periods,
         slots=slots,
+        usual={slot.id: topic for slot, topic in zip(present, _OF_THE_PRESENT, strict=False)},
         moods=dict(zip(open_, cycle(kit.rng.sample(_MOODS, len(_MOODS))), strict=False)),
         others=Foremost(
             slot

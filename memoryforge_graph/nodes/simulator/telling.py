@@ -91,8 +91,9 @@ def _ask(draft: Draft, common: list[Common], own: int, kit: Kit) -> tuple[list[S
         for said in reply.get("own_subjects", ())
         if (day := _day_in(said["date"], draft, kit))
     ]
+    storytelling = draft.profile.storytelling or reply["storytelling"]
     return subjects, {
-        "profile": draft.profile.model_copy(update={"storytelling": reply["storytelling"]}),
+        "profile": draft.profile.model_copy(update={"storytelling": storytelling}),
         "people": _with_nicknames(draft, reply.get("calls", ())),
     }
 

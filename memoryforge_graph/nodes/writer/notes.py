@@ -8,8 +8,9 @@ from memoryforge_graph.nodes.writer.assignment import Assignment
 
 _PRONOUNS = {
     "male": {"his": "your", "he|him": "you"},
-    "female": {r"her(?= \w)": "your", "she|her": "you"},
+    "female": {r"she|her(?= (?:an?|the|to|and|that|in|on|for)\b|\W*$|[.,])": "you", "her": "your"},
 }
+_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Miss|Dr)\b")
 
 
 def notes_for(assignment: Assignment) -> str:
@@ -37,7 +38,9 @@ def _addressed(text: str, moment: Moment) -> str:
     own = rf"\b(?:{re.escape(moment.name)}|{re.escape(moment.given_name)})\b"
     is_about_them = bool(re.search(own, text))
     text = re.sub(own, "you", re.sub(rf"{own}['\u2019]s\b", "your", text))
-    if is_about_them and all(p.gender != moment.gender or p.age < 1 for p in moment.people):
+    # A pronoun is theirs only if nobody else is about whom it could mean.
+    others = [p for p in moment.people if p.gender == moment.gender and p.age]
+    if is_about_them and not others and not _TITLE.search(text):
         for theirs, yours in _PRONOUNS.get(moment.gender, {}).items():
             text = re.sub(rf"\b(?:{theirs})\b", yours, text, flags=re.I)
     for person in moment.people:

@@ -7,7 +7,6 @@ from memoryforge_graph.life.records import Memory, Record
 from memoryforge_graph.life.words import names
 from memoryforge_graph.models.model import Check
 from memoryforge_graph.models.shapes import TEXT, Shape, record, sentences, several, words
-from memoryforge_graph.nodes.context.planning import unless_nothing
 from memoryforge_graph.nodes.doubts import as_memory
 from memoryforge_graph.nodes.kit import Foremost, Kit, Update
 from memoryforge_graph.nodes.writer import earlier_templates
@@ -19,7 +18,7 @@ from memoryforge_graph.planning.milestones import TURNING_POINT
 TODAY = "today"
 _WEIGHTY, _NOTABLE, _UNFORGETTABLE = 8, 6, 10
 _FEWEST_SENTENCES = 3
-_TOKENS_A_WORD, _TOKENS_BESIDE_THE_TEXT = 1.3, 70
+_TOKENS_A_WORD, _TOKENS_BESIDE_THE_TEXT = 1.3, 90
 
 
 class WritingTask(Record):
@@ -68,10 +67,13 @@ def length_of(assignment: Assignment) -> tuple[int, int]:
 
 
 def write_memories(task: WritingTask, kit: Kit) -> Update:
-    """The task's memories, their details, and the summary of each period among them."""
+    """The task's memories, their details, and the summary of each period among them.
+
+    A small model gets a summary wrong, so there the memory serves as one.
+    """
     told = write(task.assignments, kit, task.overview)
     periods = [
-        one.years.period.model_copy(update={"summary": said.reply["summary"]})
+        one.years.period.model_copy(update={"summary": said.reply.get("summary", said.memory.text)})
         for one, said in zip(task.assignments, told, strict=True)
         if one.years
     ]
@@ -112,9 +114,7 @@ def _ask_for_one(
     slot = assignment.slot
     most = 5 if slot.kind in ("habit", "period") else 8 if slot.importance >= _NOTABLE else 6
     more = dict(also)
-    if slot.kind == "period":
-        more["summary"] = sentences(1)
-    elif slot.importance >= _UNFORGETTABLE:
+    if slot.importance >= _UNFORGETTABLE:
         more["hindsight"] = sentences(1)
     prompt = kit.render("write_memory", **dict(assignment), notes=notes_for(assignment), more=more)
     if not more:
@@ -165,12 +165,12 @@ def _fields(assignment: Assignment) -> dict[str, Shape]:
     slot, moment = assignment.slot, assignment.moment
     fields = {"memory": words(*length_of(assignment))}
     if not (moment.current or slot.id == TODAY):
-        fields["hindsight"] = TEXT
+        fields["hindsight"] = several(TEXT, 0, 1)
     if slot.kind == "period":
         fields["summary"] = sentences(1)
     return fields | {
         "details": several(TEXT, 0, 7 if assignment.faults else 3),
-        "topics": several(TEXT, 1, 4),
+        "asked_by": several(TEXT, 2, 5),
     }
 
 
@@ -195,8 +195,8 @@ def _told(assignment: Assignment, reply: dict[str, Any], overview: Overview | No
             "text": text,
             "turns": assignment.played,
             "causes": milestone.causes if milestone else (),
-            "hindsight": unless_nothing(reply["hindsight"]) if "hindsight" in reply else None,
-            "topics": list(dict.fromkeys([*slot.topics, *reply.get("topics", ())])),
+            "hindsight": "".join(reply.get("hindsight", ())) or None,
+            "topics": list(dict.fromkeys([*slot.topics, *reply.get("asked_by", ())])),
         }
     )
     return Told(memory, tuple(dict.fromkeys([*slot.details, *reply.get("details", ())])), reply)
