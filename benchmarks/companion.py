@@ -33,7 +33,12 @@ def measure(people: int) -> tuple[float, float, int, int]:
         return reply
 
     model.edit = counted
-    lives = [Life.load(file) for file in sorted(ROOT.glob("examples/*.json"))]
+    lives = [
+        Life.load(file)
+        for file in (
+            ROOT / f"examples/{name}.json" for name in ("nurse", "scientist", "truck-driver")
+        )
+    ]
     with tempfile.TemporaryDirectory() as folder:
         for n in range(people):
             lives[n % len(lives)].model_copy(update={"id": str(n)}).save(Path(folder, f"{n}.json"))

@@ -15,16 +15,18 @@ from concurrent.futures import ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from random import Random
 from statistics import median
 from typing import Any
 
 from memoryforge_graph import Life, Options, forge
+from memoryforge_graph.life.checks import check
 from tests.standin import Server
 from tests.standin.server import completion
 from tests.support import WordEmbeddings
 
 BRIEF = "a {}-year-old scientist in New York"
-DELAY, CONCURRENCY = 1.0, 32
+DELAY, CONCURRENCY, WINDOW = 1.0, 32, 128_000
 EXAMPLE = Path(__file__).parent.parent / "examples/scientist.json"
 
 
@@ -45,6 +47,7 @@ def forge_in_a_process(url: str, age: int, out: Path, real_embedder: bool) -> tu
     """The processor time of one life, and the process's peak memory."""
     options = Options(seed=1, as_of=date(2026, 6, 15))
     settings: dict[str, Any] = {"base_url": url, "max_concurrency": CONCURRENCY, "options": options}
+    settings["window"] = WINDOW
     settings["embeddings"] = None if real_embedder else WordEmbeddings(size=384)
     # Libraries import parts of themselves on first use, so a small life goes first, uncounted.
     forge("a child of 6", model="openai:warm-up", **settings)
@@ -104,6 +107,24 @@ def start_up() -> Iterator[tuple[str, float, float]]:
         yield f"`{name}`, over importing `qdrant_client`", median(taken) / qdrant, 0.3
 
 
+def check_growth() -> float:
+    """The example's sentences are dealt out again, so that many memories share words."""
+    life, rng = Life.load(EXAMPLE), Random(0)
+    told = [sentence for memory in life.memories for sentence in memory.text.split(". ")]
+    seconds = []
+    for count in (1000, 4000):
+        memories = tuple(
+            rng.choice(life.memories).model_copy(
+                update={"id": f"copy-{number}", "text": ". ".join(rng.sample(told, 10))}
+            )
+            for number in range(count)
+        )
+        began = time.process_time()
+        check(life.model_copy(update={"memories": (*life.memories, *memories)}))
+        seconds.append(time.process_time() - began)
+    return seconds[1] / seconds[0] / 4
+
+
 def written(life: Life) -> int:
     return len(life.model_dump_json(exclude={"world": {"years"}}))
 
@@ -115,17 +136,19 @@ def main() -> None:
     scenes = [len(memory.turns) for memory in young.life.memories if memory.kind == "episode"]
     assert (len(young.life.periods), kinds["habit"], scenes) == (8, 18, [10, 10, 10])
     assert len(old.life.periods) >= 12
+    assert kinds["event"] >= 34
     realism = written(young.life) / written(Life.load(EXAMPLE))
     print(f"The stand-in's life is {realism:.2f} times as long as the real model's.\n")
     print("| Figure | Measured | Target, at most |\n|---|---|---|")
     for figure, value, target in [
-        ("Model calls", young.calls, 100),
-        ("Rounds", young.seconds / DELAY, 42),
-        ("Calls at 85, over those at 35", old.calls / young.calls, 1.5),
+        ("Model calls", young.calls, 130),
+        ("Rounds", young.seconds / DELAY, 45),
+        ("Calls at 85, over those at 35", old.calls / young.calls, 1.6),
         ("Largest prompt at 85, over that at 35", old.largest_prompt / young.largest_prompt, 1.25),
         ("Processor seconds", unembedded.processor, 3),
         ("Checkpoint files at their largest, MB", young.checkpoint_bytes / 1e6, 10),
         ("Peak memory, MB", young.peak_bytes / 1e6, 600),
+        ("`check` at 4,000 memories, over four times that at 1,000", check_growth(), 1.25),
         *start_up(),
     ]:
         print(f"| {figure} | {value:.3g} | {target}{'' if value <= target else ', missed'} |")

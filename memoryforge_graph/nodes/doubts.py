@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from memoryforge_graph.life import prose
-from memoryforge_graph.life.calendar import age_on
 from memoryforge_graph.life.guards import sexual_word
 from memoryforge_graph.life.moment import Moment
 from memoryforge_graph.life.words import is_english, names, overlap
@@ -56,7 +55,7 @@ def differs_from(earlier: Iterable[str], limit: float = prose.NEAR_DUPLICATE) ->
 
 def as_memory(moment: Moment) -> list[Check]:
     """What code can tell of a first-person memory of `moment`. The audit reads its meaning."""
-    oldest = age_on(moment.birth_date, moment.end)
+    oldest = moment.end.year - moment.birth_date.year  # The age reached in that year.
 
     def in_first_person(text: str) -> str | None:
         narration = _SPOKEN.sub("", text)

@@ -81,7 +81,7 @@ def test_a_childhood_prompt_knows_nothing_of_adult_life(trucker_run):
         if person.met > add_years(life.profile.birth_date, 18)
     ]
     prompts = (request[-1]["content"] for request in of_step(requests, "write_memory"))
-    childhood = [prompt for prompt in prompts if re.search(r"\(Age (\d|1[0-7])\b", prompt)]
+    childhood = [prompt for prompt in prompts if re.search(r"when you were (\d|1[0-7])\b", prompt)]
     assert len(childhood) >= 5
     for prompt in childhood:
         assert "divorce" not in prompt

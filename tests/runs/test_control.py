@@ -14,7 +14,7 @@ from langchain_core.callbacks import BaseCallbackHandler, get_usage_metadata_cal
 from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 
-from memoryforge_graph import Options, create_persona_agent
+from memoryforge_graph import Brief, Life, Options, create_persona_agent
 from memoryforge_graph.errors import BudgetError, InputError, ModelError
 from memoryforge_graph.life.inputs import as_brief
 from memoryforge_graph.life.records import Usage
@@ -24,13 +24,16 @@ from memoryforge_graph.runs.estimate import estimate
 from tests.standin import StandInChat
 from tests.standin.server import completion
 from tests.support import (
+    LARGE,
     MARA,
+    ROOT,
     SCIENTIST,
     TODAY,
     TRUCKER,
     about,
     calls_of,
     each_window,
+    forged,
     served,
     step_of,
     story,
@@ -171,10 +174,19 @@ def test_progress_tells_the_cost_by_stage(server):
     ids=["scientist", "trucker", "child", "records"],
 )
 @each_window
-def test_the_estimate_is_within_a_quarter_of_what_a_life_costs(server, brief, detail, window):
-    life = served(server, brief, detail, window=window)
+def test_the_estimate_is_within_a_quarter_of_a_lifes_calls(brief, detail, window):
+    life = forged(brief, detail=detail, window=window)
     options, size = Options(detail=detail, as_of=TODAY), Window(window or SMALL)
     guess = sum(estimate(as_brief(brief), options, window=size).values(), Usage())
+    assert guess.calls == pytest.approx(calls_of(life), rel=0.25)
+
+
+@pytest.mark.parametrize("file", sorted(ROOT.glob("examples/*.json")), ids=lambda file: file.stem)
+def test_the_estimate_is_within_a_quarter_of_what_a_real_model_spent(file):
+    life = Life.load(file)
+    options = Options(detail=life.provenance.options["detail"], as_of=life.brief_date)
+    window = Window(SMALL if life.provenance.model.startswith("local") else LARGE)
+    guess = sum(estimate(Brief(life.brief, age=life.age), options, window=window).values(), Usage())
     spent = sum(life.provenance.usage.values(), Usage())
     for field in ("calls", "prompt_tokens", "generated_tokens"):
         assert getattr(guess, field) == pytest.approx(getattr(spent, field), rel=0.25), field

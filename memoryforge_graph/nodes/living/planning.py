@@ -40,17 +40,12 @@ def plan_day(today: Today, kit: DayKit) -> Update:
         recalled=found,
         places=shared,
     )
+    # A large model may name the dead and mean it, as in a visit to a grave.
+    checks = [at_most(20), keeps_to_the_living(me)] if kit.window.is_small else [at_most(40)]
     reply = kit.model.ask(
         prompt,
         {part: record({"where": one_of(places[part]), "doing": TEXT}) for part in PARTS},
-        {
-            part: [
-                at_most(20 if kit.window.is_small else 40),
-                keeps_to_the_living(me),
-                leaves_the_example(prompt),
-            ]
-            for part in PARTS
-        },
+        {part: [*checks, leaves_the_example(prompt)] for part in PARTS},
     )
     plan = (
         Hour(hour=hour, place=reply[part]["where"], doing=reply[part]["doing"])

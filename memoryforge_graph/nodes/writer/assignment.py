@@ -109,7 +109,7 @@ class Assignment(Record):
 def overview_of(draft: Outlined) -> Overview:
     """A milestone is told by its summary, and any other memory by its premise or its text."""
     lines = {
-        memory.id: _line(memory, memory.text[:_LONGEST_LINE])
+        memory.id: _line(memory, _start_of(memory.text))
         for memory in draft.memories
         if not (memory.milestone_id or memory.kind == "period" or memory.doubt)
     }
@@ -128,6 +128,10 @@ def overview_of(draft: Outlined) -> Overview:
     return Overview(
         draft=draft.draft(), timeline=tuple(timeline), details=tuple(draft.all_details())
     )
+
+
+def _start_of(text: str) -> str:
+    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}..."
 
 
 def _line(source: Memory | Slot, text: str) -> Line:
