@@ -58,6 +58,6 @@ def test_the_sample_of_format_2_opens_whole_and_is_sound():
 
 
 def test_the_examples_have_no_check_error():
-    names = ("truck-driver", "scientist", "nurse")
-    lives = [Life.load(ROOT / "examples" / f"{name}.json") for name in names]
+    lives = [Life.load(file) for file in ROOT.glob("examples/*.json")]
+    assert len(lives) == 7
     assert [found for life in lives for found in check(life) if found.severity == "error"] == []
