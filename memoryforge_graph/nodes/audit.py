@@ -133,9 +133,10 @@ def _bearing_on(memory: Memory, state: Written, details: Sequence[Detail], kit: 
     free = (fact for fact in state.facts if not (fact.withheld or fact.kind in STRUCTURAL))
     facts = (fact.wording for fact in free if (fact.since or day) <= day)
     touched = [fact for fact in facts if stems(fact) and reflects(text, fact)]
+    most = 0 if kit.options.detail == "quick" else _MOST_FACTS
     return kit.prompts.render(
         "_bearing",
         dead=[p for p in named if p.death_date and p.death_date < memory.start],
-        facts=touched[:_MOST_FACTS],
+        facts=touched[:most],
         details=[detail.text for detail in bearing_on(text, others, day, 1)],
     ).user

@@ -35,7 +35,7 @@ _IN_A_SMALL_WINDOW = {
     "memory": (1.03, 190, 90),
     "scene": (1, 320, 170),
     "turn": (1, 390, 58),
-    "audit": (0.2, 60, 5),
+    "audit": (0.1, 35, 1),
 }
 _IN_A_LARGE_WINDOW = {
     "setting": (9, 3600, 900),
@@ -52,7 +52,7 @@ _IN_A_LARGE_WINDOW = {
     "long memory": (0, 150, 250),
     "scene": (1, 1550, 330),
     "turn": (1, 2100, 95),
-    "audit": (0, 0, 75),
+    "audit": (0, 0, 55),
     # A call that is told the whole life, and each token of that.
     "overview call": (1, 0, 0),
     "overview token": (0, 1, 0),

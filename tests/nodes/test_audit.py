@@ -35,8 +35,7 @@ def slipping(stubborn):
                 said["habit-2"] |= {"memory": f"I walked. {SLIP}", "details": [SLIP]}
         elif step_of(request) == "find_contradictions":
             claims = request[-1]["content"].partition("Memories to check:")[2]
-            faults = [{"reason": REASON, "memory": "habit-2", "line": 0}] * (SLIP in claims)
-            said = {"faults": faults}
+            said |= {"habit-2": at_fault(REASON)} if SLIP in claims else {}
         return json.dumps(said)
 
     return StandInChat(edit=edit)
@@ -112,8 +111,8 @@ def test_a_new_memory_is_checked_against_the_details(out, window):
 
     def edit(request, reply):
         line = re.search(r"(\d+)\. \(1996\) My old dog", request[-1]["content"])
-        fault = {"reason": REASON, "memory": "new", "line": line and int(line[1])}
-        return json.dumps({"line": fault["line"], "contradicts": True, "faults": [fault]})
+        number = line and int(line[1])
+        return json.dumps({"line": number, "contradicts": True, "new": at_fault(REASON, number)})
 
     with pytest.raises(ContradictionError, match="the memory habit-1"):
         remember(out, "My old dog was called Rex.", model=StandInChat(edit=edit), window=window)
@@ -130,10 +129,10 @@ def test_a_memory_that_has_a_facts_words_and_denies_it_is_found(window):
             return reply
         known, _, claims = request[-1]["content"].partition("to check:" if window else "New (")
         denied = "loves country music" in known and slip in claims
-        ids = re.findall(r"^([\w-]+) \(", claims, re.M)
-        faults = [{"reason": REASON, "memory": id, "line": 0} for id in ids if denied]
-        return json.dumps({"contradicts": denied, "faults": faults})
+        faults = dict.fromkeys(json.loads(reply), at_fault(REASON)) if denied else json.loads(reply)
+        return json.dumps(faults | {"contradicts": denied})
 
-    life = forged(TRUCKER, model=StandInChat(edit=edit), window=window)
+    detail = "quick" if window else "standard"
+    life = forged(TRUCKER, model=StandInChat(edit=edit), window=window, detail=detail)
     warned = {warning.record for warning in life.warnings if warning.code == "contradiction"}
     assert life.memories[-1].id in warned

@@ -63,7 +63,7 @@ def test_every_life_has_what_everyone_has_mostly_between_10_and_30(trucker_run, 
     life = trucker_run[0]
     ages = {t: age_on(life.profile.birth_date, m.start) for m in life.memories for t in m.topics}
     assert ages["my earliest memory"] <= 5
-    assert sum(10 <= age <= 30 for age in ages.values()) > len(ages) / 2
+    assert sum(10 <= ages[common.topic] <= 30 for common in COMMON) > len(COMMON) / 2
 
 
 @each_window

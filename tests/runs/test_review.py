@@ -100,7 +100,12 @@ def test_edits_are_obeyed(window):
     assert (life.profile.given_name, life.people[1].name) == ("Wade", seen["father"])
     assert window or seen["father"].endswith(" Brandt")
     assert seen["mother"].split()[0] not in f"{life.model_dump_json()} {later}"
-    for words in ("Opal", "drawling", ": making peace", " Lu wins a pig."):
+    for words in (
+        "Opal" if window else "You are Wade",
+        "drawling",
+        ": making peace",
+        " Lu wins a pig.",
+    ):
         assert any(about(request, words) for request in later), words
     [divorce] = (milestone for milestone in life.milestones if milestone.type == "divorce")
     assert (divorce.summary, bool(divorce.outcome)) == ("They part over a bass boat.", True)
