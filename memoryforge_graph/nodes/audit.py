@@ -105,6 +105,7 @@ def _audits(memories: Sequence[Memory], state: Written, kit: Kit) -> Iterator[Au
                 yield AuditTask(claims=(claims[memory.id],), known=(known,) if known else ())
         return
     plan = kit.prompts.render("_known", draft=state.draft()).user.splitlines()
+    plan += kit.lore.core
     told = {memory.id: claim_of(memory, (), in_full) for memory in state.memories}
     # A period's memory tells of all its years, so it is read after the days within them.
     order = [m.id for m in sorted(state.memories, key=lambda m: (m.end, m.kind == "period"))]
@@ -117,11 +118,11 @@ def _audits(memories: Sequence[Memory], state: Written, kit: Kit) -> Iterator[Au
             order[p] for p in sorted(places, key=lambda p: abs(p - at)) if order[p] not in ids
         ]
         # A long life's furthest memories do not fit, so their details go first.
-        known = [
+        lines = [
             f"(by {d.date.year}) {d.text}" for id in others for d in details if d.memory_id == id
         ]
-        known += [f"({told[id].when}) {told[id].text}" for id in others]
-        yield AuditTask(claims=batch, known=(*plan, *known))
+        lines += [f"({told[id].when}) {told[id].text}" for id in others]
+        yield AuditTask(claims=batch, known=(*plan, *lines))
 
 
 def _bearing_on(memory: Memory, state: Written, details: Sequence[Detail], kit: Kit) -> str:

@@ -14,6 +14,7 @@ from tests.support import (
     LARGE,
     TRUCKER,
     about,
+    at_fault,
     each_window,
     errors,
     forged,
