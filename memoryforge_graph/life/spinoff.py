@@ -100,7 +100,9 @@ def _events(life: Life) -> Iterator[Milestone]:
             summary = (
                 memory.title if names(memory.title, own) else f"In {own}'s words: {memory.text}"
             )
-            yield Milestone(**told, type=SHARED, date=memory.start, summary=summary)
+            # Left open, the place would differ between the lives of two who were there.
+            place = stretch_on(life.world.skeleton, memory.start).place if life.world else ""
+            yield Milestone(**told, type=SHARED, date=memory.start, summary=summary, place=place)
 
 
 def _as_shared(event: Milestone, life: Life, own: Person, people: dict[str, Person]) -> Milestone:

@@ -46,6 +46,8 @@ class _Writer:
             return getattr(self, f"field_{name}")(schema)
         if "from" in fields and "premise" not in fields:
             return self.completed(schema, planning.path_entry(self.prompt, name))
+        if "premise" in fields and "until" in fields:  # Not every provider passes on its pattern.
+            return self.completed(schema, {"until": "now"})
         if "lives_in" in fields:
             return self.completed(schema, planning.given_person(self.prompt, name))
         return self.any(schema, name)

@@ -9,6 +9,7 @@ from memoryforge_graph.life.calendar import DAY
 from memoryforge_graph.life.company import closest, home_of, is_near
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.moment import Moment, moment_of
+from memoryforge_graph.life.occasions import OCCASIONS
 from memoryforge_graph.life.records import Finding, Milestone, Person, Record, Span, Stretch
 from memoryforge_graph.life.revision import WRITTEN
 from memoryforge_graph.life.skeleton import own_spans, stretch_on
@@ -76,7 +77,10 @@ def place_milestones(state: PlacingInput, kit: Kit) -> Update:
     if small:  # A large model chooses the company itself.
         milestones = dating.with_company(state, milestones, rng)
     late = (m for m in milestones if m.date >= window and not m.same_as)
-    staged = sum(not small or can_be_staged(m, state.people, window) for m in late)
+    # At a death or a birth, a large model may add nobody who can speak.
+    staged = sum(
+        can_be_staged(m, state.people, window) or not (small or m.type in OCCASIONS) for m in late
+    )
     recent = list(dating.recent_turns(state, size.episodes - staged, window, rng))
     milestones += dating.with_company(state, recent, rng) if small else recent
     return {"milestones": dating.numbered(state, milestones)}
