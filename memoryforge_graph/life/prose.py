@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from memoryforge_graph.life.words import names, overlap, stems
 
@@ -16,8 +17,9 @@ _OWN_AGE = re.compile(
     r"(?= years? old| (?:and|when|then|that|at)\b|[.,;!?](?!\d)|$)"
 )
 _NAME_BEFORE, _NAME_AFTER = r"[a-z,;] [A-Z]\w+ ", r" [A-Z][a-z]+"
-# Each word keeps its last texts only, so that the search for repeats stays linear.
-_TEXTS_A_WORD = 30
+# Each word keeps its last texts only, and each text is compared with a few, so that the search
+# for repeats stays linear.
+_TEXTS_A_WORD, _COMPARED = 30, 10
 
 
 def later_year(text: str, last: int) -> str | None:
@@ -57,7 +59,7 @@ def near_duplicates(first: str, second: str) -> bool:
 def repeats(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The position of each text that is a near duplicate of an earlier one, and of that one.
 
-    Two such texts must share one of their rarest words, so only those pairs are compared.
+    Two such texts must share one of their rarest words. Those that share most are compared.
     """
     words = [stems(text) for text in texts]
     counts = Counter(word for own in words for word in own)
@@ -65,7 +67,8 @@ def repeats(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     for at, own in enumerate(words):
         rarest = sorted(own, key=lambda word: (counts[word], word))
         rarest = rarest[: len(own) - math.ceil(NEAR_DUPLICATE * len(own)) + 1]
-        for other in sorted({other for word in rarest for other in having[word]}):
+        sharing = Counter(chain.from_iterable(having[word] for word in rarest))
+        for other in sorted(other for other, _ in sharing.most_common(_COMPARED)):
             shared = len(own & words[other])
             if shared >= NEAR_DUPLICATE * (len(own) + len(words[other]) - shared):
                 yield at, other

@@ -36,10 +36,10 @@ class _LocalEmbeddings(Embeddings):
         self._model, self.model_name = model, model.model_name
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        # A batch is padded to its longest text, so like lengths go together.
-        ordered = sorted(set(texts), key=len)
+        # On one thread, larger batches are no faster and take more memory.
+        distinct = list(set(texts))
         with _CORES if len(texts) > 1 else nullcontext():
-            vectors = dict(zip(ordered, self._model.embed(ordered, batch_size=8), strict=True))
+            vectors = dict(zip(distinct, self._model.embed(distinct, batch_size=1), strict=True))
         return [vectors[text].tolist() for text in texts]
 
     def embed_query(self, text: str) -> list[float]:
