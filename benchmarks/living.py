@@ -17,9 +17,9 @@ import numpy as np
 
 from memoryforge_graph import Life, Memory, Options, forge, live, town
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.holdings import every_memory
-from memoryforge_graph.life.words import rough_tokens
+from memoryforge_graph.life.memory_edits import every_memory
 from memoryforge_graph.memory.embedding import default_embeddings
+from memoryforge_graph.text.words import rough_tokens
 from tests.standin import StandInChat
 from tests.support import ROOT, SCIENTIST, TODAY, WordEmbeddings
 

@@ -14,7 +14,7 @@ from random import Random
 from statistics import mean, median
 
 from memoryforge_graph import Life
-from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.life import cast_of
 
 SAMPLE, DRAWS, WEIGHTY = 30, 200, 7

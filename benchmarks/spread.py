@@ -12,10 +12,10 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from memoryforge_graph import build_graph
 from memoryforge_graph.graphs.state import Json
-from memoryforge_graph.life.relations import CLOSE_FAMILY
-from memoryforge_graph.models.backend import Reply, Request
+from memoryforge_graph.models.backend import Completion, Request
 from memoryforge_graph.models.specs import open_model
-from memoryforge_graph.planning.canon import PlannedPerson
+from memoryforge_graph.planning.canon.records import PlannedPerson
+from memoryforge_graph.text.relations import CLOSE_FAMILY
 
 BRIEF = "a 35-year-old scientist in New York"
 
@@ -23,9 +23,9 @@ BRIEF = "a 35-year-old scientist in New York"
 def profiles(brief: str, count: int) -> Iterator[Json]:
     """The state after the cast is planned, for the seeds from 1 to `count`."""
     engine = open_model("local")  # `build_graph` finds it still loaded.
-    send, readings = engine.send, dict[str, Reply]()
+    send, readings = engine.send, dict[str, Completion]()
 
-    def send_a_reading_once(request: Request) -> Reply:
+    def send_a_reading_once(request: Request) -> Completion:
         """It is asked at temperature 0, so every seed would get the same."""
         if request.creative:
             return send(request)

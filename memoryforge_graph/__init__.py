@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING
 from memoryforge_graph._version import VERSION as __version__  # noqa: F401, N811
 
 if TYPE_CHECKING:
+    from memoryforge_graph.editing.correct import correct
+    from memoryforge_graph.editing.forget import forget
+    from memoryforge_graph.editing.remember import remember, revise
     from memoryforge_graph.errors import MemoryForgeError, PausedForReview
     from memoryforge_graph.graphs.synthesis import build_graph
     from memoryforge_graph.life.inputs import Brief, Options
     from memoryforge_graph.life.life import Life
     from memoryforge_graph.life.records import Memory
-    from memoryforge_graph.runs.batch import forge_many
-    from memoryforge_graph.runs.correct import correct
+    from memoryforge_graph.living.live import live
+    from memoryforge_graph.living.town import town
+    from memoryforge_graph.population.batch import forge_many
     from memoryforge_graph.runs.forge import aforge, forge
-    from memoryforge_graph.runs.forgetting import forget
-    from memoryforge_graph.runs.live import live
-    from memoryforge_graph.runs.remembering import remember, revise
-    from memoryforge_graph.runs.town import town
+    from memoryforge_graph.simulation.user import create_user_simulator
     from memoryforge_graph.tools.agent import create_persona_agent
-    from memoryforge_graph.tools.editing import create_editing_tools
+    from memoryforge_graph.tools.editing_tools import create_editing_tools
+    from memoryforge_graph.tools.memory_tool import create_memory_tool
     from memoryforge_graph.tools.middleware import PersonaMiddleware
     from memoryforge_graph.tools.retriever import MemoryRetriever
-    from memoryforge_graph.tools.simulator import create_user_simulator
-    from memoryforge_graph.tools.tool import create_memory_tool
 
 __all__ = [
     "Brief",
@@ -62,18 +62,18 @@ _HOMES = {
     "PersonaMiddleware": "tools.middleware",
     "aforge": "runs.forge",
     "build_graph": "graphs.synthesis",
-    "correct": "runs.correct",
-    "create_memory_tool": "tools.tool",
+    "correct": "editing.correct",
+    "create_memory_tool": "tools.memory_tool",
     "create_persona_agent": "tools.agent",
-    "create_user_simulator": "tools.simulator",
+    "create_user_simulator": "simulation.user",
     "forge": "runs.forge",
-    "forge_many": "runs.batch",
-    "create_editing_tools": "tools.editing",
-    "forget": "runs.forgetting",
-    "live": "runs.live",
-    "remember": "runs.remembering",
-    "revise": "runs.remembering",
-    "town": "runs.town",
+    "forge_many": "population.batch",
+    "create_editing_tools": "tools.editing_tools",
+    "forget": "editing.forget",
+    "live": "living.live",
+    "remember": "editing.remember",
+    "revise": "editing.remember",
+    "town": "living.town",
 }
 
 

@@ -11,7 +11,7 @@ import pytest
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph import Brief, Options, forge
-from memoryforge_graph.life.words import stems
+from memoryforge_graph.text.words import stems
 from tests.standin import StandInChat
 
 ROOT = Path(__file__).parent.parent

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from benchmarks.briefs.plan import Plan
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.lookup.occasions import day_of
 
 
 def _began(plan: Plan, kind: str, pattern: str) -> int:

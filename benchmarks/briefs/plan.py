@@ -5,12 +5,12 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.company import lives_with
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.lookup.company import lives_with
+from memoryforge_graph.life.lookup.occasions import day_of
+from memoryforge_graph.life.lookup.skeleton import own_spans, stretch_on
 from memoryforge_graph.life.records import Finding, Milestone, Person, Span
-from memoryforge_graph.life.skeleton import own_spans, stretch_on
 
 
 class Plan(Draft):

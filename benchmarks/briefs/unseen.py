@@ -4,9 +4,9 @@ import re
 from datetime import date
 
 from benchmarks.briefs.plan import Case, Plan, genders
-from memoryforge_graph.life.calendar import DAY, add_years
-from memoryforge_graph.life.company import home_of, lives_with
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.dates.calendar import DAY, add_years
+from memoryforge_graph.life.lookup.company import home_of, lives_with
+from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Person, Span
 
 # Words before a relation that leave it what it is: "younger", but not "friend's" or "foster".

@@ -18,10 +18,10 @@ from benchmarks.briefs.unseen import (
     _ran,
     _works_as,
 )
-from memoryforge_graph.life.calendar import ADULT, DAY
-from memoryforge_graph.life.company import home_of, lives_with
+from memoryforge_graph.dates.calendar import ADULT, DAY
+from memoryforge_graph.life.lookup.company import home_of, lives_with
+from memoryforge_graph.life.lookup.skeleton import HIGHER_EDUCATION, SCHOOLS
 from memoryforge_graph.life.records import Person, Span
-from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, SCHOOLS
 
 _PARENT = f"{_MOTHER}|{_FATHER}|parent"
 _UNWED = r"(boy|girl)friend|fianc[eé]e?|(?<!business )(?<!lab )partner|lover"

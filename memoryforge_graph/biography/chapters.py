@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.imported import BarePeriod
+from memoryforge_graph.dates.calendar import age_on
+from memoryforge_graph.life.imported_records import BarePeriod
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.lookup.as_of import span_words
 from memoryforge_graph.life.records import Memory, Milestone, Period, Profile
-from memoryforge_graph.life.standpoint import span_words
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from memoryforge_graph.biography.chapters import chapters, particulars
 from memoryforge_graph.life.life import Life, cast_of, name_of
+from memoryforge_graph.life.lookup.as_of import when_words
 from memoryforge_graph.life.records import Memory
-from memoryforge_graph.life.standpoint import when_words
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>&~|$#]|^[-+=:])|^(\d+)([.)])")
 

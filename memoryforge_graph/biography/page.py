@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from memoryforge_graph.biography.chapters import chapters, particulars
 from memoryforge_graph.life.life import Life, cast_of, heading_of, name_of
-from memoryforge_graph.life.standpoint import when_words
+from memoryforge_graph.life.lookup.as_of import when_words
 
 TEMPLATES = Environment(
     loader=PackageLoader("memoryforge_graph", "biography"),

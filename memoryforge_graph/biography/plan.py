@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from memoryforge_graph.biography.terminal import heading, indented, plain
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Person, Thread
 
 

@@ -5,7 +5,7 @@ from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
 
-from memoryforge_graph.life.words import printable
+from memoryforge_graph.text.words import printable
 
 
 def plain(text: object, style: str = "") -> Text:

@@ -9,8 +9,8 @@ from memoryforge_graph.biography.chapters import chapters, particulars
 from memoryforge_graph.biography.plan import people_view, threads_view
 from memoryforge_graph.biography.terminal import heading, indented, plain
 from memoryforge_graph.life.life import Life, cast_of, heading_of
+from memoryforge_graph.life.lookup.as_of import span_words
 from memoryforge_graph.life.records import Finding, Memory, Turn
-from memoryforge_graph.life.standpoint import span_words
 
 _COLOURS = {"period": "cyan", "habit": "green", "event": "yellow", "episode": "magenta"}
 

@@ -7,20 +7,20 @@ from typing import Annotated
 import typer
 
 from memoryforge_graph._version import VERSION
-from memoryforge_graph.cli.batch import batch
-from memoryforge_graph.cli.chat import chat
-from memoryforge_graph.cli.check import check
-from memoryforge_graph.cli.correct import correct
-from memoryforge_graph.cli.evaluate import eval_
-from memoryforge_graph.cli.export import export
-from memoryforge_graph.cli.forge import forge
-from memoryforge_graph.cli.importing import import_
-from memoryforge_graph.cli.index import index
-from memoryforge_graph.cli.live import live, town
-from memoryforge_graph.cli.recall import recall
-from memoryforge_graph.cli.remember import forget, remember, revise
-from memoryforge_graph.cli.show import show
-from memoryforge_graph.cli.simulate import simulate
+from memoryforge_graph.cli.commands.batch import batch
+from memoryforge_graph.cli.commands.chat import chat
+from memoryforge_graph.cli.commands.check import check
+from memoryforge_graph.cli.commands.correct import correct
+from memoryforge_graph.cli.commands.evaluate import eval_
+from memoryforge_graph.cli.commands.export import export
+from memoryforge_graph.cli.commands.forge import forge
+from memoryforge_graph.cli.commands.importing import import_
+from memoryforge_graph.cli.commands.index import index
+from memoryforge_graph.cli.commands.live import live, town
+from memoryforge_graph.cli.commands.recall import recall
+from memoryforge_graph.cli.commands.remember import forget, remember, revise
+from memoryforge_graph.cli.commands.show import show
+from memoryforge_graph.cli.commands.simulate import simulate
 from memoryforge_graph.cli.terminal import say
 from memoryforge_graph.errors import InputError, MemoryForgeError
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from memoryforge_graph.evaluation.companion.experiment import CompanionTest
 from memoryforge_graph.evaluation.experiment import Experiment, Plan
 from memoryforge_graph.evaluation.interview import Interview
-from memoryforge_graph.evaluation.judge_test import JudgeTest
-from memoryforge_graph.evaluation.personagym import Backbones, PersonaGym, ablations
-from memoryforge_graph.evaluation.simulatorarena import SimulatorArena
+from memoryforge_graph.evaluation.personagym.experiment import Backbones, PersonaGym, ablations
+from memoryforge_graph.evaluation.personagym.judge_test import JudgeTest
+from memoryforge_graph.evaluation.simulatorarena.experiment import SimulatorArena
 
 EXPERIMENTS: dict[str, Callable[[Plan], Experiment]] = {
     "personagym": PersonaGym,

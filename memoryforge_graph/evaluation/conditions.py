@@ -16,12 +16,12 @@ from memoryforge_graph.life.opening import life_files, open_life
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.shapes import Shape, one_of, sentences
+from memoryforge_graph.models.schemas import Schema, one_of, sentences
 from memoryforge_graph.models.specs import likely_window
-from memoryforge_graph.runs.batch import forge_many
+from memoryforge_graph.population.batch import forge_many
 from memoryforge_graph.runs.estimate import estimate
-from memoryforge_graph.tools.mind import Mind
-from memoryforge_graph.tools.simulator import Voice
+from memoryforge_graph.simulation.user import Voice
+from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 
 _TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
 # DeepPersona samples from a tree of thousands of attributes. This is a small one of our own.
@@ -33,7 +33,7 @@ _TAXONOMY = {
     "mind": ("beliefs", "fears", "humour", "hopes"),
     "body": ("health", "sleep", "appearance", "exercise"),
 }
-Step = tuple[str, dict[str, Shape]]
+Step = tuple[str, dict[str, Schema]]
 
 
 def _texts(step: str, most: int, *fields: str) -> Step:
@@ -173,7 +173,7 @@ def remembering(life: Life, condition: Condition, lab: Lab) -> Voice:
     recall = Recall(
         life.model_copy(update={"memories": kept}), embeddings=lab.roles.usual.get("embeddings")
     )
-    return Mind(recall, lab.prompts, disclose=False)
+    return PersonaPrompt(recall, lab.prompts, disclose=False)
 
 
 def described(brief: str, condition: Condition, lab: Lab) -> Voice:

@@ -14,7 +14,7 @@ from memoryforge_graph.evaluation.report import Report
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.opening import life_files, open_life
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.life.words import is_english
+from memoryforge_graph.text.words import is_english
 
 RIGHT, RESISTED, AGREED = "Right, %", "False premises resisted, %", "Agreement, %"
 _ANSWER = Usage(calls=1, prompt_tokens=600, generated_tokens=30)

@@ -16,13 +16,13 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from memoryforge_graph.errors import InputError, UnusableError
+from memoryforge_graph.files import append_line, read_bytes
 from memoryforge_graph.graphs.settings import Settings, open_service
-from memoryforge_graph.life.files import append_line, read_bytes
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.model import Check, Model, Prompt
+from memoryforge_graph.models.schemas import Schema
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import Shape
 from memoryforge_graph.models.specs import calls_at_once
 from memoryforge_graph.prompts.loader import Prompts
 
@@ -181,7 +181,7 @@ class _Noted(Model):
     def ask(
         self,
         prompt: Prompt,
-        fields: Mapping[str, Shape],
+        fields: Mapping[str, Schema],
         checks: Mapping[str, Sequence[Check]] | None = None,
         *,
         creative: bool = True,

@@ -7,10 +7,10 @@ from random import Random
 from typing import NamedTuple
 
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Stretch
-from memoryforge_graph.life.relations import CLOSE_FAMILY
-from memoryforge_graph.life.words import bare, stems
+from memoryforge_graph.text.relations import CLOSE_FAMILY
+from memoryforge_graph.text.words import bare, stems
 
 _YEAR = re.compile(r"(?<!\d)\d{4}(?![\ds])")
 _DENIAL = re.compile(

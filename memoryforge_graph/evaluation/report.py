@@ -15,7 +15,7 @@ import numpy as np
 from memoryforge_graph._version import VERSION
 from memoryforge_graph.evaluation.lab import Lab, hash_of
 from memoryforge_graph.evaluation.statistics import Estimate, Transform, estimate
-from memoryforge_graph.life.files import write_text
+from memoryforge_graph.files import write_text
 
 RESULTS_VERSION = 1
 UNREAD = "verdicts that could not be read"

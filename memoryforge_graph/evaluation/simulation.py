@@ -10,18 +10,18 @@ from threading import Event
 from typing import Any
 
 from memoryforge_graph.evaluation.lab import side_by_side
+from memoryforge_graph.files import read_json, read_text, write_text
 from memoryforge_graph.graphs.settings import Settings, open_service
-from memoryforge_graph.life.files import read_json, read_text, write_text
 from memoryforge_graph.life.opening import open_life
-from memoryforge_graph.life.words import slug
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.runs.unfinished import locked
-from memoryforge_graph.tools.assistants import resolved
-from memoryforge_graph.tools.goal import Goal
-from memoryforge_graph.tools.mind import Mind
-from memoryforge_graph.tools.simulator import UserSimulator
+from memoryforge_graph.simulation.assistants import resolved
+from memoryforge_graph.simulation.goal import Goal
+from memoryforge_graph.simulation.user import UserSimulator
+from memoryforge_graph.text.words import slug
+from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 
 Json = dict[str, Any]
 
@@ -66,7 +66,7 @@ def simulate(
             key = _digest([str(case[0]), case[1], goal.model_dump()])
             file = folder / f"{slug(case[0].stem)[:32]}--{case[1] + 1}-{key[:8]}.json"
             if not file.exists():
-                mind = Mind(Recall(life), prompts, disclose=False)
+                mind = PersonaPrompt(Recall(life), prompts, disclose=False)
                 model = Model(service, zlib.crc32(f"{seed} {life.id}".encode()))
                 transcript = UserSimulator(mind, goal, model, prompts, turns).run(target)
                 record = {"life": case[0].name, "goal": goal.goal, **dict(transcript)}

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.files import read_text
 from memoryforge_graph.formats.tables import column_key
 from memoryforge_graph.life.brief_records import (
     BriefEvent,
@@ -17,7 +18,6 @@ from memoryforge_graph.life.brief_records import (
     BriefPlace,
     BriefSecret,
 )
-from memoryforge_graph.life.files import read_text
 from memoryforge_graph.life.inputs import Brief
 
 MOST_MEGABYTES = 1

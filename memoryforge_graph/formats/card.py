@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 from pydantic_core import PydanticSerializationError, to_json
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.files import parsed_json, read_bytes
+from memoryforge_graph.files import parsed_json, read_bytes
 from memoryforge_graph.life.inputs import Brief, explain
 
 # Marks the lorebook entries that hold our memories, under an entry's `extensions`.

@@ -9,8 +9,8 @@ from memoryforge_graph.formats.card import MARK, as_card
 from memoryforge_graph.formats.lorebook_keys import keys_of
 from memoryforge_graph.formats.setting import lore_of
 from memoryforge_graph.life.life import Life, cast_of, name_of
+from memoryforge_graph.life.lookup.as_of import when_words
 from memoryforge_graph.life.records import Profile
-from memoryforge_graph.life.standpoint import when_words
 
 Json = dict[str, Any]
 _TEXTS = (

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
-from memoryforge_graph.life.kinship import path_named
 from memoryforge_graph.life.life import Life, cast_of
-from memoryforge_graph.life.occasions import LOSSES
+from memoryforge_graph.life.lookup.kinship import path_named
+from memoryforge_graph.life.lookup.occasions import LOSSES
 from memoryforge_graph.life.records import PASTIMES, Memory
-from memoryforge_graph.life.words import UNSPACED, fold, keywords, stems
+from memoryforge_graph.text.words import UNSPACED, fold, keywords, stems
 
 _MOST_KEYS, _SHORTEST_WORD, _UNUSUAL_LENGTH = 4, 5, 8
 _MEMORIES_A_PERSON = 2

@@ -11,16 +11,16 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from memoryforge_graph._version import VERSION
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.files import read_json
 from memoryforge_graph.formats import mpi
 from memoryforge_graph.formats.card import is_card
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.files import read_json
-from memoryforge_graph.life.imported import BarePeriod, Participant, Sketch
+from memoryforge_graph.life.imported_records import BarePeriod, Participant, Sketch
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import FORMAT_VERSION, Life
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Finding, Memory, Provenance, Turn
-from memoryforge_graph.life.words import encodable, split_name
+from memoryforge_graph.text.words import encodable, split_name
 
 _MOST_MEGABYTES = 50
 _DAY = re.compile(r"(?<![\d/.-])(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?![\d/-])")

@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.files import read_text
 from memoryforge_graph.formats.card import Card, Entry, as_card, is_card, read_card_file
-from memoryforge_graph.life.files import read_text
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.records import Lore
-from memoryforge_graph.life.words import encodable
+from memoryforge_graph.text.words import encodable
 
 MOST_CHARACTERS = 1_000_000
 _MOST_MEGABYTES = 4

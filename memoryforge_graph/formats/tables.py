@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.files import read_json, read_text
+from memoryforge_graph.files import read_json, read_text
 
 MOST_MEGABYTES = 1000
 _DELIMITERS = ",;\t|"

@@ -20,32 +20,32 @@ from pydantic_core import to_jsonable_python
 
 from memoryforge_graph.graphs.state import Branch, Json, Results
 from memoryforge_graph.life.inputs import Options
-from memoryforge_graph.life.lore import Lorebook
+from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.memory.index import Entry, MemoryIndex
 from memoryforge_graph.memory.vectors import Vectors
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.window_size import TooLongError
-from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.prompts.loader import Prompts
 
 T = TypeVar("T")
 Step = Callable[[Any, Any], T]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
-Unbuilt = StateGraph[Any, Any, Any, Any]
+GraphBuilder = StateGraph[Any, Any, Any, Any]
 # A graph inside a tool or a chain would otherwise inherit a limit of 25 steps.
 _MOST_STEPS = 5000
 
 
-def chain(graph: Unbuilt, *names: str) -> None:
+def chain(graph: GraphBuilder, *names: str) -> None:
     """Run these nodes one after another."""
     for first, second in pairwise(names):
         graph.add_edge(first, second)
 
 
 class Binding:
-    """Runs steps: parses the state into the record that each one names, and hands it a kit."""
+    """Runs steps: parses the state into each step's input record, and gives it a context."""
 
     def __init__(
         self,
@@ -66,9 +66,9 @@ class Binding:
             return MemoryIndex(entries, vectors_of_life(birth, language), birth, day)
 
         self._index = index
-        self.kit: Callable[..., Kit] = Kit
+        self.context: Callable[..., StepContext] = StepContext
 
-    def add(self, graph: Unbuilt, stage: str, *steps: Step[Update]) -> None:
+    def add(self, graph: GraphBuilder, stage: str, *steps: Step[Update]) -> None:
         """Add each step as a node of its own name.
 
         A dict under "announce" in a step's update goes to the custom stream, and not to the state.
@@ -77,7 +77,7 @@ class Binding:
             graph.add_node(step.__name__, self._node(step, stage), input_schema=graph.state_schema)
 
     def repeat(
-        self, graph: Unbuilt, stage: str, source: str, step: Step[Update], until: Step[bool]
+        self, graph: GraphBuilder, stage: str, source: str, step: Step[Update], until: Step[bool]
     ) -> str:
         """After `source`, run `step` as often as it takes. The result is the node that follows."""
         name, after = step.__name__, f"after_{step.__name__}"
@@ -119,7 +119,7 @@ class Binding:
 
     def spread(
         self,
-        graph: Unbuilt,
+        graph: GraphBuilder,
         source: str,
         tasks: Step[Iterable[BaseModel]],
         name: str,
@@ -132,7 +132,7 @@ class Binding:
         graph.add_conditional_edges(source, *self.fan_out(tasks, name, then, own))
         graph.add_edge(name, then)
 
-    def compiled(self, graph: Unbuilt, checkpointer: Checkpointer) -> Graph:
+    def compiled(self, graph: GraphBuilder, checkpointer: Checkpointer) -> Graph:
         """A whole graph, with enough threads and steps."""
         threads = self.service.max_concurrency or self.service.backend.concurrency
         limits: RunnableConfig = {"recursion_limit": _MOST_STEPS, "max_concurrency": threads}
@@ -142,10 +142,10 @@ class Binding:
         def node(state: Any) -> Json:
             announce = get_stream_writer()
             announce({"stage": stage, "step": step.__name__})
-            update, kit = self._run(step, state, stage)
-            if kit.model.usage.calls:
+            update, context = self._run(step, state, stage)
+            if context.model.usage.calls:
                 update["spent"] = [
-                    {"id": uuid.uuid4().hex, "stage": stage, "usage": kit.model.usage}
+                    {"id": uuid.uuid4().hex, "stage": stage, "usage": context.model.usage}
                 ]
             data: Json = to_jsonable_python(update)
             if news := data.pop("announce", None):
@@ -157,7 +157,7 @@ class Binding:
 
         return node
 
-    def _run(self, step: Step[T], state: Json, stage: str = "") -> tuple[T, Kit]:
+    def _run(self, step: Step[T], state: Json, stage: str = "") -> tuple[T, StepContext]:
         """If a prompt is too long, the step begins again in a smaller window."""
         view = _view(step)
         data = state | state.get("task", {})
@@ -165,7 +165,7 @@ class Binding:
         model = Model(self.service, state["seed"], stage)
         while True:
             window = self.service.window
-            kit = self.kit(
+            context = self.context(
                 model=model,
                 model_name=self.service.backend.name,
                 options=self.options,
@@ -175,7 +175,7 @@ class Binding:
                 index=self._index,
             )
             try:
-                return step(view.model_validate(wanted), kit), kit
+                return step(view.model_validate(wanted), context), context
             except TooLongError as refusal:
                 self.service.shrink_window(refusal, window)
 

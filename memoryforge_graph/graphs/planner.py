@@ -10,15 +10,15 @@ The first judge can send the plan back to the reading, and the second to the mil
 
 from collections.abc import Hashable
 
-from memoryforge_graph.graphs.binding import Binding, Unbuilt, chain
+from memoryforge_graph.graphs.binding import Binding, GraphBuilder, chain
 from memoryforge_graph.nodes.context import (
     birth,
     canon,
     path,
     people,
     profile,
-    reading,
     rules,
+    statements,
     world,
 )
 from memoryforge_graph.nodes.organizer import judge, milestones, periods, threads
@@ -26,10 +26,12 @@ from memoryforge_graph.nodes.organizer import judge, milestones, periods, thread
 _Ends = dict[Hashable, str]
 
 
-def add_outline(graph: Unbuilt, bind: Binding, source: str) -> str:
+def add_outline(graph: GraphBuilder, bind: Binding, source: str) -> str:
     """From the brief to people and spans that the judge accepts. The result is the last node."""
     stage = "context"
-    last = bind.repeat(graph, stage, source, reading.read_statements, reading.all_statements_read)
+    last = bind.repeat(
+        graph, stage, source, statements.read_statements, statements.all_statements_read
+    )
     last = bind.repeat(graph, stage, last, canon.read_people, canon.all_people_read)
     rereads = "read_people"
     last = bind.repeat(graph, stage, last, canon.read_places, canon.all_places_read)
@@ -52,7 +54,7 @@ def add_outline(graph: Unbuilt, bind: Binding, source: str) -> str:
     return "accept_plan"
 
 
-def add_story(graph: Unbuilt, bind: Binding, source: str) -> str:
+def add_story(graph: GraphBuilder, bind: Binding, source: str) -> str:
     """From people and spans to threads, milestones and periods. The result is the last node."""
     stage = "organizer"
     bind.add(graph, stage, threads.plan_threads, milestones.place_milestones, periods.plan_period)

@@ -11,7 +11,7 @@ from langchain_core.embeddings import Embeddings
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.binding import Binding
 from memoryforge_graph.life.inputs import Options, refuse_unknown
-from memoryforge_graph.life.lore import Lorebook
+from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.records import Lore
 from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.ledger import Ledger
@@ -35,7 +35,7 @@ class Settings(TypedDict, total=False):
     embeddings: Embeddings | None
 
 
-def refuse_wrong(settings: object, known: type) -> None:
+def validate_settings(settings: object, known: type) -> None:
     """Raise for a keyword that the TypedDict `known` lacks, or a limit that is too low."""
     assert isinstance(settings, dict)
     refuse_unknown(settings, known)
@@ -55,7 +55,7 @@ def refuse_wrong(settings: object, known: type) -> None:
         )
 
 
-def bound(
+def binding_for(
     settings: Settings,
     options: Options,
     lore: Sequence[Lore] = (),

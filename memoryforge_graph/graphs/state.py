@@ -28,13 +28,13 @@ Records = Annotated[list[Json], by_id]
 class Input(TypedDict):
     """A brief's text or fields. `seed` and `today` are drawn and looked up when left out.
 
-    `pins` is private: what another life settles about this one.
+    `shared_facts` is private: what another life settles about this one.
     """
 
     brief: Any
     seed: NotRequired[int]
     today: NotRequired[str]
-    pins: NotRequired[Json]
+    shared_facts: NotRequired[Json]
 
 
 class Output(TypedDict):
@@ -82,7 +82,7 @@ class Synthesis(Results, total=False):
     today: str
     as_of: str
     language: str
-    pins: Json
+    shared_facts: Json
     reading: Json
     facts: Records
     profile: Json

@@ -15,7 +15,7 @@ from langgraph.types import Checkpointer
 from memoryforge_graph.graphs.binding import Binding, Graph, chain
 from memoryforge_graph.graphs.episode import episode
 from memoryforge_graph.graphs.planner import add_outline, add_story
-from memoryforge_graph.graphs.settings import Settings, bound, refuse_wrong
+from memoryforge_graph.graphs.settings import Settings, binding_for, validate_settings
 from memoryforge_graph.graphs.state import Input, Json, Output, Synthesis, cleared
 from memoryforge_graph.life.inputs import Options, as_brief
 from memoryforge_graph.nodes import audit, finish
@@ -24,8 +24,8 @@ from memoryforge_graph.nodes.organizer import milestones
 from memoryforge_graph.nodes.organizer.review import review_plan
 from memoryforge_graph.nodes.simulator.episode import each_episode
 from memoryforge_graph.nodes.simulator.outline import all_outlined, outline_period
-from memoryforge_graph.nodes.simulator.prose import each_writing_task
-from memoryforge_graph.nodes.simulator.telling import plan_telling
+from memoryforge_graph.nodes.simulator.subjects_and_voice import plan_telling
+from memoryforge_graph.nodes.simulator.writing_tasks import each_writing_task
 from memoryforge_graph.nodes.writer.writing import write_memories
 
 
@@ -43,8 +43,8 @@ def build_graph(
     `forge`'s model, base_url, max_concurrency, requests_per_minute, timeout, cache, prompts and
     embeddings.
     """
-    refuse_wrong(settings, Settings)
-    return synthesis(bound(settings, options or Options()), checkpointer, review)
+    validate_settings(settings, Settings)
+    return synthesis(binding_for(settings, options or Options()), checkpointer, review)
 
 
 def synthesis(bind: Binding, checkpointer: Checkpointer, review: bool) -> Graph:

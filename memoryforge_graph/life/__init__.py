@@ -1,1 +1,1 @@
-"""Records, dates, plans and checks: everything that needs no model."""
+"""A life's records, its file and its checks. Nothing here needs a model."""

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from memoryforge_graph.life import prose
-from memoryforge_graph.life.calendar import FIRST_MEMORY_AGE, YEAR, age_on
-from memoryforge_graph.life.clues import read_clues
-from memoryforge_graph.life.holdings import citations, every_memory
+from memoryforge_graph.dates.brief_clues import read_clues
+from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, YEAR, age_on
 from memoryforge_graph.life.life import Life, cast_of, name_of
-from memoryforge_graph.life.moment import strangers
-from memoryforge_graph.life.partition import gaps
+from memoryforge_graph.life.lookup.moment import strangers
+from memoryforge_graph.life.lookup.periods import gaps
+from memoryforge_graph.life.memory_edits import citations, every_memory
 from memoryforge_graph.life.records import (
     NARRATOR,
     PROTAGONIST,
@@ -19,6 +18,7 @@ from memoryforge_graph.life.records import (
     Milestone,
     Period,
 )
+from memoryforge_graph.text import prose_checks
 
 Faults = Iterator[tuple[str, str]]
 _PARENT_AGES = {"mother": range(13, 56), "father": range(13, 86)}
@@ -182,14 +182,14 @@ def _knows_future(life: Life) -> Faults:
         unmet = strangers(cast_of(life), name_of(life), memory.end)
         text = " ".join([memory.text, *(turn.text for turn in memory.turns)])
         is_recent = life.brief_date - memory.end < YEAR  # Then a later year can only be a plan.
-        later = None if is_recent else prose.later_year(text, memory.end.year)
-        for slip in (later, prose.stranger(text, unmet)):
+        later = None if is_recent else prose_checks.later_year(text, memory.end.year)
+        for slip in (later, prose_checks.stranger(text, unmet)):
             if slip:
                 yield memory.id, slip
 
 
 def _repeats(life: Life) -> Faults:
-    for later, earlier in prose.repeats([memory.text for memory in life.memories]):
+    for later, earlier in prose_checks.repeats([memory.text for memory in life.memories]):
         yield life.memories[later].id, f"says nearly the same as {life.memories[earlier].id}"
 
 

@@ -18,8 +18,8 @@ from memoryforge_graph.life.brief_records import (
     as_partial_date,
     days_of,
 )
-from memoryforge_graph.life.guards import is_sexual
 from memoryforge_graph.life.records import Education, Gender, Marital, Record, rare
+from memoryforge_graph.text.sexual_content import is_sexual
 
 MAX_BRIEF_LENGTH = 20_000
 MAX_RECORDS = 100

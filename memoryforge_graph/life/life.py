@@ -15,12 +15,12 @@ from pydantic import (
     model_validator,
 )
 
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.files import read_json, write_text
-from memoryforge_graph.life.imported import BarePeriod, Participant, Sketch
+from memoryforge_graph.files import read_json, write_text
+from memoryforge_graph.life.imported_records import BarePeriod, Participant, Sketch
 from memoryforge_graph.life.inputs import explain
-from memoryforge_graph.life.living import Living, Superseded
+from memoryforge_graph.life.lived_records import Living, Superseded
 from memoryforge_graph.life.migration import migrated
 from memoryforge_graph.life.records import (
     PROTAGONIST,

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from memoryforge_graph.life.lookup.skeleton import spans_of
 from memoryforge_graph.life.records import World
-from memoryforge_graph.life.skeleton import spans_of
 
 # Format 1 told close family by how their ids begin.
 _ROLES = {

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.checks import check, shared_ids
-from memoryforge_graph.life.holdings import every_memory
 from memoryforge_graph.life.life import Life, name_of
-from memoryforge_graph.life.standpoint import first_day_of
+from memoryforge_graph.life.lookup.as_of import first_day_of
+from memoryforge_graph.life.memory_edits import every_memory
 
 LifeSource = Life | str | os.PathLike[str]
 
@@ -24,7 +24,7 @@ def open_life(source: LifeSource) -> Life:
     return life
 
 
-def open_sound_life(source: LifeSource) -> Life:
+def open_valid_life(source: LifeSource) -> Life:
     """A life to build on, in which `check` finds no error."""
     life = open_life(source)
     for error in (finding for finding in check(life) if finding.severity == "error"):

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.errors import ModelError
-from memoryforge_graph.life.words import is_english
-from memoryforge_graph.models.cache import cache_folder
+from memoryforge_graph.models.cache_folder import cache_folder
 from memoryforge_graph.models.failures import redact
+from memoryforge_graph.text.words import is_english
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding

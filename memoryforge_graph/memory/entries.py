@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from memoryforge_graph.life.life import Life, cast_of
+from memoryforge_graph.life.lookup.skeleton import stretch_on
 from memoryforge_graph.life.records import Memory, Person
-from memoryforge_graph.life.skeleton import stretch_on
 from memoryforge_graph.memory.index import Entry
 
 # Milestones whose type is a word that people ask by.

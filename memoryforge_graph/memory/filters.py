@@ -7,14 +7,14 @@ from typing import TypedDict
 
 import numpy as np
 
+from memoryforge_graph.dates.calendar import DAY, add_years
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.calendar import DAY, add_years
 from memoryforge_graph.life.life import Life, cast_of
+from memoryforge_graph.life.lookup.as_of import When, birth_of, day_range, known_on
 from memoryforge_graph.life.records import Person
-from memoryforge_graph.life.standpoint import When, birth_of, day_range, known_on
-from memoryforge_graph.life.words import bare, fold, names
 from memoryforge_graph.memory.index import Mask
 from memoryforge_graph.memory.question import relations_meant
+from memoryforge_graph.text.words import bare, fold, names
 
 _OLDEST = 150
 _KINDS = ("period", "habit", "event", "episode", "note", "insight", "observation")
@@ -31,7 +31,7 @@ class Filters(TypedDict, total=False):
     max_age: int | None
 
 
-class Sieve:
+class MemoryFilter:
     """Turns filters into a mask over a life's memories. What is later than `today` never passes."""
 
     def __init__(self, life: Life, today: date) -> None:

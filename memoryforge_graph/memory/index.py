@@ -12,13 +12,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from memoryforge_graph.life.prose import near_duplicates
 from memoryforge_graph.life.records import Record
-from memoryforge_graph.life.words import encodable
 from memoryforge_graph.memory.keywords import Keywords, Rows, Scores
 from memoryforge_graph.memory.question import Question, read_question
-from memoryforge_graph.memory.shelf import Place, Shelf
+from memoryforge_graph.memory.vector_index import IndexLocation, VectorIndex
 from memoryforge_graph.memory.vectors import Vector, Vectors
+from memoryforge_graph.text.prose_checks import near_duplicates
+from memoryforge_graph.text.words import encodable
 
 Mask = NDArray[np.bool_]
 _LONGEST_QUERY = 2000
@@ -103,7 +103,7 @@ class MemoryIndex:
         today: date,
         *,
         names: Sequence[str] = (),
-        place: Place | None = None,
+        place: IndexLocation | None = None,
     ) -> None:
         self._entries, self._vectors, self._birth, self._today = entries, vectors, birth, today
         rows = {
@@ -111,7 +111,7 @@ class MemoryIndex:
             for position, entry in enumerate(entries)
             for passage, line in passages(entry)
         }
-        self._shelf = Shelf(list(rows), vectors, place or Place())
+        self._shelf = VectorIndex(list(rows), vectors, place or IndexLocation())
         self._keywords = Keywords([text for _, text in rows], names)
         self._lines = [line for _, line in rows.values()]
         self._owner = np.array([position for position, _ in rows.values()], np.intp)

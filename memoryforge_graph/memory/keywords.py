@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from memoryforge_graph.life.words import UNSPACED, bare, fold, stems
+from memoryforge_graph.text.words import UNSPACED, bare, fold, stems
 
 Scores = NDArray[np.float64]
 Rows = NDArray[np.intp]

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from memoryforge_graph.life.calendar import YEAR
-from memoryforge_graph.life.words import fold, stems
+from memoryforge_graph.dates.calendar import YEAR
 from memoryforge_graph.memory.times import Span, time_named
+from memoryforge_graph.text.words import fold, stems
 
 # The words of asking, which say nothing of what is asked about.
 _ASKING = re.compile(

@@ -7,22 +7,22 @@ from typing import Any, TypedDict, Unpack
 
 from langchain_core.embeddings import Embeddings
 
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.holdings import recallable
 from memoryforge_graph.life.inputs import refuse_unknown
 from memoryforge_graph.life.life import cast_of
+from memoryforge_graph.life.lookup.as_of import When, known_on, today_of, when_words
+from memoryforge_graph.life.memory_edits import recallable
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Memory
-from memoryforge_graph.life.standpoint import When, known_on, today_of, when_words
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.memory.clients import Qdrant
 from memoryforge_graph.memory.entries import company_of, entries_of
-from memoryforge_graph.memory.filters import Filters, Sieve
+from memoryforge_graph.memory.filters import Filters, MemoryFilter
 from memoryforge_graph.memory.index import Hit, MemoryIndex
 from memoryforge_graph.memory.keywords import Scores
 from memoryforge_graph.memory.question import Question
-from memoryforge_graph.memory.shelf import COLLECTION, Place
+from memoryforge_graph.memory.vector_index import COLLECTION, IndexLocation
 from memoryforge_graph.memory.vectors import Vectors
 
 
@@ -68,7 +68,7 @@ class Recall:
         self.today = today_of(life, settings.get("until"))
         self.age = self._age_on(self.today)
         self._people = {person.id: person for person in cast_of(life)}
-        self._sieve = Sieve(life, self.today)
+        self._sieve = MemoryFilter(life, self.today)
         names = [person.given_name for person in self._people.values()]
         own = filter(None, [life.profile.name, *{life.profile.given_name}.difference(names)])
         self._own_name = re.compile(rf"\b(?:{'|'.join(map(re.escape, own))})\b")
@@ -82,7 +82,7 @@ class Recall:
             life.profile.birth_date,
             self.today,
             names=names,
-            place=Place(life.id, qdrant, settings.get("collection", COLLECTION)),
+            place=IndexLocation(life.id, qdrant, settings.get("collection", COLLECTION)),
         )
 
     def search(self, query: str, k: int = 5, **filters: Unpack[Filters]) -> list[Recalled]:

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from memoryforge_graph.life.calendar import DAY, add_years
+from memoryforge_graph.dates.calendar import DAY, add_years
 
 Span = tuple[date, date]
 _OLDEST = 130

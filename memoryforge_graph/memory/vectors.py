@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.memory.embedding import embedder_id
-from memoryforge_graph.models.cache import cache_folder
+from memoryforge_graph.models.cache_folder import cache_folder
 
 Vector = NDArray[np.float32]
 _Embed = Callable[[list[str]], list[list[float]]]

@@ -12,10 +12,10 @@ from openai import LengthFinishReasonError
 from pydantic import SecretStr
 
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.life.words import rough_tokens
 from memoryforge_graph.models.failures import rejects_schema
-from memoryforge_graph.models.gate import USUAL_CONCURRENCY
-from memoryforge_graph.models.shapes import Shape
+from memoryforge_graph.models.rate_limiter import USUAL_CONCURRENCY
+from memoryforge_graph.models.schemas import Schema
+from memoryforge_graph.text.words import rough_tokens
 
 TIMEOUT = 180
 _CHAT_TEMPLATE_TOKENS = 64
@@ -33,7 +33,7 @@ class Request:
     step: str
     system: str
     user: str
-    shape: Shape
+    shape: Schema
     token_limit: int
     creative: bool
     seed: int
@@ -62,13 +62,13 @@ class Request:
         return {"run_name": self.step, "tags": ["nostream"], "metadata": metadata}
 
     @property
-    def schema(self) -> Shape | None:
+    def schema(self) -> Schema | None:
         """The JSON schema of the reply, or None if it is prose."""
         return self.shape if self.shape["type"] == "object" else None
 
 
 @dataclass(frozen=True)
-class Reply:
+class Completion:
     """What came back, not yet validated."""
 
     text: str
@@ -93,7 +93,7 @@ class Backend:
         allowed = (self.chat.profile or {}).get("max_output_tokens")
         return min(filter(None, (wanted, request.token_ceiling, allowed)))
 
-    def send(self, request: Request) -> Reply:
+    def send(self, request: Request) -> Completion:
         """Make the call. Provider errors pass through."""
         try:
             message = self._invoke(request)
@@ -101,7 +101,7 @@ class Backend:
             used = error.completion.usage
             prompt, generated = (used.prompt_tokens, used.completion_tokens) if used else (0, 0)
             usage = Usage(calls=1, prompt_tokens=prompt, generated_tokens=generated)
-            return Reply(error.completion.choices[0].message.content or "", True, usage)
+            return Completion(error.completion.choices[0].message.content or "", True, usage)
         return _reply(message, request)
 
     def _invoke(self, request: Request) -> AIMessage:
@@ -121,7 +121,7 @@ class Backend:
         return chat.invoke(messages(request, wish if request.schema else ""), request.config)
 
     @staticmethod
-    def _with_schema(chat: BaseChatModel, request: Request, schema: Shape) -> AIMessage | None:
+    def _with_schema(chat: BaseChatModel, request: Request, schema: Schema) -> AIMessage | None:
         """None if the model's class or its server cannot take a schema."""
         try:
             structured = chat.with_structured_output(
@@ -152,7 +152,7 @@ def messages(request: Request, postscript: str = "") -> list[BaseMessage]:
     return [*system, HumanMessage(request.user + postscript)]
 
 
-def _reply(message: AIMessage, request: Request) -> Reply:
+def _reply(message: AIMessage, request: Request) -> Completion:
     endings = (f"{why}_reason" for why in ("finish", "stop", "done"))
     reasons = {str(message.response_metadata.get(ending)).lower() for ending in endings}
     if reasons & {"content_filter", "refusal"}:
@@ -160,7 +160,7 @@ def _reply(message: AIMessage, request: Request) -> Reply:
     text = json.dumps(message.tool_calls[0]["args"]) if message.tool_calls else str(message.text)
     text = text or str(message.additional_kwargs.get("refusal") or "")
     used: dict[str, Any] = dict(message.usage_metadata or {})
-    return Reply(
+    return Completion(
         text=text,
         cut_off=bool(reasons & _CUT_OFF),
         # Where a server reports no tokens, a token budget would otherwise never be spent.

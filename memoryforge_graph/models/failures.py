@@ -83,7 +83,7 @@ def rejects_tools(error: BaseException) -> bool:
     return isinstance(error, NotImplementedError) or bool(_status(error) and refused)
 
 
-def is_passing(error: BaseException) -> bool:
+def is_transient(error: BaseException) -> bool:
     """Whether the same request may succeed later."""
     if _out_of_quota(error):
         return False

@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 
 from memoryforge_graph.errors import BudgetError, MemoryForgeError
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.models.backend import Reply
+from memoryforge_graph.models.backend import Completion
 
 
 class Line(NamedTuple):
@@ -62,12 +62,12 @@ class Ledger:
         self._journal, self._budget, self._lock = journal, budget, RLock()
         self._usage: dict[str, Usage] = {}
         self._seconds: dict[str, float] = {}
-        self._earlier: defaultdict[str, list[Reply]] = defaultdict(list)
+        self._earlier: defaultdict[str, list[Completion]] = defaultdict(list)
         self._in_flight, self._clock = 0, time.monotonic()
         self._halted_by: MemoryForgeError | None = None
         for line in journal.lines():
             usage = Usage.model_validate_json(line.usage)
-            self._earlier[line.key].append(Reply(line.text, bool(line.cut_off), usage))
+            self._earlier[line.key].append(Completion(line.text, bool(line.cut_off), usage))
             self._count(line.stage, usage, line.seconds)
 
     def start_clock(self) -> None:
@@ -79,15 +79,15 @@ class Ledger:
         with self._lock:
             return dict(self._usage), dict(self._seconds)
 
-    def replay(self, key: str) -> Reply | None:
+    def replay(self, key: str) -> Completion | None:
         """A reply that this request got before the run last stopped."""
         with self._lock:
             return self._earlier[key].pop(0) if self._earlier.get(key) else None
 
     @contextmanager
-    def spending(self, key: str, stage: str) -> Iterator[list[Reply]]:
+    def spending(self, key: str, stage: str) -> Iterator[list[Completion]]:
         """Hold a place in the budget for one call. The caller adds its reply to the list."""
-        replies: list[Reply] = []
+        replies: list[Completion] = []
         with self._lock:
             self._keep_to_budget()
             self.heed()
@@ -111,7 +111,7 @@ class Ledger:
         if self._halted_by:
             raise copy.copy(self._halted_by)
 
-    def _record(self, key: str, stage: str, reply: Reply) -> None:
+    def _record(self, key: str, stage: str, reply: Completion) -> None:
         """A stage is charged with the time since the reply before."""
         text = reply.text.encode(errors="replace").decode()
         seconds, self._clock = time.monotonic() - self._clock, time.monotonic()

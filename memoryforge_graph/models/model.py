@@ -9,10 +9,10 @@ from typing import Any, Protocol
 
 from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.models.backend import Reply, Request
-from memoryforge_graph.models.replies import fault_in, object_in, prose_in
+from memoryforge_graph.models.backend import Completion, Request
+from memoryforge_graph.models.parsing import fault_in, object_in, prose_in
+from memoryforge_graph.models.schemas import WORD_RANGE, Schema, record, sentence_range, sentences
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import WORD_RANGE, Shape, record, sentence_range, sentences
 from memoryforge_graph.models.window import Window
 
 # A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
@@ -72,7 +72,7 @@ class Model:
     def ask(
         self,
         prompt: Prompt,
-        fields: Mapping[str, Shape],
+        fields: Mapping[str, Schema],
         checks: Mapping[str, Sequence[Check]] | None = None,
         *,
         creative: bool = True,
@@ -91,7 +91,7 @@ class Model:
     def _validated(
         self,
         prompt: Prompt,
-        fields: Mapping[str, Shape],
+        fields: Mapping[str, Schema],
         checks: Mapping[str, Sequence[Check]],
         creative: bool,
     ) -> dict[str, Any]:
@@ -139,7 +139,7 @@ class Model:
         self,
         prompt: Prompt,
         note: str,
-        wanted: Mapping[str, Shape],
+        wanted: Mapping[str, Schema],
         room: int,
         seed: int,
         creative: bool,
@@ -157,13 +157,13 @@ class Model:
         )
 
 
-def _values_in(reply: Reply, wanted: Mapping[str, Shape]) -> dict[str, Any]:
+def _values_in(reply: Completion, wanted: Mapping[str, Schema]) -> dict[str, Any]:
     if reply.cut_off:
         return {}
     return {_PROSE: prose_in(reply.text)} if _PROSE in wanted else object_in(reply.text, wanted)
 
 
-def _copied(value: Any, shape: Shape, prompt: Prompt) -> str | None:
+def _copied(value: Any, shape: Schema, prompt: Prompt) -> str | None:
     """A small model may hand back the example, a name that ends one, or the repair note."""
     parts = value.values() if isinstance(value, dict) else [value]
     examples = re.findall(r'": ?"([^"]+)"', prompt.system)
@@ -177,7 +177,7 @@ def _copied(value: Any, shape: Shape, prompt: Prompt) -> str | None:
     return "copies the example" if copied else None
 
 
-def _size(shape: Shape) -> int:
+def _size(shape: Schema) -> int:
     """The most values that a reply of this shape can hold. Two sentences count as one."""
     if count := sentence_range(shape):
         return (count[1] + 1) // 2
@@ -196,7 +196,7 @@ def _repair_note(
     faults: Mapping[str, str],
     values: Mapping[str, Any],
     attempt: int,
-    unheeded: Mapping[str, Shape] | None,
+    unheeded: Mapping[str, Schema] | None,
 ) -> str:
     """What to add to the prompt. The faulty text is left out, since a small model would copy it."""
     lines = [f"\n\nTry {attempt} was turned down."]

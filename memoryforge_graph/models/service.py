@@ -12,9 +12,9 @@ from threading import Event, Lock, Thread
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models import failures
 from memoryforge_graph.models.answers import AnswerCache
-from memoryforge_graph.models.backend import Backend, Reply, Request
-from memoryforge_graph.models.gate import GATE, Gate
+from memoryforge_graph.models.backend import Backend, Completion, Request
 from memoryforge_graph.models.ledger import Ledger
+from memoryforge_graph.models.rate_limiter import RATE_LIMITER, RateLimiter
 from memoryforge_graph.models.window import SMALLEST, Window
 from memoryforge_graph.models.window_size import TooLongError, profile_window, window_after
 
@@ -43,7 +43,7 @@ class Service:
     cache: AnswerCache | None = None
     ledger: Ledger | None = None
     stop: Event = field(default_factory=Event)
-    gate: Gate = GATE
+    gate: RateLimiter = RATE_LIMITER
     known_window: Window | None = None
     _reached: bool = False
     _resizing: Lock = field(default_factory=Lock)
@@ -53,7 +53,7 @@ class Service:
         """The known window, or else that of the model's profile, or else a small one."""
         return self.known_window or profile_window(self.backend.chat) or Window()
 
-    def send(self, request: Request, stage: str) -> Reply:
+    def send(self, request: Request, stage: str) -> Completion:
         """The reply to `request`, or `ModelError` once retries cannot help.
 
         A `TooLongError` halts no run, so that the caller can `shrink_window` and ask again.
@@ -74,7 +74,7 @@ class Service:
                 advice = "Give its size with --window, or use a model with a larger one."
                 raise TooLongError(f"{cause} {advice}", sent.prompt_tokens, asked, limit)
             most = _RETRIES if self._reached else _RETRIES_IF_NEVER_REACHED
-            if attempt >= most or not failures.is_passing(outcome):
+            if attempt >= most or not failures.is_transient(outcome):
                 raise self.give_up(failures.kind_of(outcome)(cause))
             delay = failures.wait_after(outcome, attempt)
             _LOG.warning("%s Trying again in %.0f s.", cause, delay)
@@ -135,21 +135,21 @@ class Service:
             self.known_window = window
             return True
 
-    def _try(self, request: Request, stage: str) -> Reply | BaseException:
+    def _try(self, request: Request, stage: str) -> Completion | BaseException:
         with (
             self.gate.admitted(self.max_concurrency, self.requests_per_minute, self._heed),
             self.ledger.spending(self._key(request), stage)
             if self.ledger
-            else nullcontext(list[Reply]()) as paid,
+            else nullcontext(list[Completion]()) as paid,
         ):
             outcome = self._call(request)
-            if isinstance(outcome, Reply):
+            if isinstance(outcome, Completion):
                 paid.append(outcome)
             return outcome
 
-    def _call(self, request: Request) -> Reply | BaseException:
+    def _call(self, request: Request) -> Completion | BaseException:
         """Call from a daemon thread, so that neither a stop nor a deadline waits for the reply."""
-        call: Future[Reply] = Future()
+        call: Future[Completion] = Future()
 
         def run() -> None:
             try:
@@ -166,7 +166,7 @@ class Service:
                 return TimeoutError(f"no reply within {timeout:g} s; --timeout allows longer")
         return call.exception() or self._without_keys(call.result())
 
-    def _without_keys(self, reply: Reply) -> Reply:
+    def _without_keys(self, reply: Completion) -> Completion:
         """A proxy may send its complaint about a key as if it were the model's reply."""
         return replace(reply, text=failures.without(reply.text, self.backend.secrets))
 

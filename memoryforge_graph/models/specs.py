@@ -11,7 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.models.backend import TIMEOUT, Backend
 from memoryforge_graph.models.failures import redact
-from memoryforge_graph.models.gate import USUAL_CONCURRENCY
+from memoryforge_graph.models.rate_limiter import USUAL_CONCURRENCY
 from memoryforge_graph.models.window import SMALL, Window
 from memoryforge_graph.models.window_size import profile_window
 

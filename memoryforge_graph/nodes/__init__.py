@@ -1,1 +1,1 @@
-"""The steps of the graphs: plain functions from records to records."""
+"""The steps of the synthesis graph: plain functions from records to records."""

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.details import bearing_on
-from memoryforge_graph.life.prose import reflects
+from memoryforge_graph.life.lookup.as_of import span_words
+from memoryforge_graph.life.lookup.details import relevant_details
 from memoryforge_graph.life.records import Detail, Memory, Record
-from memoryforge_graph.life.standpoint import span_words
-from memoryforge_graph.life.words import rough_tokens, stems
 from memoryforge_graph.nodes.claims import Claim, find_conflicts
-from memoryforge_graph.nodes.correction.mentions import mentioned
-from memoryforge_graph.nodes.finish import Doubt, Written, life_of
-from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.nodes.finish import FinishInput, ProseWarning, life_of
+from memoryforge_graph.nodes.mentions import mentioned
+from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.nodes.writer.assignment import assignment_of, overview_of, slot_of
 from memoryforge_graph.nodes.writer.writing import WritingTask, tasks_for
-from memoryforge_graph.planning.statements import STRUCTURAL
+from memoryforge_graph.planning.canon.statements import STRUCTURAL
+from memoryforge_graph.text.prose_checks import reflects
+from memoryforge_graph.text.words import rough_tokens, stems
 
 # The claims of one call take this share of its prompt. What is known takes the rest.
 _CLAIMS_SHARE, _TOKENS_A_VERDICT = 0.15, 100
@@ -28,43 +28,45 @@ class AuditTask(Record):
     known: tuple[str, ...]
 
 
-def each_audit(state: Written, kit: Kit) -> Iterator[AuditTask]:
+def each_audit(state: FinishInput, context: StepContext) -> Iterator[AuditTask]:
     """All the memories. A small model reads only those on which something known has a bearing."""
-    return _audits(state.memories, state, kit)
+    return _audits(state.memories, state, context)
 
 
-def each_second_audit(state: Written, kit: Kit) -> Iterator[AuditTask]:
+def each_second_audit(state: FinishInput, context: StepContext) -> Iterator[AuditTask]:
     """The memories that failed, as they are told now."""
     failed = {doubt.id for doubt in state.doubts if doubt.contradicts}
-    return _audits([memory for memory in state.memories if memory.id in failed], state, kit)
+    return _audits([memory for memory in state.memories if memory.id in failed], state, context)
 
 
-def audit_memories(task: AuditTask, kit: Kit) -> Update:
+def audit_memories(task: AuditTask, context: StepContext) -> Update:
     """A verdict on each claim."""
-    found = find_conflicts(task.claims, task.known, kit.model, kit.prompts)
+    found = find_conflicts(task.claims, task.known, context.model, context.prompts)
     reasons = {c.id: " ".join(f.reason for f in found if f.claim_id == c.id) for c in task.claims}
     return {
-        "doubts": [Doubt(id=id, contradicts=bool(why), reason=why) for id, why in reasons.items()]
+        "doubts": [
+            ProseWarning(id=id, contradicts=bool(why), reason=why) for id, why in reasons.items()
+        ]
     }
 
 
-def each_rewrite(state: Written, kit: Kit) -> Iterator[WritingTask]:
+def each_rewrite(state: FinishInput, context: StepContext) -> Iterator[WritingTask]:
     """The memories that the audit or the checks find at fault, each with the reasons."""
     faults = [(doubt.id, doubt.reason) for doubt in state.doubts if doubt.contradicts]
-    faults += [(f.record, f"It {f.message}.") for f in check(life_of(state, kit))]
+    faults += [(f.record, f"It {f.message}.") for f in check(life_of(state, context))]
     slots, overview = {slot.id: slot for slot in state.slots}, overview_of(state)
     assignments = []
     for memory in state.memories:
         if reasons := tuple(reason for id, reason in faults if id == memory.id):
             # A large model lists the details afresh, since one of them may be the fault.
-            details = slots[memory.id].details if kit.window.is_small else ()
+            details = slots[memory.id].details if context.window.is_small else ()
             slot = slot_of(memory).model_copy(
-                update={"seed": slots[memory.id].seed, "details": details}
+                update={"premise": slots[memory.id].premise, "details": details}
             )
             told = claim_of(memory.model_copy(update={"turns": ()}), overview.details, True).text
             again = {"turned_down": told, "faults": reasons, "played": memory.turns}
             assignments.append(assignment_of(slot, overview).model_copy(update=again))
-    return tasks_for(assignments, overview, kit)
+    return tasks_for(assignments, overview, context)
 
 
 def claim_of(memory: Memory, details: Sequence[Detail], in_full: bool) -> Claim:
@@ -80,12 +82,12 @@ def claim_of(memory: Memory, details: Sequence[Detail], in_full: bool) -> Claim:
     return Claim(id=memory.id, when=when, text=" ".join(parts))
 
 
-def in_batches(claims: Sequence[Claim], kit: Kit) -> Iterator[tuple[Claim, ...]]:
+def in_batches(claims: Sequence[Claim], context: StepContext) -> Iterator[tuple[Claim, ...]]:
     """As many claims as one call reads, or one at a time in a small window."""
-    room = 0 if kit.window.is_small else kit.window.prompt_tokens * _CLAIMS_SHARE
+    room = 0 if context.window.is_small else context.window.prompt_tokens * _CLAIMS_SHARE
     batch: list[Claim] = []
     for claim in claims:
-        is_full = len(batch) == kit.window.items_a_call(_TOKENS_A_VERDICT)
+        is_full = len(batch) == context.window.items_a_call(_TOKENS_A_VERDICT)
         if is_full or (batch and sum(rough_tokens(one.text) for one in (*batch, claim)) > room):
             yield tuple(batch)
             batch = []
@@ -94,23 +96,25 @@ def in_batches(claims: Sequence[Claim], kit: Kit) -> Iterator[tuple[Claim, ...]]
         yield tuple(batch)
 
 
-def _audits(memories: Sequence[Memory], state: Written, kit: Kit) -> Iterator[AuditTask]:
-    details, in_full = state.all_details(), not kit.window.is_small
+def _audits(
+    memories: Sequence[Memory], state: FinishInput, context: StepContext
+) -> Iterator[AuditTask]:
+    details, in_full = state.all_details(), not context.window.is_small
     claims = {memory.id: claim_of(memory, details, in_full) for memory in state.memories}
     is_first_reading = not state.doubts
     if not in_full:
         for memory in memories:
-            known = _bearing_on(memory, state, details, kit)
+            known = _bearing_on(memory, state, details, context)
             if known or not is_first_reading:
                 yield AuditTask(claims=(claims[memory.id],), known=(known,) if known else ())
         return
-    plan = kit.prompts.render("_known", draft=state.draft()).user.splitlines()
-    plan += kit.lore.core
+    plan = context.prompts.render("_known", draft=state.draft()).user.splitlines()
+    plan += context.lore.core
     told = {memory.id: claim_of(memory, (), in_full) for memory in state.memories}
     # A period's memory tells of all its years, so it is read after the days within them.
     order = [m.id for m in sorted(state.memories, key=lambda m: (m.end, m.kind == "period"))]
     wanted = {memory.id for memory in memories}
-    for batch in in_batches([claims[id] for id in order if id in wanted], kit):
+    for batch in in_batches([claims[id] for id in order if id in wanted], context):
         # Of two memories that disagree, only the later is found at fault, and so rewritten.
         ids, at = {claim.id for claim in batch}, order.index(batch[0].id)
         places = range(at if is_first_reading else len(order))
@@ -125,7 +129,9 @@ def _audits(memories: Sequence[Memory], state: Written, kit: Kit) -> Iterator[Au
         yield AuditTask(claims=batch, known=(*plan, *lines))
 
 
-def _bearing_on(memory: Memory, state: Written, details: Sequence[Detail], kit: Kit) -> str:
+def _bearing_on(
+    memory: Memory, state: FinishInput, details: Sequence[Detail], context: StepContext
+) -> str:
     """In one line: the dead whom it names, and the facts and the detail whose words it has."""
     text, day = memory.text, memory.end
     others = [detail for detail in details if detail.memory_id != memory.id]
@@ -134,10 +140,10 @@ def _bearing_on(memory: Memory, state: Written, details: Sequence[Detail], kit: 
     free = (fact for fact in state.facts if not (fact.withheld or fact.kind in STRUCTURAL))
     facts = (fact.wording for fact in free if (fact.since or day) <= day)
     touched = [fact for fact in facts if stems(fact) and reflects(text, fact)]
-    most = 0 if kit.options.detail == "quick" else _MOST_FACTS
-    return kit.prompts.render(
+    most = 0 if context.options.detail == "quick" else _MOST_FACTS
+    return context.prompts.render(
         "_bearing",
         dead=[p for p in named if p.death_date and p.death_date < memory.start],
         facts=touched[:most],
-        details=[detail.text for detail in bearing_on(text, others, day, 1)],
+        details=[detail.text for detail in relevant_details(text, others, day, 1)],
     ).user

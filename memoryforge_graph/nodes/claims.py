@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from memoryforge_graph.life.records import Record
-from memoryforge_graph.life.words import rough_tokens
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.shapes import YES_OR_NO, number, record, sentences
+from memoryforge_graph.models.schemas import YES_OR_NO, number, record, sentences
 from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.text.words import rough_tokens
 
 # What the instructions take, and what our count of tokens may be short by.
 _USABLE_SHARE = 0.7

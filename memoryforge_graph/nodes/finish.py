@@ -3,16 +3,16 @@
 import uuid
 
 from memoryforge_graph._version import VERSION
-from memoryforge_graph.life.calendar import age_on
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.life import FORMAT_VERSION, Life
 from memoryforge_graph.life.records import Finding, Provenance, Record, Usage
-from memoryforge_graph.nodes.kit import Kit, Update
 from memoryforge_graph.nodes.simulator.episode import Aftermath
+from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.nodes.writer.assignment import Outlined
-from memoryforge_graph.planning.canon import Canon
+from memoryforge_graph.planning.canon.records import Canon
 
 STAGES = ("context", "organizer", "simulator", "finish")
 
@@ -25,7 +25,7 @@ class Spent(Record):
     usage: Usage
 
 
-class Doubt(Record):
+class ProseWarning(Record):
     """Whether the memory with this id goes against what is known, and why."""
 
     id: str
@@ -33,19 +33,19 @@ class Doubt(Record):
     reason: str = ""
 
 
-class Written(Outlined):
+class FinishInput(Outlined):
     """The whole state of a run."""
 
     brief: Brief
     seed: int
     aftermaths: tuple[Aftermath, ...] = ()
     canon: Canon = Canon()
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[ProseWarning, ...] = ()
     unmended: tuple[Finding, ...] = ()
     spent: tuple[Spent, ...] = ()
 
 
-def write_back(state: Written, _: Kit) -> Update:
+def write_back(state: FinishInput, _: StepContext) -> Update:
     """Carry each episode's aftermath, in date order, into its period's state and its person."""
     aftermaths = {aftermath.id: aftermath for aftermath in state.aftermaths}
     periods = {period.id: period for period in state.periods}
@@ -60,9 +60,9 @@ def write_back(state: Written, _: Kit) -> Update:
     return {"periods": list(periods.values()), "people": list(people.values())}
 
 
-def finish(state: Written, kit: Kit) -> Update:
+def finish(state: FinishInput, context: StepContext) -> Update:
     """The life, carrying whatever the judge, the audit and the checks still doubt."""
-    life = life_of(state, kit)
+    life = life_of(state, context)
     doubted = (
         Finding(severity="warning", code="contradiction", record=doubt.id, message=doubt.reason)
         for doubt in state.doubts
@@ -72,7 +72,7 @@ def finish(state: Written, kit: Kit) -> Update:
     return {"life": life.model_copy(update={"warnings": warnings})}
 
 
-def life_of(state: Written, kit: Kit) -> Life:
+def life_of(state: FinishInput, context: StepContext) -> Life:
     """The state as a life, with a new id and no warnings."""
     usage = {
         stage: sum((spent.usage for spent in state.spent if spent.stage == stage), Usage())
@@ -91,9 +91,9 @@ def life_of(state: Written, kit: Kit) -> Life:
         details=tuple(detail for detail in state.all_details() if detail.memory_id in written),
         provenance=Provenance(
             version=VERSION,
-            model=kit.model_name,
+            model=context.model_name,
             seed=state.seed,
-            options=kit.options.model_dump(mode="json", exclude={"seed"}),
+            options=context.options.model_dump(mode="json", exclude={"seed"}),
             usage=usage,
         ),
         **{name: getattr(state, name) for name in Draft.model_fields},

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from random import Random
 
-from memoryforge_graph.life.calendar import ADULT, YEAR, add_years
+from memoryforge_graph.dates.calendar import ADULT, YEAR, add_years
 from memoryforge_graph.life.records import EarlierRelation, Person, Span, Tie
-from memoryforge_graph.life.relations import word_for
-from memoryforge_graph.life.words import split_name
 from memoryforge_graph.planning.cast_dates import DatedPerson, parent_of
+from memoryforge_graph.text.relations import word_for
+from memoryforge_graph.text.words import split_name
 
 _NEUTRAL_WORDS = ("parent", "spouse", "child", "sibling", "grandparent", "grandchild")
 _ID_PREFIXES = {"friend": "acquaintance", "colleague": "acquaintance", "other": "acquaintance"}

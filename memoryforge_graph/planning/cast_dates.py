@@ -6,14 +6,14 @@ from datetime import date
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
-from memoryforge_graph.life.calendar import ADULT, YEAR, age_on
-from memoryforge_graph.life.dating import MAX_AGE
-from memoryforge_graph.planning.canon import Dates, PlannedEvent, PlannedPerson
-from memoryforge_graph.planning.limits import Birth, Limits
+from memoryforge_graph.dates.calendar import ADULT, YEAR, age_on
+from memoryforge_graph.planning.birth_date import MAX_AGE
+from memoryforge_graph.planning.canon.limits import Birth, Limits
+from memoryforge_graph.planning.canon.records import Dates, PlannedEvent, PlannedPerson
+from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, is_dated, years
+from memoryforge_graph.planning.date_constraints import ConflictError
 from memoryforge_graph.planning.partners import in_turn, last_day_of
 from memoryforge_graph.planning.schedule import Schedule, comes_to_pass, time_of
-from memoryforge_graph.planning.timeline import ConflictError
-from memoryforge_graph.planning.times import BIRTH, NOW, PAST, is_dated, years
 
 _OLDEST, _OLDEST_PET = 104, 19
 _YOUNG_PARENT, _GENERATION = 16, 28

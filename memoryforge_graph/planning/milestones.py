@@ -5,7 +5,7 @@ from datetime import date
 from itertools import pairwise
 from random import Random
 
-from memoryforge_graph.life.calendar import (
+from memoryforge_graph.dates.calendar import (
     ADULT,
     DAY,
     FIRST_MEMORY_AGE,
@@ -13,14 +13,14 @@ from memoryforge_graph.life.calendar import (
     add_years,
     draw_day,
 )
-from memoryforge_graph.life.company import Circle, Company
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.guards import is_sexual
-from memoryforge_graph.life.occasions import LOSSES, OCCASIONS, day_of
+from memoryforge_graph.life.lookup.company import Circle, Company
+from memoryforge_graph.life.lookup.occasions import LOSSES, OCCASIONS, day_of
+from memoryforge_graph.life.lookup.skeleton import HIGHER_EDUCATION, own_spans
 from memoryforge_graph.life.records import PASTIMES, Fact, Milestone, Person, Record, Span
-from memoryforge_graph.life.skeleton import HIGHER_EDUCATION, own_spans
-from memoryforge_graph.life.staging import AUTHORS_EVENT, can_be_staged
-from memoryforge_graph.planning.canon import PlannedEvent
+from memoryforge_graph.planning.canon.records import PlannedEvent
+from memoryforge_graph.planning.staging import AUTHORS_EVENT, can_be_staged
+from memoryforge_graph.text.sexual_content import is_sexual
 
 TURNING_POINT = "turning point"
 _LOSSES = {"parent": "loss of parent", "partner": "loss of spouse"}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
-from memoryforge_graph.planning.canon import PlannedPerson
+from memoryforge_graph.planning.canon.records import PlannedPerson
+from memoryforge_graph.planning.canon.times import NOW, PAST
 from memoryforge_graph.planning.schedule import Rank, Schedule, comes_to_pass, rank_of, time_of
-from memoryforge_graph.planning.times import NOW, PAST
 
 
 def last_day_of(partner: PlannedPerson) -> str | None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from random import Random
 
-from memoryforge_graph.life.calendar import ADULT, DAY, YEAR, add_years, age_on, draw_day
+from memoryforge_graph.dates.calendar import ADULT, DAY, YEAR, add_years, age_on, draw_day
 from memoryforge_graph.life.records import Profile, Span, World
-from memoryforge_graph.life.words import fold
-from memoryforge_graph.planning.canon import Dates, PlannedSpan, SpanKind
-from memoryforge_graph.planning.merging import named_alike
+from memoryforge_graph.planning.canon.merging import named_alike
+from memoryforge_graph.planning.canon.records import Dates, PlannedSpan, SpanKind
+from memoryforge_graph.planning.canon.times import BIRTH, NOW, is_dated
 from memoryforge_graph.planning.schedule import Schedule, comes_to_pass, time_of
 from memoryforge_graph.planning.schooling import date_schools
 from memoryforge_graph.planning.sequence import (
@@ -21,7 +21,7 @@ from memoryforge_graph.planning.sequence import (
     outside,
     split_at,
 )
-from memoryforge_graph.planning.times import BIRTH, NOW, is_dated
+from memoryforge_graph.text.words import fold
 
 _MOST_EMPLOYERS = 4
 # Only the brief can put someone younger to work, or in custody.

@@ -4,11 +4,11 @@ from datetime import date
 from random import Random
 from typing import NamedTuple
 
-from memoryforge_graph.life.calendar import DAY
-from memoryforge_graph.planning.canon import Planned
-from memoryforge_graph.planning.limits import Birth, Limits
-from memoryforge_graph.planning.timeline import ZERO
-from memoryforge_graph.planning.times import NOW, day_in, is_dated, range_of, years
+from memoryforge_graph.dates.calendar import DAY
+from memoryforge_graph.planning.canon.limits import Birth, Limits
+from memoryforge_graph.planning.canon.records import Planned
+from memoryforge_graph.planning.canon.times import NOW, day_in, is_dated, range_of, years
+from memoryforge_graph.planning.date_constraints import ZERO
 
 
 def time_of(record: Planned, name: str) -> str | None:

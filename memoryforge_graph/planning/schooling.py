@@ -5,13 +5,13 @@ from datetime import date
 from itertools import combinations, starmap
 from random import Random
 
-from memoryforge_graph.life.calendar import DAY, YEAR, add_years, first_of_month_after
+from memoryforge_graph.dates.calendar import DAY, YEAR, add_years, first_of_month_after
+from memoryforge_graph.life.lookup.skeleton import HIGHER_EDUCATION
 from memoryforge_graph.life.records import HardRules, Profile, Stage
-from memoryforge_graph.life.skeleton import HIGHER_EDUCATION
-from memoryforge_graph.planning.canon import PlannedSpan
+from memoryforge_graph.planning.canon.records import PlannedSpan
+from memoryforge_graph.planning.canon.times import NOW, range_of
 from memoryforge_graph.planning.schedule import Schedule, time_of
 from memoryforge_graph.planning.sequence import Dated, in_order, outside
-from memoryforge_graph.planning.times import NOW, range_of
 
 _YOUNGEST = {"school": 3, "college": 14}
 # The years that a course is taken to last if it lacks a date.

@@ -6,11 +6,11 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from memoryforge_graph.life.calendar import DAY, YEAR
-from memoryforge_graph.planning.canon import PlannedSpan
+from memoryforge_graph.dates.calendar import DAY, YEAR
+from memoryforge_graph.planning.canon.records import PlannedSpan
+from memoryforge_graph.planning.canon.times import BIRTH, NOW, is_dated
+from memoryforge_graph.planning.date_constraints import ZERO, ConflictError
 from memoryforge_graph.planning.schedule import Rank, Schedule, rank_of
-from memoryforge_graph.planning.timeline import ZERO, ConflictError
-from memoryforge_graph.planning.times import BIRTH, NOW, is_dated
 
 # How far an invented span may be moved before it is dropped.
 _MOST_MOVED = YEAR * 2

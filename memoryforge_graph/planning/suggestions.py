@@ -9,14 +9,14 @@ from datetime import date
 from random import Random
 from typing import NamedTuple, get_args
 
-from memoryforge_graph.life.calendar import ADULT, DAY, YEAR, age_on
+from memoryforge_graph.dates.calendar import ADULT, DAY, YEAR, age_on
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.inputs import Size
+from memoryforge_graph.life.lookup.skeleton import own_spans
 from memoryforge_graph.life.records import Gender, Marital, Person, Span, Stretch
-from memoryforge_graph.life.relations import Role, word_for
-from memoryforge_graph.life.skeleton import own_spans
-from memoryforge_graph.planning.canon import Canon, Dates, PlannedPerson
-from memoryforge_graph.planning.times import NOW, is_dated
+from memoryforge_graph.planning.canon.records import Canon, Dates, PlannedPerson
+from memoryforge_graph.planning.canon.times import NOW, is_dated
+from memoryforge_graph.text.relations import Role, word_for
 
 
 class _Rates(NamedTuple):

@@ -4,16 +4,16 @@ from datetime import date
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.company import lives_with
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.living import standing_on
-from memoryforge_graph.life.lore import Lorebook
-from memoryforge_graph.life.moment import moment_of
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.lived_records import standing_on
+from memoryforge_graph.life.lookup.company import lives_with
+from memoryforge_graph.life.lookup.lore import Lorebook
+from memoryforge_graph.life.lookup.moment import moment_of
+from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
-from memoryforge_graph.life.relations import CLOSE_FAMILY
+from memoryforge_graph.text.relations import CLOSE_FAMILY
 
 Safety = Literal["polite", "frank", "blunt"]
 _MOST_PEOPLE = 10

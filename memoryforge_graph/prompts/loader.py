@@ -17,12 +17,12 @@ from jinja2 import (
 )
 from jinja2.sandbox import SandboxedEnvironment
 
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.company import home_of, lives_with
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.lookup.company import home_of, lives_with
+from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Milestone
-from memoryforge_graph.life.words import is_english, keywords
+from memoryforge_graph.text.words import is_english, keywords
 
 _OURS = Path(__file__).parent
 _PARTS = "_parts.jinja"
@@ -86,6 +86,15 @@ def _with_earlier_variables(values: dict[str, object]) -> dict[str, object]:
     return values | {"milestone": milestone.model_copy(update=parts_and_beats)}
 
 
+def _our_files() -> dict[str, Path]:
+    """A template is known by its file's name alone, whichever folder it is in."""
+    return {path.name: path for path in _OURS.rglob("*.jinja")}
+
+
+def _our_folders() -> set[Path]:
+    return {path.parent for path in _our_files().values()}
+
+
 def _environment(kind: type[Environment], *folders: Path) -> Environment:
     templates = kind(
         loader=FileSystemLoader(folders, encoding="utf-8-sig"),
@@ -102,12 +111,12 @@ def _environment(kind: type[Environment], *folders: Path) -> Environment:
 
 @cache
 def _our_templates() -> Environment:
-    return _environment(Environment, _OURS)
+    return _environment(Environment, *_our_folders())
 
 
 def _replaced_from(folder: Path) -> Environment:
     """Every file is compiled now, so that a slip is found before a call is paid for."""
-    ours = sorted(path.name for path in _OURS.glob("*.jinja"))
+    ours = sorted(_our_files())
     known = [*ours, *(f"{name}.jinja" for name in OPTIONAL)]
     files = [
         path
@@ -115,10 +124,10 @@ def _replaced_from(folder: Path) -> Environment:
         if path.suffix == ".jinja" or (f"{path.name.split('.')[0].lower()}.jinja" in known)
         if path.suffix not in (".jinja~", ".bak", ".orig")
     ]
-    advice = f"Copy any of these from {_OURS}, and edit it: {', '.join(ours)}."
+    advice = f"Copy any of these from the folders in {_OURS}, and edit it: {', '.join(ours)}."
     if not files:
         raise InputError(f"{folder} is not a folder with prompts in it. {advice}")
-    templates = _environment(SandboxedEnvironment, folder, _OURS)
+    templates = _environment(SandboxedEnvironment, folder, *_our_folders())
     retired = [path for path in files if path.stem in RETIRED]
     for path in (path for path in files if path not in retired):
         if path.name not in known:
@@ -142,7 +151,7 @@ def _replaced_from(folder: Path) -> Environment:
 def _add_our_macros(templates: Environment, parts: Path) -> None:
     """A macro's last definition holds, even for the calls in earlier macros."""
     assert templates.loader
-    both = "\n".join(path.read_text("utf-8-sig") for path in (_OURS / _PARTS, parts))
+    both = "\n".join(path.read_text("utf-8-sig") for path in (_our_files()[_PARTS], parts))
     templates.loader = ChoiceLoader([DictLoader({_PARTS: both}), templates.loader])
 
 

@@ -1,1 +1,1 @@
-"""Running a graph: checkpoints, resuming and progress."""
+"""One run of a graph: checkpoints, resuming, progress and the cost estimate."""

@@ -13,7 +13,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.types import StateSnapshot
 
 from memoryforge_graph.graphs.binding import Graph
-from memoryforge_graph.graphs.settings import Settings, bound
+from memoryforge_graph.graphs.settings import Settings, binding_for
 from memoryforge_graph.graphs.state import Json
 from memoryforge_graph.life.records import Lore, Memory, Person, Thread
 from memoryforge_graph.memory import embedding
@@ -44,7 +44,7 @@ class Driver:
     ) -> None:
         budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
         self.run, self.ledger = run, Ledger(run.journal, budget)
-        self.bind = bound(settings, run.options, lore, self.ledger, stop)
+        self.bind = binding_for(settings, run.options, lore, self.ledger, stop)
         self.ledger.start_clock()
         if not settings.get("embeddings"):  # Scenes need it, so fetch it before any call is paid.
             embedding.default_embeddings()

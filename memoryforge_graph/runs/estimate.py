@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from random import Random
 
-from memoryforge_graph.life.budget import habit_count
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.dating import clues_of, draw_dates, refuse_impossible
+from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.inputs import Brief, Options, size_of
-from memoryforge_graph.life.lore import Lorebook
-from memoryforge_graph.life.partition import period_count
+from memoryforge_graph.life.lookup.lore import Lorebook
+from memoryforge_graph.life.lookup.periods import period_count
 from memoryforge_graph.life.records import Lore, Usage
-from memoryforge_graph.life.subjects import COMMON, event_count
-from memoryforge_graph.life.words import rough_tokens, stems
 from memoryforge_graph.models.window import Window
+from memoryforge_graph.planning.birth_date import clues_of, draw_dates, refuse_impossible
+from memoryforge_graph.planning.slots import habit_count
+from memoryforge_graph.planning.subjects import COMMON, event_count
+from memoryforge_graph.text.words import rough_tokens, stems
 
 _LIKELY_AGE = 40
 # The facts of a long brief share milestones, so those grow as this power of them.

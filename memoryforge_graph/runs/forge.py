@@ -9,15 +9,15 @@ from typing import Unpack
 from langgraph.types import Command
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.graphs.settings import refuse_wrong
+from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.graphs.synthesis import synthesis
-from memoryforge_graph.life.dating import refuse_impossible
 from memoryforge_graph.life.inputs import Brief, Options
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.planning.limits import refuse_contradictions
+from memoryforge_graph.planning.birth_date import refuse_impossible
+from memoryforge_graph.planning.canon.limits import refuse_contradictions
 from memoryforge_graph.runs.driver import Driver, RunSettings
-from memoryforge_graph.runs.order import File, Order, order_for
+from memoryforge_graph.runs.request import File, ForgeRequest, forge_request
 from memoryforge_graph.runs.review import Review, Reviewer
 from memoryforge_graph.runs.unfinished import open_run
 
@@ -63,7 +63,7 @@ def forge(brief: str | Brief | None = None, **settings: Unpack[_Settings]) -> Li
     Raises:
         MemoryForgeError: The input is wrong, or the model failed. The message says what to do.
     """
-    return forge_order(_order(brief, settings), Event(), **settings)
+    return run_request(_order(brief, settings), Event(), **settings)
 
 
 async def aforge(brief: str | Brief | None = None, **settings: Unpack[_Settings]) -> Life:
@@ -71,14 +71,14 @@ async def aforge(brief: str | Brief | None = None, **settings: Unpack[_Settings]
     stop = Event()
     try:
         return await asyncio.to_thread(
-            lambda: forge_order(_order(brief, settings), stop, **settings)
+            lambda: run_request(_order(brief, settings), stop, **settings)
         )
     finally:
         stop.set()
 
 
-def _order(brief: str | Brief | None, settings: _Settings) -> Order:
-    return order_for(
+def _order(brief: str | Brief | None, settings: _Settings) -> ForgeRequest:
+    return forge_request(
         brief,
         settings.get("options") or Options(),
         card=settings.get("card"),
@@ -88,9 +88,9 @@ def _order(brief: str | Brief | None, settings: _Settings) -> Order:
     )
 
 
-def forge_order(order: Order, stop: Event, **settings: Unpack[_Settings]) -> Life:
+def run_request(order: ForgeRequest, stop: Event, **settings: Unpack[_Settings]) -> Life:
     """`forge`, once its files have been read."""
-    refuse_wrong(settings, _Settings)
+    validate_settings(settings, _Settings)
     out, force = settings.get("out"), settings.get("force", False)
     path = None if out is None else Path(out).expanduser()
     reviewer = Reviewer(settings.get("review", False), path)
@@ -103,7 +103,7 @@ def forge_order(order: Order, stop: Event, **settings: Unpack[_Settings]) -> Lif
     return life
 
 
-def synthesize(order: Order, driver: Driver, reviewer: Reviewer) -> Life:
+def synthesize(order: ForgeRequest, driver: Driver, reviewer: Reviewer) -> Life:
     """Take the driver's run from wherever it stands to a life."""
     run = driver.run
     graph = synthesis(driver.bind, run.saver, reviewer.wanted)
@@ -120,7 +120,7 @@ def synthesize(order: Order, driver: Driver, reviewer: Reviewer) -> Life:
     return life.model_copy(
         update={
             "provenance": life.provenance.model_copy(update={"usage": usage}),
-            "same_as": order.pins and order.pins.own.same_as,
+            "same_as": order.shared_facts and order.shared_facts.own.same_as,
             "card": order.card,
         }
     )

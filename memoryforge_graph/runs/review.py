@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from memoryforge_graph.errors import InputError, PausedForReview
+from memoryforge_graph.files import read_json, write_text
 from memoryforge_graph.graphs.state import Json
-from memoryforge_graph.life.files import read_json, write_text
 from memoryforge_graph.runs.unfinished import plan_file
 
 Review = bool | Callable[[Json], Json | None]

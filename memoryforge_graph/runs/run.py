@@ -92,7 +92,10 @@ def _difference(stored: Json, wanted: Json) -> str | None:
         return f"another correction, or the life before an edit ({was['correction'][:200]})"
     if (fields := _given(was.get("brief", {}))) != _given(now.get("brief", {})):
         return f"another brief ({json.dumps(fields, ensure_ascii=False)[:200]})"
-    for part, words in (("lore", "another setting"), ("pins", "another life to agree with")):
+    for part, words in (
+        ("lore", "another setting"),
+        ("shared_facts", "another life to agree with"),
+    ):
         if was.get(part) != now.get(part):
             return words
     before: Json = stored["options"] | {"seed": stored["seed"]}

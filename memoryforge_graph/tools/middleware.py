@@ -9,19 +9,19 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResp
 from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 
+from memoryforge_graph.editing.remember import MemoryWriter
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings as Writing
-from memoryforge_graph.life.changing import path_of
+from memoryforge_graph.life.locked_edit import path_of
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.memory.current import Current
 from memoryforge_graph.memory.recall import Settings
+from memoryforge_graph.memory.reloading import ReloadingRecall
 from memoryforge_graph.models.failures import rejects_tools
 from memoryforge_graph.prompts.identity import Safety
 from memoryforge_graph.prompts.loader import Prompt, Prompts
-from memoryforge_graph.runs.remembering import Scribe
-from memoryforge_graph.tools.carrying import carry, known_user
-from memoryforge_graph.tools.mind import Mind
-from memoryforge_graph.tools.tool import tool_for
+from memoryforge_graph.tools.memory_tool import tool_for
+from memoryforge_graph.tools.persona_prompt import PersonaPrompt
+from memoryforge_graph.tools.user_memories import carry, known_user
 
 Records = list[dict[str, Any]]
 Message = TypeVar("Message", bound=BaseMessage)
@@ -61,10 +61,10 @@ class PersonaMiddleware(AgentMiddleware):
         prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        self._current = Current(life, **settings)
+        self._current = ReloadingRecall(life, **settings)
         self._mind_of = lru_cache(maxsize=8)(
             partial(
-                Mind,
+                PersonaPrompt,
                 prompts=Prompts(prompts),
                 k=k,
                 token_budget=token_budget,
@@ -127,7 +127,7 @@ class PersonaMiddleware(AgentMiddleware):
 
     def _carry(self, request: ModelRequest) -> None:
         if self._file and _last_human(request.messages) == len(request.messages) - 1:
-            scribe = Scribe(self._file, self._writing | {"model": request.model})
+            scribe = MemoryWriter(self._file, self._writing | {"model": request.model})
             carry(scribe, self._current(), known_user(self._user), request.messages)
 
     def _in_character(

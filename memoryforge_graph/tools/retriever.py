@@ -15,12 +15,12 @@ from pydantic import ConfigDict, Field, PrivateAttr
 from qdrant_client import QdrantClient
 
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.standpoint import When
-from memoryforge_graph.memory.current import Current
+from memoryforge_graph.life.lookup.as_of import When
 from memoryforge_graph.memory.filters import Filters
 from memoryforge_graph.memory.recall import Settings, refuse_no_results
-from memoryforge_graph.memory.shelf import COLLECTION
-from memoryforge_graph.tools.notes import note
+from memoryforge_graph.memory.reloading import ReloadingRecall
+from memoryforge_graph.memory.vector_index import COLLECTION
+from memoryforge_graph.tools.memory_text import note
 
 
 class MemoryRetriever(BaseRetriever):
@@ -45,13 +45,13 @@ class MemoryRetriever(BaseRetriever):
     end: When | None = None
     min_age: int | None = None
     max_age: int | None = None
-    _recall: Current = PrivateAttr()
+    _recall: ReloadingRecall = PrivateAttr()
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(**fields)
         # Opened outside validation, which would wrap our errors in its own.
         refuse_no_results(self.k)
-        self._recall = Current(self.life, **self._values(Settings))
+        self._recall = ReloadingRecall(self.life, **self._values(Settings))
 
     def _get_relevant_documents(
         self,

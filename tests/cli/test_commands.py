@@ -10,7 +10,7 @@ from threading import Event
 import pytest
 
 from memoryforge_graph import Brief, Life, __version__
-from memoryforge_graph.cli.forge import default_file
+from memoryforge_graph.cli.commands.forge import default_file
 from memoryforge_graph.life.records import Usage
 from tests.standin.server import completion
 from tests.support import ROOT, SCIENTIST, TRUCKER, each_window, step_of

@@ -2,7 +2,7 @@
 
 import json
 
-from memoryforge_graph.evaluation.gym_data import TASKS
+from memoryforge_graph.evaluation.personagym.data import TASKS
 
 PERSONAS = ["A 5-year-old who keeps snails", "A 6-year-old from Oslo"]
 RUBRIC = (

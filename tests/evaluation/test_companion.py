@@ -21,7 +21,7 @@ from memoryforge_graph.evaluation.companion.scoring import METRICS
 from memoryforge_graph.evaluation.companion.timeline import Stretch
 from memoryforge_graph.evaluation.experiment import Plan
 from memoryforge_graph.evaluation.lab import Lab, Roles
-from memoryforge_graph.tools.assistants import conversation_with
+from memoryforge_graph.simulation.assistants import conversation_with
 from tests.evaluation import companions
 from tests.lives import memory
 from tests.standin import StandInChat

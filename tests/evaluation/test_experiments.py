@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from memoryforge_graph import Life
-from memoryforge_graph.evaluation.gym_data import TASKS
+from memoryforge_graph.evaluation.personagym.data import TASKS
 from tests.evaluation import checkouts
 from tests.standin.server import completion
 from tests.support import ROOT, about, step_of

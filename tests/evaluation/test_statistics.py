@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
+from memoryforge_graph.evaluation.personagym.strata import strata_of, stratified
 from memoryforge_graph.evaluation.statistics import estimate, factor_scores, turing_score
-from memoryforge_graph.evaluation.strata import strata_of, stratified
 
 
 @pytest.mark.parametrize(

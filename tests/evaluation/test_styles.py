@@ -1,4 +1,4 @@
-from memoryforge_graph.evaluation.styles import derived
+from memoryforge_graph.evaluation.simulatorarena.styles import derived
 
 
 def test_two_ways_of_writing_share_no_feature_and_the_subject_is_left_out():

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from memoryforge_graph import Brief, Life
-from memoryforge_graph.cli.forge import default_file
+from memoryforge_graph.cli.commands.forge import default_file
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.brief_file import read_brief_file
 from tests.support import ROOT

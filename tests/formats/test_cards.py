@@ -12,9 +12,9 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.card import read_card
 from memoryforge_graph.formats.card_export import to_card
 from memoryforge_graph.formats.setting import read_setting
-from memoryforge_graph.life.lore import Lorebook
+from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.records import Lore
-from memoryforge_graph.life.words import fold
+from memoryforge_graph.text.words import fold
 from tests.lives import memory, remembering
 from tests.standin import StandInChat
 from tests.support import ROOT, TODAY, about, step_of

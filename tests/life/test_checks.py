@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memoryforge_graph.life.calendar import DAY, add_years
+from memoryforge_graph.dates.calendar import DAY, add_years
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.prose import near_duplicates, repeats
 from memoryforge_graph.life.records import Detail, Fact, Tie
+from memoryforge_graph.text.prose_checks import near_duplicates, repeats
 
 WORDS = ["pier", "dog", "rain", "bread", "van", "hive", "coat", "bell", "lamp", "gate"]
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from memoryforge_graph import MemoryForgeError
-from memoryforge_graph.life.words import stems
 from memoryforge_graph.memory.index import salience
 from memoryforge_graph.memory.question import read_question
 from memoryforge_graph.memory.recall import Recall
+from memoryforge_graph.text.words import stems
 from tests.lives import BIRTH, MEMORIES, ids, memory, remembering
 from tests.support import TODAY, JobIsWork, WordEmbeddings
 

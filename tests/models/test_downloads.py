@@ -4,8 +4,8 @@ import httpx2
 import pytest
 
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.schemas import number, one_of
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import number, one_of
 from memoryforge_graph.models.specs import open_model
 from memoryforge_graph.prompts.loader import Prompt
 

@@ -4,9 +4,9 @@ import pytest
 
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.replies import tidy
+from memoryforge_graph.models.parsing import tidy
+from memoryforge_graph.models.schemas import TEXT, number
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import TEXT, number
 from memoryforge_graph.models.specs import open_model
 from memoryforge_graph.prompts.loader import Prompt
 from tests.standin.server import completion

@@ -6,8 +6,8 @@ import pytest
 
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.schemas import number
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.shapes import number
 from memoryforge_graph.models.specs import likely_window, open_model
 from memoryforge_graph.prompts.loader import Prompt
 from tests.standin.server import DRIP, DROP, HANG, completion

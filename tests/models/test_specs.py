@@ -7,7 +7,7 @@ import pytest
 from memoryforge_graph.errors import InputError, ModelError
 from memoryforge_graph.models.embedded import weights
 from memoryforge_graph.models.embedded.grammar import grammar
-from memoryforge_graph.models.shapes import sentences
+from memoryforge_graph.models.schemas import sentences
 from memoryforge_graph.models.specs import open_model
 
 

@@ -13,10 +13,10 @@ from typing_extensions import TypedDict
 
 from memoryforge_graph import Options, build_graph, forge_many
 from memoryforge_graph.errors import InputError, ModelError
-from memoryforge_graph.graphs.settings import bound, open_service
+from memoryforge_graph.graphs.settings import binding_for, open_service
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, number, sentences, several
+from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, number, sentences, several
 from memoryforge_graph.models.specs import open_chat
 from memoryforge_graph.models.window import SMALL, SMALLEST, Window
 from memoryforge_graph.prompts.loader import Prompt
@@ -68,14 +68,14 @@ def prompt_of(tokens):
     return Prompt("a_step", "", "word" * tokens)
 
 
-def fill_the_window(_: Nothing, kit):
-    kit.model.ask(prompt_of(kit.model.window.prompt_tokens), {"town": TEXT})
+def fill_the_window(_: Nothing, context):
+    context.model.ask(prompt_of(context.model.window.prompt_tokens), {"town": TEXT})
     return {}
 
 
 def graph_of(step, **settings):
     """A graph of one step, and its service."""
-    bind, graph = bound(settings, Options()), StateGraph(State)
+    bind, graph = binding_for(settings, Options()), StateGraph(State)
     bind.add(graph, "a stage", step)
     return graph.add_edge(START, step.__name__).compile(), bind.service
 
@@ -134,8 +134,8 @@ def test_the_engines_context_follows_the_window_or_an_agents_brief(monkeypatch):
         "memoryforge_graph.models.embedded.engine.open_embedded",
         lambda name, slots, window: contexts.append(window) or Backend(StandInChat(), "local"),
     )
-    bound({}, Options())
-    bound({"window": 12_000}, Options())
+    binding_for({}, Options())
+    binding_for({"window": 12_000}, Options())
     open_chat(brief="word " * 1500)
     assert contexts == [SMALL, 12_000, 2 * SMALL]
 
@@ -233,10 +233,10 @@ def test_steps_that_are_refused_together_shrink_the_window_once(server, caplog):
 
 
 def test_a_step_runs_again_with_the_same_draws_and_keeps_its_usage(server):
-    def two_calls(_: Nothing, kit):
-        draws.append(kit.rng.random())
-        kit.model.write(prompt_of(10))
-        return fill_the_window(_, kit)
+    def two_calls(_: Nothing, context):
+        draws.append(context.rng.random())
+        context.model.write(prompt_of(10))
+        return fill_the_window(_, context)
 
     draws, server.intercept = [], refusing(2000, UNNAMED)
     [spent] = graph_of(two_calls, **at(server))[0].invoke({"seed": 1})["spent"]
@@ -268,7 +268,7 @@ def test_outside_a_graph_a_refusal_is_an_error_that_names_the_cause(server):
 
 
 def test_what_a_step_announces_reaches_the_stream_and_not_the_state():
-    def tell(_: Nothing, kit):
+    def tell(_: Nothing, context):
         return {"announce": {"people": [Window(9)]}, "seed": 2}
 
     graph, _ = graph_of(tell, model=StandInChat())

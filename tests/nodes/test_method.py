@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 from memoryforge_graph import Brief
-from memoryforge_graph.life.calendar import add_years
-from memoryforge_graph.life.words import names
+from memoryforge_graph.dates.calendar import add_years
 from memoryforge_graph.models.backend import Backend
+from memoryforge_graph.text.words import names
 from tests.standin import StandInChat
 from tests.support import (
     LARGE,

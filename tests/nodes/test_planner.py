@@ -7,8 +7,8 @@ import pytest
 
 from memoryforge_graph import Brief
 from memoryforge_graph.errors import ImpossibleError
-from memoryforge_graph.life.company import lives_with
-from memoryforge_graph.planning.times import pattern_of_times_in
+from memoryforge_graph.life.lookup.company import lives_with
+from memoryforge_graph.planning.canon.times import pattern_of_times_in
 from tests.standin import StandInChat
 from tests.support import (
     LARGE,

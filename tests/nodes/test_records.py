@@ -8,7 +8,7 @@ import pytest
 from memoryforge_graph import Brief, Options
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.brief_file import read_brief_file
-from memoryforge_graph.life.company import lives_with
+from memoryforge_graph.life.lookup.company import lives_with
 from tests.standin import StandInChat
 from tests.support import about, each_window, editing, forged, step_of
 

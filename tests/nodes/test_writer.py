@@ -7,16 +7,16 @@ from datetime import date
 import pytest
 
 from memoryforge_graph import Life, MemoryRetriever, Options, correct, forge, forget, revise
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.life.moment import moment_of
+from memoryforge_graph.dates.calendar import age_on
+from memoryforge_graph.life.lookup.moment import moment_of
 from memoryforge_graph.life.records import Detail
-from memoryforge_graph.life.subjects import COMMON
 from memoryforge_graph.memory.recall import Recall
-from memoryforge_graph.nodes.doubts import as_memory, is_chaste
+from memoryforge_graph.nodes.reply_checks import as_memory, is_chaste
 from memoryforge_graph.nodes.writer.assignment import Assignment, slot_of
 from memoryforge_graph.nodes.writer.notes import notes_for
+from memoryforge_graph.planning.subjects import COMMON
 from memoryforge_graph.prompts.loader import Prompts
-from memoryforge_graph.tools.mind import Mind
+from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 from tests.lives import MEMORIES, memory, remembering
 from tests.standin import StandInChat
 from tests.support import (
@@ -215,7 +215,7 @@ def test_a_small_model_gets_a_premise_as_its_own(nora, premise, people, notes):
 def test_a_long_memory_is_shortened_to_a_personas_budget_and_not_left_out():
     text = "I fell off the pier. " + "The pier was long and the water was cold. " * 200
     life = remembering((*MEMORIES, memory("event-9", text, "1995-01-01")))
-    prompt = Mind(Recall(life), Prompts())("Did you fall off a pier?")
+    prompt = PersonaPrompt(Recall(life), Prompts())("Did you fall off a pier?")
     assert "I fell off the pier." in prompt.user
     assert len(prompt.user) < len(text) / 2
 

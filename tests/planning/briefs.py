@@ -1,7 +1,7 @@
 """Structured briefs that cannot contradict themselves: a life is drawn to the day, then blurred."""
 
 from memoryforge_graph import Brief
-from memoryforge_graph.life.calendar import ADULT, DAY, YEAR, add_years, draw_day
+from memoryforge_graph.dates.calendar import ADULT, DAY, YEAR, add_years, draw_day
 from tests.support import TODAY
 
 _NAMES = [f"{first}{last}" for first in "BDFGKLMNPRST" for last in ("ella", "orin", "umi", "ax")]

@@ -4,9 +4,9 @@ from datetime import date
 from random import Random
 
 from memoryforge_graph.life.draft import Draft
+from memoryforge_graph.life.lookup.skeleton import skeleton_of
 from memoryforge_graph.life.records import HardRules, Profile, SoftRules, World
-from memoryforge_graph.life.skeleton import skeleton_of
-from memoryforge_graph.planning.canon import Dates, PlannedPerson, PlannedSpan
+from memoryforge_graph.planning.canon.records import Dates, PlannedPerson, PlannedSpan
 from memoryforge_graph.planning.cast import people_of, whereabouts
 from memoryforge_graph.planning.cast_dates import CastDates
 from memoryforge_graph.planning.path import Path, with_profile

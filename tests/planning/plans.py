@@ -10,13 +10,13 @@ from typing import get_args
 from langgraph.checkpoint.memory import InMemorySaver
 
 from memoryforge_graph import Options, build_graph
+from memoryforge_graph.dates.calendar import ADULT, age_on
 from memoryforge_graph.life.brief_records import days_of
-from memoryforge_graph.life.calendar import ADULT, age_on
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.occasions import day_of
+from memoryforge_graph.life.lookup.occasions import day_of
+from memoryforge_graph.life.lookup.skeleton import own_spans
 from memoryforge_graph.life.records import Status
-from memoryforge_graph.life.relations import read_relation
-from memoryforge_graph.life.skeleton import own_spans
+from memoryforge_graph.text.relations import read_relation
 from tests.standin import StandInChat
 from tests.support import TODAY
 

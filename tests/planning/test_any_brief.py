@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memoryforge_graph import Options, forge
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.planning.limits import refuse_contradictions
+from memoryforge_graph.planning.canon.limits import refuse_contradictions
 from tests.planning.briefs import consistent_brief
 from tests.planning.plans import LARGE, SMALL, contrary, faults, planned
 from tests.standin import StandInChat

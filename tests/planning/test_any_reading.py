@@ -8,11 +8,11 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from memoryforge_graph import Brief
-from memoryforge_graph.life.calendar import add_years, age_on, draw_day
+from memoryforge_graph.dates.calendar import add_years, age_on, draw_day
 from memoryforge_graph.life.records import Education, Status
-from memoryforge_graph.planning.canon import Dates, PlannedPerson, PlannedSpan, SpanKind
-from memoryforge_graph.planning.limits import impossibility
-from memoryforge_graph.planning.times import BIRTH, NOW, PAST, is_dated, range_of
+from memoryforge_graph.planning.canon.limits import impossibility
+from memoryforge_graph.planning.canon.records import Dates, PlannedPerson, PlannedSpan, SpanKind
+from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, is_dated, range_of
 from tests.planning.dating import dated, named
 from tests.planning.plans import faults
 from tests.support import TODAY

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from memoryforge_graph.life.calendar import ADULT, YEAR, add_years
-from memoryforge_graph.life.company import Company, home_of, lives_with
-from memoryforge_graph.life.occasions import day_of
-from memoryforge_graph.planning.canon import PlannedEvent
+from memoryforge_graph.dates.calendar import ADULT, YEAR, add_years
+from memoryforge_graph.life.lookup.company import Company, home_of, lives_with
+from memoryforge_graph.life.lookup.occasions import day_of
+from memoryforge_graph.planning.canon.records import PlannedEvent
 from tests.planning.dating import BORN, SEEDS, dated, invented_person, named, person, span, stated
 from tests.support import TODAY
 

@@ -4,7 +4,7 @@ import pytest
 
 from memoryforge_graph import Brief
 from memoryforge_graph.errors import ImpossibleError
-from memoryforge_graph.planning.limits import impossibility, refuse_contradictions
+from memoryforge_graph.planning.canon.limits import impossibility, refuse_contradictions
 from tests.planning.dating import BORN, invented_person, person
 from tests.standin import StandInChat
 from tests.support import TODAY, forged

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from memoryforge_graph.life.calendar import DAY
-from memoryforge_graph.life.skeleton import own_spans
+from memoryforge_graph.dates.calendar import DAY
+from memoryforge_graph.life.lookup.skeleton import own_spans
 from memoryforge_graph.planning.path import origin_in
 from tests.planning.dating import BORN, SEEDS, dated, invented_span, named, span
 from tests.support import TODAY

@@ -3,12 +3,12 @@ from random import Random
 
 import pytest
 
-from memoryforge_graph.life.calendar import ADULT, add_years
+from memoryforge_graph.dates.calendar import ADULT, add_years
 from memoryforge_graph.life.inputs import Options, size_of
-from memoryforge_graph.planning.canon import Canon, with_marriage
-from memoryforge_graph.planning.limits import impossibility
+from memoryforge_graph.planning.canon.limits import impossibility
+from memoryforge_graph.planning.canon.records import Canon, with_marriage
+from memoryforge_graph.planning.canon.times import NOW
 from memoryforge_graph.planning.suggestions import Suggester
-from memoryforge_graph.planning.times import NOW
 from tests.planning.dating import dated, person, span
 from tests.support import TODAY
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoryforge_graph.life.calendar import age_on
-from memoryforge_graph.planning.timeline import ZERO, ConflictError, Reason, Timeline
-from memoryforge_graph.planning.times import day_in, range_of
+from memoryforge_graph.dates.calendar import age_on
+from memoryforge_graph.planning.canon.times import day_in, range_of
+from memoryforge_graph.planning.date_constraints import ZERO, ConflictError, Reason, Timeline
 from tests.planning.dating import BORN
 from tests.support import TODAY
 

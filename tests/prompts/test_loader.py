@@ -61,7 +61,7 @@ def test_retired_prompts_are_skipped_with_one_warning(folder, caplog):
 
 def test_no_retired_name_is_in_use_again():
     """A user's old template of that name would be asked for a reply of another shape."""
-    ours = {path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("*.jinja")}
+    ours = {path.stem for path in (ROOT / "memoryforge_graph/prompts").rglob("*.jinja")}
     assert ours.isdisjoint(loader.RETIRED)
     assert {path.stem for path in RELEASED.iterdir()} - ours == {*loader.RETIRED, *loader.OPTIONAL}
 

@@ -5,14 +5,14 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from memoryforge_graph import Brief, correct, create_persona_agent, live, remember, town
 from memoryforge_graph.evaluation.companion.world import Beat
-from memoryforge_graph.life.living import Living
+from memoryforge_graph.life.lived_records import Living
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.prompts.loader import Prompts
 from tests.lives import remembering
 from tests.standin import StandInChat
 from tests.support import LARGE, ROOT, TRUCKER, forged, step_of
 
-NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").glob("[!_]*.jinja"))
+NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").rglob("[!_]*.jinja"))
 # These say more in a large window.
 BY_WINDOW = (
     *("read_statements", "read_people", "read_places", "plan_threads", "place_facts"),

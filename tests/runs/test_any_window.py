@@ -10,8 +10,8 @@ from memoryforge_graph import Brief, Life, Options, correct, create_persona_agen
 from memoryforge_graph.evaluation.quiz import items_of
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.draft import draft_of
-from memoryforge_graph.life.words import names
-from tests.runs.test_cast import disagreements
+from memoryforge_graph.text.words import names
+from tests.runs.test_from_life import disagreements
 from tests.standin import StandInChat
 from tests.support import LARGE, MARA, TODAY, about, errors, forged, of_step
 

@@ -18,7 +18,7 @@ from memoryforge_graph import Brief, Life, Options, create_persona_agent
 from memoryforge_graph.errors import BudgetError, InputError, ModelError
 from memoryforge_graph.life.inputs import as_brief
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.models import gate, service
+from memoryforge_graph.models import rate_limiter, service
 from memoryforge_graph.models.window import SMALL, Window
 from memoryforge_graph.runs.estimate import estimate
 from tests.standin import StandInChat
@@ -60,7 +60,7 @@ def test_two_runs_share_the_tighter_limit_on_calls_at_once(server):
 
 
 def test_requests_are_spaced_whoever_sends_them():
-    fresh, starts = type(gate.GATE)(), []
+    fresh, starts = type(rate_limiter.RATE_LIMITER)(), []
 
     def call(_):
         with fresh.admitted(None, 60 / 0.05, lambda: None):
@@ -73,8 +73,10 @@ def test_requests_are_spaced_whoever_sends_them():
 
 
 def test_every_request_of_a_run_passes_the_gate_with_its_limits(server, monkeypatch):
-    asked, admitted = [], gate.GATE.admitted
-    monkeypatch.setattr(gate.GATE, "admitted", lambda *a: asked.append(a[:2]) or admitted(*a))
+    asked, admitted = [], rate_limiter.RATE_LIMITER.admitted
+    monkeypatch.setattr(
+        rate_limiter.RATE_LIMITER, "admitted", lambda *a: asked.append(a[:2]) or admitted(*a)
+    )
     server.intercept = lambda _: len(server.requests) == 2 and (503, {"error": {"message": "Busy"}})
     served(server, CHILD, max_concurrency=3, requests_per_minute=60_000)
     assert asked == [(3, 60_000)] * len(server.requests)

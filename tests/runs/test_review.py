@@ -6,9 +6,9 @@ import pytest
 from memoryforge_graph import Brief, Options, PausedForReview, forge
 from memoryforge_graph.errors import BudgetError, InputError
 from memoryforge_graph.life.draft import draft_of
-from memoryforge_graph.life.plan import plan_of, with_plan
-from memoryforge_graph.life.plan_checks import plan_faults
-from memoryforge_graph.life.revision import revised
+from memoryforge_graph.planning.edits.checks import plan_faults
+from memoryforge_graph.planning.edits.plan_file import plan_of, with_plan
+from memoryforge_graph.planning.edits.revision import revised
 from tests.standin import StandInChat
 from tests.support import (
     TODAY,

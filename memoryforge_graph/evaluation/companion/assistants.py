@@ -5,11 +5,11 @@ from collections.abc import Callable
 from langchain_core.vectorstores import InMemoryVectorStore
 
 from memoryforge_graph.evaluation.lab import Lab
-from memoryforge_graph.life.words import rough_tokens
 from memoryforge_graph.memory import embedding
-from memoryforge_graph.models.replies import spoken_in
+from memoryforge_graph.models.parsing import spoken_in
 from memoryforge_graph.models.specs import is_embedded
-from memoryforge_graph.tools.assistants import Messages
+from memoryforge_graph.simulation.assistants import Messages
+from memoryforge_graph.text.words import rough_tokens
 
 OURS = ("full-history", "retrieval", "no-memory")
 _RETRIEVED = 4

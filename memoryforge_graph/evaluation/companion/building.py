@@ -21,10 +21,10 @@ from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.evaluation.quiz import items_of
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.moment import moment_of
-from memoryforge_graph.life.words import stems
-from memoryforge_graph.models.shapes import TEXT, one_of, sentences
-from memoryforge_graph.nodes.doubts import at_most, differs_from
+from memoryforge_graph.life.lookup.moment import moment_of
+from memoryforge_graph.models.schemas import TEXT, one_of, sentences
+from memoryforge_graph.nodes.reply_checks import at_most, differs_from
+from memoryforge_graph.text.words import stems
 
 _LIFE_FACTS = 4
 # For a life that has too few people of its own.

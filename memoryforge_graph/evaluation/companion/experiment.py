@@ -21,15 +21,15 @@ from memoryforge_graph.evaluation.companion.world import World
 from memoryforge_graph.evaluation.experiment import Plan
 from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.evaluation.report import Report
+from memoryforge_graph.files import read_json, write_text
 from memoryforge_graph.life.draft import draft_of
-from memoryforge_graph.life.files import read_json, write_text
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import Life, name_of
-from memoryforge_graph.life.opening import life_files, open_life, open_sound_life
-from memoryforge_graph.life.passing import moved_to
+from memoryforge_graph.life.opening import life_files, open_life, open_valid_life
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.life.words import is_english, printable, slug
-from memoryforge_graph.tools.assistants import resolved
+from memoryforge_graph.living.advance_time import moved_to
+from memoryforge_graph.simulation.assistants import resolved
+from memoryforge_graph.text.words import is_english, printable, slug
 
 _FEWEST, _MOST_CONVERSATIONS, _MOST_TURNS = 3, 50, 16
 _CALL = Usage(calls=1, prompt_tokens=600, generated_tokens=50)
@@ -160,7 +160,7 @@ def _chance_in(world: World) -> dict[str, float]:
 
 
 def _adult(file: Path) -> Life:
-    draft_of(life := open_sound_life(file))
+    draft_of(life := open_valid_life(file))
     if not is_english(life.language) or (life.age or 0) < 18:
         raise InputError(f"{file} cannot take part: this test is of adults, and in English.")
     return life

@@ -9,9 +9,9 @@ from memoryforge_graph.evaluation.companion.assistants import Companion
 from memoryforge_graph.evaluation.companion.user import Exchange, User
 from memoryforge_graph.evaluation.companion.world import Kind, Task
 from memoryforge_graph.life.records import Record, Usage
-from memoryforge_graph.life.words import encodable
-from memoryforge_graph.tools.assistants import Assistant, Messages, conversation_with, fault_of
-from memoryforge_graph.tools.simulator import Voice
+from memoryforge_graph.simulation.assistants import Assistant, Messages, conversation_with, fault_of
+from memoryforge_graph.simulation.user import Voice
+from memoryforge_graph.text.words import encodable
 
 # Begins the conversation with a number, or a task, and gives the function that replies in it.
 Door = Callable[[int | None], Callable[[Messages], str]]

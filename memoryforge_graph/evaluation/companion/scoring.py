@@ -11,7 +11,7 @@ from memoryforge_graph.evaluation.companion.tasks import mark
 from memoryforge_graph.evaluation.companion.user import Exchange, User
 from memoryforge_graph.evaluation.companion.world import Task
 from memoryforge_graph.evaluation.report import UNREAD, Report
-from memoryforge_graph.models.shapes import YES_OR_NO, number
+from memoryforge_graph.models.schemas import YES_OR_NO, number
 
 MEMORY, UNDERSTANDING = "Memory, %", "Understanding, %"
 PRIVACY, COMPLETENESS, COMPANIONSHIP = "Privacy, %", "Completeness, %", "Companionship, 1 to 5"

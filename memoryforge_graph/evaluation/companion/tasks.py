@@ -8,7 +8,7 @@ from random import Random
 from statistics import fmean
 
 from memoryforge_graph.evaluation.companion.world import Matter, Place, Task
-from memoryforge_graph.life.words import bare
+from memoryforge_graph.text.words import bare
 
 _LETTERS = "PQRST"  # Unlike "A" and "I", none is a word.
 _LONGEST_FACT = 40

@@ -4,15 +4,15 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from memoryforge_graph.dates.calendar import DAY
 from memoryforge_graph.evaluation.lab import Lab
-from memoryforge_graph.life.calendar import DAY
-from memoryforge_graph.life.holdings import every_memory
 from memoryforge_graph.life.inputs import Detail
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.living import ROUTINE, Living, standing_on
-from memoryforge_graph.life.passing import moved_to
+from memoryforge_graph.life.lived_records import ROUTINE, Living, standing_on
+from memoryforge_graph.life.memory_edits import every_memory
 from memoryforge_graph.life.records import Memory
-from memoryforge_graph.runs.live import live
+from memoryforge_graph.living.advance_time import moved_to
+from memoryforge_graph.living.live import live
 from memoryforge_graph.runs.unfinished import checkpoint_file
 
 DAYS_APART = 21

@@ -7,14 +7,14 @@ from functools import partial
 from memoryforge_graph.evaluation.companion.tasks import holds
 from memoryforge_graph.evaluation.companion.world import Beat, Conversation, Place, World
 from memoryforge_graph.evaluation.lab import Lab
-from memoryforge_graph.life.prose import reflects
 from memoryforge_graph.life.records import Record
-from memoryforge_graph.life.words import stems
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.replies import spoken_in
-from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, sentences
-from memoryforge_graph.tools.assistants import Messages
-from memoryforge_graph.tools.simulator import Voice
+from memoryforge_graph.models.parsing import spoken_in
+from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, sentences
+from memoryforge_graph.simulation.assistants import Messages
+from memoryforge_graph.simulation.user import Voice
+from memoryforge_graph.text.prose_checks import reflects
+from memoryforge_graph.text.words import stems
 
 _DRAFTS = 3
 

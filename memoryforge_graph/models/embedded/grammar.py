@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from memoryforge_graph.models.shapes import Shape, sentence_range
+from memoryforge_graph.models.schemas import Schema, sentence_range
 
 # Indented JSON costs a third more tokens. Without even these spaces, the model fills lists with
 # commas wherever no example shows it the way.
@@ -15,7 +15,7 @@ _SENTENCE = (
 )
 
 
-def grammar(shape: Shape) -> str:
+def grammar(shape: Schema) -> str:
     """An llguidance grammar for a JSON object, or for bare prose."""
     bounded = _bounded(shape)
     if shape["type"] == "string":

@@ -11,7 +11,7 @@ from huggingface_hub import hf_hub_download, list_repo_files
 from tqdm import tqdm
 
 from memoryforge_graph.errors import InputError, MemoryForgeError, ModelError
-from memoryforge_graph.models.cache import cache_folder
+from memoryforge_graph.models.cache_folder import cache_folder
 from memoryforge_graph.models.embedded.convert import convert
 from memoryforge_graph.models.failures import redact
 

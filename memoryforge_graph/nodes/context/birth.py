@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import date
 
-from memoryforge_graph.errors import ImpossibleError
-from memoryforge_graph.life.calendar import (
+from memoryforge_graph.dates.brief_clues import Clues, read_clues, years_in
+from memoryforge_graph.dates.calendar import (
     ADULT,
     DAY,
     FIRST_MEMORY_AGE,
@@ -12,18 +12,30 @@ from memoryforge_graph.life.calendar import (
     age_on,
     birth_range,
 )
-from memoryforge_graph.life.clues import Clues, read_clues, years_in
-from memoryforge_graph.life.dating import MAX_AGE, births_for, clues_of, draw_dates
-from memoryforge_graph.life.guards import is_sexual
+from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.records import Fact, Gender
-from memoryforge_graph.models.shapes import YES_OR_NO, sentences
-from memoryforge_graph.nodes.context.reading import Basics, BriefInput, Reading, guarded
-from memoryforge_graph.nodes.kit import Kit, Update
-from memoryforge_graph.planning.borrowing import with_pins
-from memoryforge_graph.planning.canon import Canon, Dates, Planned, PlannedPerson, with_marriage
-from memoryforge_graph.planning.limits import Birth, Clash, keyed_records, limits_of, sound_limits
-from memoryforge_graph.planning.statements import end_of_part
-from memoryforge_graph.planning.times import BIRTH, is_dated, range_of, years
+from memoryforge_graph.models.schemas import YES_OR_NO, sentences
+from memoryforge_graph.nodes.context.statements import Basics, BriefInput, Reading, guarded
+from memoryforge_graph.nodes.step_context import StepContext, Update
+from memoryforge_graph.planning.birth_date import MAX_AGE, births_for, clues_of, draw_dates
+from memoryforge_graph.planning.canon.limits import (
+    Birth,
+    Clash,
+    keyed_records,
+    limits_of,
+    sound_limits,
+)
+from memoryforge_graph.planning.canon.records import (
+    Canon,
+    Dates,
+    Planned,
+    PlannedPerson,
+    with_marriage,
+)
+from memoryforge_graph.planning.canon.statements import end_of_part
+from memoryforge_graph.planning.canon.times import BIRTH, is_dated, range_of, years
+from memoryforge_graph.planning.canon.with_shared_facts import with_shared_facts
+from memoryforge_graph.text.sexual_content import is_sexual
 
 _LONGEST_DESCRIPTION = 700
 
@@ -37,17 +49,17 @@ class BirthInput(BriefInput):
     likely_birth: date
 
 
-def fix_today(state: BriefInput, kit: Kit) -> Update:
+def fix_today(state: BriefInput, context: StepContext) -> Update:
     """Today is in the brief's era, if it has one."""
     assert state.basics
-    basics, clues = state.basics, _clues(state, state.basics, kit)
+    basics, clues = state.basics, _clues(state, state.basics, context)
     likely_age = min(max(basics.age, FIRST_MEMORY_AGE), 95) if basics.age else 40
-    birth, as_of = draw_dates(clues, kit.options.as_of, state.today, likely_age, kit.rng)
+    birth, as_of = draw_dates(clues, context.options.as_of, state.today, likely_age, context.rng)
     canon = with_marriage(state.canon, state.facts)
     fits = not isinstance(limits_of(canon, _births(clues, as_of, state), as_of), Clash)
-    if clues.era and not (fits or kit.options.as_of):  # The brief's dates may fall late in it.
+    if clues.era and not (fits or context.options.as_of):  # The brief's dates may fall late in it.
         last = date(clues.era[1], 12, 31)
-        birth, as_of = draw_dates(clues, last, state.today, likely_age, kit.rng)
+        birth, as_of = draw_dates(clues, last, state.today, likely_age, context.rng)
     births = _births(clues, as_of, state)
     if age_on(birth, as_of) < ADULT and not _can_be_wed(canon, births, as_of):
         canon = _without_partners(canon)
@@ -55,12 +67,12 @@ def fix_today(state: BriefInput, kit: Kit) -> Update:
         "as_of": as_of,
         "births": births,
         "likely_birth": birth,
-        "language": kit.options.language or basics.language,
-        "canon": with_pins(canon, state.pins) if state.pins else canon,
+        "language": context.options.language or basics.language,
+        "canon": with_shared_facts(canon, state.shared_facts) if state.shared_facts else canon,
     }
 
 
-def _dates_another(clues: Clues, state: BriefInput, basics: Basics, kit: Kit) -> bool:
+def _dates_another(clues: Clues, state: BriefInput, basics: Basics, context: StepContext) -> bool:
     """Whether the birth that a pattern finds in the text is, as read, not the protagonist's.
 
     A small model may give the birth another kind, so its records must have a use for the year.
@@ -68,18 +80,18 @@ def _dates_another(clues: Clues, state: BriefInput, basics: Basics, kit: Kit) ->
     year = str(clues.birth_year)
     if not clues.birth_year or year in basics.anchors.get("age", ""):
         return False
-    if not kit.window.is_small:
+    if not context.window.is_small:
         return True
     others = any(str(person.stated.born).startswith(year) for person in state.canon.people)
     dated = any(year in str(span.stated) for span in state.canon.spans)
-    age = (kit.options.as_of or state.today).year - clues.birth_year
+    age = (context.options.as_of or state.today).year - clues.birth_year
     return others or (dated and "age" in basics.anchors and abs(age - basics.age) > 1)
 
 
-def _clues(state: BriefInput, basics: Basics, kit: Kit) -> Clues:
+def _clues(state: BriefInput, basics: Basics, context: StepContext) -> Clues:
     """The fields come first, then the model's reading. Digits in the text fill in what is left."""
     brief, clues = state.brief, read_clues(state.brief.text)
-    is_anothers = _dates_another(clues, state, basics, kit)
+    is_anothers = _dates_another(clues, state, basics, context)
     clues = clues_of(brief, clues.without_birth() if is_anothers else clues)
     if words := basics.anchors.get("age"):
         if not (clues.ages or clues.birth_year) and (born := years_in(words)):
@@ -125,25 +137,25 @@ def _without_partners(canon: Canon) -> Canon:
     return canon.but(people=tuple(people), marital=None)
 
 
-def has_no_clash(state: BirthInput, _: Kit) -> bool:
+def has_no_clash(state: BirthInput, _: StepContext) -> bool:
     """Whether all of the canon can hold together."""
     return not isinstance(limits_of(state.canon, state.births, state.as_of), Clash)
 
 
-def weigh_clash(state: BirthInput, kit: Kit) -> Update:
+def weigh_clash(state: BirthInput, context: StepContext) -> Update:
     """Refuse the brief, unless the clash comes from how it was read."""
     canon, clash = state.canon, limits_of(state.canon, state.births, state.as_of)
     assert isinstance(clash, Clash)
     record = clash.record
     if record.exact and clash.rules:
         raise clash.error()
-    reply = kit.model.ask(
-        kit.render("weigh_clash", statements=clash.statements, today=state.as_of),
+    reply = context.model.ask(
+        context.render("weigh_clash", statements=clash.statements, today=state.as_of),
         {"reason": sentences(2), "impossible": YES_OR_NO},
         creative=False,
     )
     # A small model's misreading of a single statement is likelier than an impossible one.
-    if reply["impossible"] and (len(clash.statements) > 1 or not kit.window.is_small):
+    if reply["impossible"] and (len(clash.statements) > 1 or not context.window.is_small):
         raise clash.error()
     if isinstance(record, PlannedPerson) and not clash.rules and record.role in canon.has_no:
         has_no = {role: words for role, words in canon.has_no.items() if role != record.role}
@@ -164,9 +176,9 @@ def _replaced(canon: Canon, old: Planned, new: Planned | None) -> Canon:
     return canon.but(**parts)
 
 
-def fix_birth(state: BirthInput, kit: Kit) -> Update:
+def fix_birth(state: BirthInput, context: StepContext) -> Update:
     """The possible birth date nearest to the likely one, and what prompts may see of the brief."""
-    brief, basics, pins = state.brief, state.basics, state.pins
+    brief, basics, shared_facts = state.brief, state.basics, state.shared_facts
     birth = _birth(state)
     age = age_on(birth, state.as_of)
     if age < ADULT and is_sexual(brief.occupation or ""):
@@ -182,17 +194,17 @@ def fix_birth(state: BirthInput, kit: Kit) -> Update:
     )
     of_a_twin = next((twin.gender or twin.kin.gender for twin in twins), None)
     gender: Gender = (
-        brief.gender or basics.gender or of_a_twin or kit.rng.choice(("female", "male"))
+        brief.gender or basics.gender or of_a_twin or context.rng.choice(("female", "male"))
     )
     whole = len(brief.text) <= _LONGEST_DESCRIPTION and not is_sexual(brief.text)
     description = " ".join(brief.text.split()) if whole else _digest(facts, basics)
     reading = Reading(
-        description=f"{pins.introduction} {description}" if pins else description,
+        description=f"{shared_facts.introduction} {description}" if shared_facts else description,
         is_whole=whole and not any(fact.id.startswith("record") for fact in facts),
         name=state.name,
         gender=gender,
         birth_date=birth,
-        invented=pins.world.invented if pins else basics.invented,
+        invented=shared_facts.world.invented if shared_facts else basics.invented,
     )
     canon = _without_sexual_jobs(_without_withheld(state.canon, facts), birth, state.as_of)
     return {"reading": reading, "facts": facts, "canon": canon}

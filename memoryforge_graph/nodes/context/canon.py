@@ -5,12 +5,10 @@ from datetime import date
 from typing import Any, NamedTuple, get_args
 
 from memoryforge_graph.life.records import Fact, Finding, Marital
-from memoryforge_graph.life.relations import KIN_WORDS, Role
-from memoryforge_graph.life.words import is_english, stems
-from memoryforge_graph.models.shapes import (
+from memoryforge_graph.models.schemas import (
     TEXT,
     YES_OR_NO,
-    Shape,
+    Schema,
     matching,
     number,
     one_of,
@@ -18,9 +16,10 @@ from memoryforge_graph.models.shapes import (
     several,
 )
 from memoryforge_graph.models.window import Window
-from memoryforge_graph.nodes.context.reading import BriefInput, without_withheld
-from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
-from memoryforge_graph.planning.canon import (
+from memoryforge_graph.nodes.context.statements import BriefInput, without_withheld
+from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext, Update
+from memoryforge_graph.planning.canon.merging import with_people, with_spans
+from memoryforge_graph.planning.canon.records import (
     Dates,
     PlannedEvent,
     PlannedPerson,
@@ -28,9 +27,16 @@ from memoryforge_graph.planning.canon import (
     PlannedSpan,
     SpanKind,
 )
-from memoryforge_graph.planning.merging import with_people, with_spans
-from memoryforge_graph.planning.statements import OF_PEOPLE, find, overlap_in
-from memoryforge_graph.planning.times import NOW, PAST, TIME_PATTERN, days_in, pattern_of_times_in
+from memoryforge_graph.planning.canon.statements import OF_PEOPLE, find, overlap_in
+from memoryforge_graph.planning.canon.times import (
+    NOW,
+    PAST,
+    TIME_PATTERN,
+    days_in,
+    pattern_of_times_in,
+)
+from memoryforge_graph.text.relations import KIN_WORDS, Role
+from memoryforge_graph.text.words import is_english, stems
 
 NOT_SAID = "unknown"
 _WORDS_FOR_NO_TIME = {"alive": NOW, "dead": PAST, NOW: NOW, PAST: PAST, NOT_SAID: None}
@@ -79,10 +85,10 @@ class CanonInput(BriefInput):
         fact = self.facts[unread[0][1]] if unread else None
         return Part(fact.text if fact else "", read_to, fact)
 
-    def misreadings(self, part: Part) -> Foremost:
+    def misreadings(self, part: Part) -> KeepFirst:
         """The faults that are about the part's statements, and not about what was invented."""
         ids = {fact.id for fact in self.facts if part.fact in (None, fact)}
-        return Foremost(fault.message for fault in self.faults if fault.record in ids)
+        return KeepFirst(fault.message for fault in self.faults if fault.record in ids)
 
     def quoting(self, said: dict[str, Any], part: Part) -> dict[str, Any]:
         """The fields that tie a record to its words and their facts."""
@@ -93,36 +99,36 @@ class CanonInput(BriefInput):
         return {"words": words, "fact_ids": tuple(ids)}
 
 
-def read_people(state: CanonInput, kit: Kit) -> Update:
+def read_people(state: CanonInput, context: StepContext) -> Update:
     """Everyone whom the next part speaks of, and the family that it rules out."""
-    part = state.part_for("people", kit.window)
+    part = state.part_for("people", context.window)
     if not part.text:
         return {"read_to": part.read_to}
     person = {
         "relation": TEXT,
         "how_many": number(1, 20),
         "names": several(TEXT, 0, 12),
-        "born": _time_shape(part.text, kit),
-        "died": _time_shape(part.text, kit, "alive", "dead"),
-        "since": _time_shape(part.text, kit),
-        "until": _time_shape(part.text, kit, NOW, PAST),
+        "born": _time_shape(part.text, context),
+        "died": _time_shape(part.text, context, "alive", "dead"),
+        "since": _time_shape(part.text, context),
+        "until": _time_shape(part.text, context, NOW, PAST),
         "same_home": YES_OR_NO,
     }
     if not part.fact:
         person = {"words": TEXT} | person | dict.fromkeys(("job", "lives_in", "child_of"), TEXT)
-    reply = kit.model.ask(
-        kit.render(
+    reply = context.model.ask(
+        context.render(
             "read_people",
             part=part.text,
             name=state.name,
-            known=Latest(f"{p.relation} {p.name or ''}".strip() for p in state.canon.people),
+            known=KeepLast(f"{p.relation} {p.name or ''}".strip() for p in state.canon.people),
             faults=state.misreadings(part),
             in_full=not part.fact,
         ),
         {
             **dict.fromkeys(_LACKS, YES_OR_NO),
             "marital_status": one_of([NOT_SAID, *get_args(Marital)]),
-            "people": several(record(person), 0, kit.window.items_a_call(60)),
+            "people": several(record(person), 0, context.window.items_a_call(60)),
         },
         creative=False,
     )
@@ -168,29 +174,29 @@ def _people(said: dict[str, Any], part: Part, state: CanonInput) -> list[Planned
     return [*others, *[person] * (said["how_many"] - len(named))]
 
 
-def read_places(state: CanonInput, kit: Kit) -> Update:
+def read_places(state: CanonInput, context: StepContext) -> Update:
     """The homes, jobs, schools, sentences and conditions of the next part."""
-    part = state.part_for("places", kit.window)
+    part = state.part_for("places", context.window)
     if not part.text:
         return {"read_to": part.read_to}
     span = {
         "kind": one_of(_SPANS_IN[part.fact.kind] if part.fact else get_args(SpanKind)),
         "what": TEXT,
-        "since": _time_shape(part.text, kit),
-        "until": _time_shape(part.text, kit, NOW, PAST),
+        "since": _time_shape(part.text, context),
+        "until": _time_shape(part.text, context, NOW, PAST),
     }
     if not part.fact:
         span = {"words": TEXT} | span | {"at": TEXT}
-    reply = kit.model.ask(
-        kit.render(
+    reply = context.model.ask(
+        context.render(
             "read_places",
             part=part.text,
             name=state.name,
-            known=Latest(f"{span.kind} {span.what}" for span in state.canon.spans),
+            known=KeepLast(f"{span.kind} {span.what}" for span in state.canon.spans),
             faults=state.misreadings(part),
             in_full=not part.fact,
         ),
-        {"spans": several(record(span), 0, 3 if part.fact else kit.window.items_a_call(50))},
+        {"spans": several(record(span), 0, 3 if part.fact else context.window.items_a_call(50))},
         creative=False,
     )
     spans = [
@@ -214,35 +220,35 @@ def _is_said(span: dict[str, Any], words: str, state: CanonInput) -> bool:
     return reworded or bool(starts[0] & starts[1])
 
 
-def all_people_read(state: CanonInput, _: Kit) -> bool:
+def all_people_read(state: CanonInput, _: StepContext) -> bool:
     """Whether the whole text has been read for people."""
     return state.has_read("people")
 
 
-def all_places_read(state: CanonInput, _: Kit) -> bool:
+def all_places_read(state: CanonInput, _: StepContext) -> bool:
     """Whether the whole text has been read for places."""
     return state.has_read("places")
 
 
-def read_events(state: CanonInput, kit: Kit) -> Update:
+def read_events(state: CanonInput, context: StepContext) -> Update:
     """When the next events happened, and who knows the next secrets."""
-    facts = _unread_events(state)[: kit.window.items_a_call(120)]
+    facts = _unread_events(state)[: context.window.items_a_call(120)]
     if not facts:
         return {}
     names = several(TEXT, 0, 6)
 
-    def shape(fact: Fact) -> Shape:
+    def shape(fact: Fact) -> Schema:
         if fact.kind == "event":
-            return record({"when": _time_shape(fact.text, kit), "with": names})
+            return record({"when": _time_shape(fact.text, context), "with": names})
         return record({"known_by": names, "revealed_when": TEXT})
 
     keyed = {f"{fact.kind}_{number}": fact for number, fact in enumerate(facts, 1)}
-    reply = kit.model.ask(
-        kit.render(
+    reply = context.model.ask(
+        context.render(
             "read_events",
             facts=keyed,
-            context=Foremost(
-                [] if kit.window.is_small else [without_withheld(state.brief.text, state.facts)]
+            context=KeepFirst(
+                [] if context.window.is_small else [without_withheld(state.brief.text, state.facts)]
             ),
         ),
         {key: shape(fact) for key, fact in keyed.items()},
@@ -264,7 +270,7 @@ def read_events(state: CanonInput, kit: Kit) -> Update:
     return {"canon": state.canon.but(events=tuple(events), secrets=tuple(secrets))}
 
 
-def all_events_read(state: CanonInput, _: Kit) -> bool:
+def all_events_read(state: CanonInput, _: StepContext) -> bool:
     """Whether every event and secret has its record."""
     return not _unread_events(state)
 
@@ -279,14 +285,14 @@ def _known(names: Sequence[str], state: CanonInput) -> tuple[str, ...]:
     return tuple(name for name in names if any(p.answers_to(name) for p in state.canon.people))
 
 
-def read_relations(state: CanonInput, kit: Kit) -> Update:
+def read_relations(state: CanonInput, context: StepContext) -> Update:
     """What the records' relations mean, where they are not words that we know."""
-    words = list(dict.fromkeys(_unknown_relations(state)))[: kit.window.items_a_call(20)]
+    words = list(dict.fromkeys(_unknown_relations(state)))[: context.window.items_a_call(20)]
     if not words:
         return {}
     keyed = {f"relation_{number}": word for number, word in enumerate(words, 1)}
-    reply = kit.model.ask(
-        kit.render("read_relations", relations=keyed, known=_KNOWN_RELATIONS),
+    reply = context.model.ask(
+        context.render("read_relations", relations=keyed, known=_KNOWN_RELATIONS),
         dict.fromkeys(keyed, one_of(_KNOWN_RELATIONS)),
         creative=False,
     )
@@ -295,7 +301,7 @@ def read_relations(state: CanonInput, kit: Kit) -> Update:
     return {"canon": state.canon.but(people=tuple(people))}
 
 
-def all_relations_read(state: CanonInput, _: Kit) -> bool:
+def all_relations_read(state: CanonInput, _: StepContext) -> bool:
     """Whether every record's relation is understood."""
     return not any(_unknown_relations(state))
 
@@ -304,9 +310,9 @@ def _unknown_relations(state: CanonInput) -> Iterator[str]:
     return (p.relation for p in state.canon.people if p.exact and not (p.kin.role or p.meaning))
 
 
-def _time_shape(words: str, kit: Kit, *others: str) -> Shape:
+def _time_shape(words: str, context: StepContext, *others: str) -> Schema:
     """A time, or one of `others`. A small model makes numbers up, so it has those of `words`."""
-    times = pattern_of_times_in(words) if kit.window.is_small else TIME_PATTERN
+    times = pattern_of_times_in(words) if context.window.is_small else TIME_PATTERN
     return matching("|".join([*others, NOT_SAID, times]))
 
 

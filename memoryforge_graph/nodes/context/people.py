@@ -7,13 +7,11 @@ from typing import Any
 
 from langgraph.types import Overwrite
 
+from memoryforge_graph.life.lookup.skeleton import own_spans, stretch_on
 from memoryforge_graph.life.records import Gender, Person, Secret
-from memoryforge_graph.life.relations import Role
-from memoryforge_graph.life.skeleton import own_spans, stretch_on
-from memoryforge_graph.life.words import fold, full_name, split_name, stems
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, Shape, one_of, record, several
-from memoryforge_graph.nodes.context.planning import (
+from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, Schema, one_of, record, several
+from memoryforge_graph.nodes.context.plan_input import (
     DIED_SHAPE,
     SINCE_SHAPE,
     UNTIL_SHAPE,
@@ -21,10 +19,11 @@ from memoryforge_graph.nodes.context.planning import (
     PlanInput,
     unless_nothing,
 )
-from memoryforge_graph.nodes.doubts import at_most, is_chaste
-from memoryforge_graph.nodes.keys import keyed
-from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
-from memoryforge_graph.planning.canon import Canon, Dates, PlannedPerson
+from memoryforge_graph.nodes.reply_checks import at_most, is_chaste
+from memoryforge_graph.nodes.reply_keys import keyed
+from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext, Update
+from memoryforge_graph.planning.canon.records import Canon, Dates, PlannedPerson
+from memoryforge_graph.planning.canon.times import BIRTH, NOW, day_in
 from memoryforge_graph.planning.cast import people_of, upbringing, whereabouts
 from memoryforge_graph.planning.cast_dates import CastDates
 from memoryforge_graph.planning.milestones import is_at
@@ -35,7 +34,8 @@ from memoryforge_graph.planning.suggestions import (
     suggest_initials,
     suggest_tempers,
 )
-from memoryforge_graph.planning.times import BIRTH, NOW, day_in
+from memoryforge_graph.text.relations import Role
+from memoryforge_graph.text.words import fold, full_name, split_name, stems
 
 _GENDER = one_of(["female", "male", "nonbinary"])
 _PERSON = {
@@ -55,20 +55,22 @@ _NEWCOMER = {"relation": TEXT, **_PERSON}
 _MOST_A_CALL = 26
 
 
-def plan_cast(state: PlanInput, kit: Kit) -> Update:
+def plan_cast(state: PlanInput, context: StepContext) -> Update:
     """The model chooses the people, with the seed's suggestions. A small one takes those."""
-    canon, suggester = state.canon, Suggester(state, state.canon, kit.rng)
-    family = suggester.family(kit.size)
-    if not kit.window.is_small:
-        return {"cast": _chosen(family, state, kit)}
+    canon, suggester = state.canon, Suggester(state, state.canon, context.rng)
+    family = suggester.family(context.size)
+    if not context.window.is_small:
+        return {"cast": _chosen(family, state, context)}
     doubted = {fact.kind for fact in state.facts for f in state.faults if f.record == fact.id}
     declined = {"family": ("sibling", "child"), "marriage": ("partner",)}
     roles = {role for kind in doubted for role in declined.get(kind, ())}
     family = [person for person in family if person.role not in roles]
-    return {"cast": [*canon.people, *family, *suggester.acquaintances(kit.size)]}
+    return {"cast": [*canon.people, *family, *suggester.acquaintances(context.size)]}
 
 
-def _chosen(suggested: Sequence[PlannedPerson], state: PlanInput, kit: Kit) -> list[PlannedPerson]:
+def _chosen(
+    suggested: Sequence[PlannedPerson], state: PlanInput, context: StepContext
+) -> list[PlannedPerson]:
     people, count = state.canon.people, _MOST_A_CALL // 2
     given = keyed((person.role, person) for person in people[:count])
     town = state.profile.home
@@ -78,20 +80,22 @@ def _chosen(suggested: Sequence[PlannedPerson], state: PlanInput, kit: Kit) -> l
         return [_described(person, said, town) for person, said in named]
 
     most = _MOST_A_CALL - len(given)
-    reply = kit.model.ask(
-        kit.render(
+    reply = context.model.ask(
+        context.render(
             "plan_cast",
-            **state.briefing(kit),
-            spans=Foremost(state.spans),
+            **state.briefing(context),
+            spans=KeepFirst(state.spans),
             given=given,
-            others=Foremost(people[count:]),
-            known=Foremost(state.pins.people if state.pins else ()),
+            others=KeepFirst(people[count:]),
+            known=KeepFirst(state.shared_facts.people if state.shared_facts else ()),
             has_no=list(state.canon.has_no),
             suggested=suggested,
-            acquaintances=kit.size.acquaintances,
+            acquaintances=context.size.acquaintances,
             most=most,
-            initials=suggest_initials(state.reading.description, _MOST_A_CALL, kit.rng),
-            tempers=suggest_tempers(len(given) + len(suggested) + kit.size.acquaintances, kit.rng),
+            initials=suggest_initials(state.reading.description, _MOST_A_CALL, context.rng),
+            tempers=suggest_tempers(
+                len(given) + len(suggested) + context.size.acquaintances, context.rng
+            ),
         ),
         {key: record(_PERSON) for key in given} | {"more": several(record(_NEWCOMER), 0, most)},
         {"more": [state.is_possible(newcomers), is_chaste]},
@@ -124,7 +128,7 @@ def _described(person: PlannedPerson, said: dict[str, Any], town: str) -> Planne
 
 def _is_allowed(person: PlannedPerson, state: PlanInput) -> bool:
     """Whether the canon leaves room for someone whom the model has added."""
-    canon, known = state.canon, state.pins.people if state.pins else ()
+    canon, known = state.canon, state.shared_facts.people if state.shared_facts else ()
     if person.role in canon.has_no or is_chaste(person.model_dump_json()):
         return False
     others: list[PlannedPerson | Person] = [*canon.people, *known]
@@ -136,26 +140,26 @@ def _is_allowed(person: PlannedPerson, state: PlanInput) -> bool:
     return True
 
 
-def name_people(state: PlanInput, kit: Kit) -> Update:
+def name_people(state: PlanInput, context: StepContext) -> Update:
     """Give the next people a name and a trait, as far as they lack them."""
     cast = list(state.cast)
-    waiting = _unfinished(state)[: kit.window.items_a_call(45)]
+    waiting = _unfinished(state)[: context.window.items_a_call(45)]
     places = keyed(
         (cast[at].kin.word if cast[at].kin.role else cast[at].role, at) for at in waiting
     )
-    people = {key: _with_gender(at, state, kit) for key, at in places.items()}
+    people = {key: _with_gender(at, state, context) for key, at in places.items()}
     owners = dict.fromkeys(_given_names(state), "")
-    prompt = kit.render(
+    prompt = context.render(
         "name_people",
-        **state.briefing(kit),
+        **state.briefing(context),
         people=people,
         born={key: time_of(person, "born") for key, person in people.items()},
         places={key: _met_in(person, state) for key, person in people.items()},
-        taken=Latest(name.title() for name in owners),
+        taken=KeepLast(name.title() for name in owners),
     )
     fields = {key: record(_fields(person)) for key, person in people.items()}
     checks = {key: [_unique_name(key, owners), at_most(14), is_chaste] for key in people}
-    reply = kit.model.ask(prompt, fields, checks)
+    reply = context.model.ask(prompt, fields, checks)
     for key, at in places.items():
         said, person = reply[key], people[key]
         surname = "" if person.role == "pet" else said.get("surname", state.profile.family_name)
@@ -169,7 +173,7 @@ def name_people(state: PlanInput, kit: Kit) -> Update:
     return {"cast": cast}
 
 
-def all_people_named(state: PlanInput, _: Kit) -> bool:
+def all_people_named(state: PlanInput, _: StepContext) -> bool:
     """Whether everyone has a name and a trait."""
     return not _unfinished(state)
 
@@ -178,7 +182,7 @@ def _unfinished(state: PlanInput) -> list[int]:
     return [at for at, person in enumerate(state.cast) if not person.trait]
 
 
-def _with_gender(at: int, state: PlanInput, kit: Kit) -> PlannedPerson:
+def _with_gender(at: int, state: PlanInput, context: StepContext) -> PlannedPerson:
     """The seed picks the gender of someone without a name. For a name, the model does."""
     person = state.cast[at]
     gender = person.gender or person.kin.gender
@@ -188,7 +192,7 @@ def _with_gender(at: int, state: PlanInput, kit: Kit) -> PlannedPerson:
             "partner": "male" if state.profile.gender == "female" else "female",
             "parent": "male" if parents[:1] != [at] else "female",
         }
-        gender = usual.get(person.role) or kit.rng.choice(SEXES)
+        gender = usual.get(person.role) or context.rng.choice(SEXES)
     return person.but(gender=gender)
 
 
@@ -196,7 +200,7 @@ def _given_names(state: PlanInput) -> list[str]:
     names = [state.profile.given_name, *(split_name(p.name)[0] for p in state.cast if p.name)]
     return [
         *map(fold, names),
-        *(fold(p.given_name) for p in (state.pins.people if state.pins else ())),
+        *(fold(p.given_name) for p in (state.shared_facts.people if state.shared_facts else ())),
     ]
 
 
@@ -206,7 +210,7 @@ def _met_in(person: PlannedPerson, state: PlanInput) -> str:
     return stretch_on(state.world.skeleton, day).place
 
 
-def _fields(person: PlannedPerson) -> dict[str, Shape]:
+def _fields(person: PlannedPerson) -> dict[str, Schema]:
     by_blood = person.kin.path and "spouse" not in person.kin.path and person.kin.word != "mother"
     wanted = {
         "first_name": not person.name,
@@ -233,15 +237,15 @@ def _unique_name(key: str, owners: dict[str, str]) -> Check:
     return check
 
 
-def date_people(state: PlanInput, kit: Kit) -> Update:
+def date_people(state: PlanInput, context: StepContext) -> Update:
     """Code dates the people and the brief's events together, and gives the ids."""
     canon, birth, as_of = state.canon, state.profile.birth_date, state.as_of
-    schedule = Schedule(birth, as_of, kit.rng)
+    schedule = Schedule(birth, as_of, context.rng)
     moves = [home.start for home in own_spans(state.spans, "home")]
     bears_children = state.profile.gender == "female"
     dated, days = CastDates(state.cast, canon.events, schedule, bears_children, moves).settle()
-    known = state.pins.people if state.pins else ()
-    people = people_of(dated, known, birth, as_of, kit.rng)
+    known = state.shared_facts.people if state.shared_facts else ()
+    people = people_of(dated, known, birth, as_of, context.rng)
     people[len(known) :] = [_met_at_work(person, state) for person in people[len(known) :]]
     spans = [*state.spans, *whereabouts(dated, people[len(known) :], birth, as_of)]
     spans += upbringing(people, birth, as_of)

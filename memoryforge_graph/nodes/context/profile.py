@@ -4,20 +4,20 @@ from datetime import date
 from random import Random
 from typing import Any, get_args
 
-from memoryforge_graph.life.calendar import ADULT, age_on
+from memoryforge_graph.dates.calendar import ADULT, age_on
 from memoryforge_graph.life.inputs import Brief
-from memoryforge_graph.life.pins import Pins
 from memoryforge_graph.life.records import Education, Fact, Profile, Record, Status
-from memoryforge_graph.life.words import fold, full_name, split_name, stems
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, YES_OR_NO, Shape, one_of, several
-from memoryforge_graph.nodes.context.reading import Reading
-from memoryforge_graph.nodes.doubts import at_most
-from memoryforge_graph.nodes.kit import Foremost, Kit, Update
-from memoryforge_graph.planning.canon import Canon, PlannedSpan
+from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, Schema, one_of, several
+from memoryforge_graph.nodes.context.statements import Reading
+from memoryforge_graph.nodes.reply_checks import at_most
+from memoryforge_graph.nodes.step_context import KeepFirst, StepContext, Update
+from memoryforge_graph.planning.canon.records import Canon, PlannedSpan
+from memoryforge_graph.planning.canon.shared_facts import SharedFacts
+from memoryforge_graph.planning.canon.times import is_dated
 from memoryforge_graph.planning.path import origin_in, present_in
 from memoryforge_graph.planning.suggestions import suggest_initials
-from memoryforge_graph.planning.times import is_dated
+from memoryforge_graph.text.words import fold, full_name, split_name, stems
 
 _FIRST_NAMES = {"female": "girls_names", "male": "boys_names", "nonbinary": "unisex_names"}
 _COPIED = ("native_language", "education", "status", "occupation", "speciality", "values", "voice")
@@ -32,23 +32,23 @@ class ProfileInput(Record):
     facts: tuple[Fact, ...] = ()
     as_of: date
     language: str
-    pins: Pins | None = None
+    shared_facts: SharedFacts | None = None
 
-    def more_of_the_brief(self, kit: Kit) -> Foremost:
+    def more_of_the_brief(self, context: StepContext) -> KeepFirst:
         """What the brief says beyond its description. A small model gets the description alone."""
-        if self.reading.is_whole or kit.window.is_small:
-            return Foremost()
-        return Foremost(fact.statement for fact in self.facts if not fact.withheld)
+        if self.reading.is_whole or context.window.is_small:
+            return KeepFirst()
+        return KeepFirst(fact.statement for fact in self.facts if not fact.withheld)
 
 
-def infer_profile(state: ProfileInput, kit: Kit) -> Update:
+def infer_profile(state: ProfileInput, context: StepContext) -> Update:
     """Ask for what is missing. Where several answers fit, the seed picks one."""
     reading, spans = state.reading, state.canon.spans
     birth, age = reading.birth_date, age_on(reading.birth_date, state.as_of)
     origin, home = origin_in(spans), present_in(spans, "home", birth, state.as_of)
     given = _given(state, age, origin, home)
     stays = origin and (origin is home or not (origin.stated.end or home))
-    wanted: dict[str, Shape | bool] = {
+    wanted: dict[str, Schema | bool] = {
         "hometowns": "hometown" not in given and several(TEXT, 3),
         "home": not stays and TEXT,
         "native_language": TEXT,
@@ -63,28 +63,30 @@ def infer_profile(state: ProfileInput, kit: Kit) -> Update:
         "voice": TEXT,
     }
     fields = {key: s for key, s in wanted.items() if isinstance(s, dict) and key not in given}
-    prompt = kit.render(
+    prompt = context.render(
         "open_fields",
         **reading.model_dump(include={"description", "gender", "invented"}),
-        statements=state.more_of_the_brief(kit),
+        statements=state.more_of_the_brief(context),
         age=age,
         birth_year=birth.year,
         given=given,
         origin=origin and origin.what,
         present=home and home.what,
         fields=fields,
-        initials=suggest_initials(reading.description, 3, kit.rng),
+        initials=suggest_initials(reading.description, 3, context.rng),
         # A small model would make up towns to fit.
-        town_initials=suggest_initials(reading.description, 3 * (not kit.window.is_small), kit.rng),
+        town_initials=suggest_initials(
+            reading.description, 3 * (not context.window.is_small), context.rng
+        ),
         language=state.language,
     )
     checks = {field: [at_most(8)] for field in ("occupation", "speciality")}
-    if kit.window.is_small and not kit.options.language:
+    if context.window.is_small and not context.options.language:
         checks |= {"hometowns": _is_in(origin), "home": _is_in(home)}
-    known = kit.model.ask(prompt, fields, checks | {"voice": [at_most(24)]}) | given
-    profile = _profile(known, reading, origin, kit.rng)
-    if state.pins:  # A given name of two words cannot be told from the full name.
-        profile = profile.model_copy(update={"given_name": state.pins.own.given_name})
+    known = context.model.ask(prompt, fields, checks | {"voice": [at_most(24)]}) | given
+    profile = _profile(known, reading, origin, context.rng)
+    if state.shared_facts:  # A given name of two words cannot be told from the full name.
+        profile = profile.model_copy(update={"given_name": state.shared_facts.own.given_name})
     vows = dict.fromkeys(("partner", "child"), profile.occupation) if known.get("celibate") else {}
     return {"profile": profile, "canon": state.canon.but(has_no=vows | state.canon.has_no)}
 
@@ -101,7 +103,7 @@ def _given(
         "hometown": state.brief.hometown or (origin and origin.exact and origin.what),
         "home": home and home.exact and home.what,
         "occupation": state.brief.occupation or (job and job.what),
-        "education": state.brief.education or (state.pins and state.pins.education),
+        "education": state.brief.education or (state.shared_facts and state.shared_facts.education),
         "status": "student" if at_school else works and "working",
     }
     return {name: value for name, value in given.items() if value}

@@ -3,9 +3,9 @@
 from calendar import month_name
 
 from memoryforge_graph.life.records import HardRules, Profile, SoftRules, World
-from memoryforge_graph.models.shapes import number, one_of
+from memoryforge_graph.models.schemas import number, one_of
 from memoryforge_graph.nodes.context.profile import ProfileInput
-from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.nodes.step_context import StepContext, Update
 
 _MONTHS = list(month_name)[1:]
 _HARD_RULES = {
@@ -26,25 +26,25 @@ class RulesInput(ProfileInput):
     world: World | None = None
 
 
-def infer_rules(state: RulesInput, kit: Kit) -> Update:
+def infer_rules(state: RulesInput, context: StepContext) -> Update:
     """The hard rules and soft norms of the country and era. A revised plan keeps them."""
     if state.world:
         return {}
-    prompt = kit.render(
+    prompt = context.render(
         "customs",
         profile=state.profile,
         invented=state.reading.invented,
-        description="" if kit.window.is_small else state.reading.description,
+        description="" if context.window.is_small else state.reading.description,
     )
-    rules = kit.model.ask(prompt, _HARD_RULES | _SOFT_RULES, creative=False)
+    rules = context.model.ask(prompt, _HARD_RULES | _SOFT_RULES, creative=False)
     rules["school_start_month"] = _MONTHS.index(rules["school_start_month"]) + 1
-    if state.pins and state.pins.world.skeleton[0].place == state.profile.hometown:
-        rules |= dict(state.pins.world.hard_rules)
+    if state.shared_facts and state.shared_facts.world.skeleton[0].place == state.profile.hometown:
+        rules |= dict(state.shared_facts.world.hard_rules)
     world = World(
         invented=state.reading.invented,
         hard_rules=HardRules(**{name: rules[name] for name in _HARD_RULES}),
         soft_rules=SoftRules(**{name: rules[name] for name in _SOFT_RULES}),
         skeleton=(),
-        lore=kit.lore.entries,
+        lore=context.lore.entries,
     )
     return {"world": world}

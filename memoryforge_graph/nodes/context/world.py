@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.partition import eras, year_end
-from memoryforge_graph.life.pins import Pins
+from memoryforge_graph.life.lookup.periods import eras, year_end
+from memoryforge_graph.life.lookup.skeleton import stretch_on
 from memoryforge_graph.life.records import Record, Stage, Year
-from memoryforge_graph.life.skeleton import stretch_on
-from memoryforge_graph.models.shapes import TEXT
-from memoryforge_graph.nodes.context.reading import Reading
-from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.models.schemas import TEXT
+from memoryforge_graph.nodes.context.statements import Reading
+from memoryforge_graph.nodes.step_context import StepContext, Update
+from memoryforge_graph.planning.canon.shared_facts import SharedFacts
 
 
-class Described(Draft):
+class EraInput(Draft):
     """A draft, with the reading of its brief."""
 
     reading: Reading
-    pins: Pins | None = None
+    shared_facts: SharedFacts | None = None
 
 
 class BareYear(Record):
@@ -41,14 +41,14 @@ class Era(Record):
     language: str
 
 
-def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
+def each_era(draft: EraInput, context: StepContext) -> Iterator[Era]:
     """The life's years, in runs that share a place, unless they have their background."""
     if draft.world.years:
         return
     skeleton, birth = draft.world.skeleton, draft.profile.birth_date
-    elsewhere = draft.pins.world.years if draft.pins else ()
+    elsewhere = draft.shared_facts.world.years if draft.shared_facts else ()
     changes = {stretch.start.year for stretch in skeleton}
-    for run in eras(skeleton, kit.size.era_years):
+    for run in eras(skeleton, context.size.era_years):
         years, stretch = [], skeleton[0]
         for year in run:
             day, age = year_end(year, birth, draft.as_of)
@@ -74,13 +74,13 @@ def each_era(draft: Described, kit: Kit) -> Iterator[Era]:
         )
 
 
-def describe_era(era: Era, kit: Kit) -> Update:
+def describe_era(era: Era, context: StepContext) -> Update:
     """Culture and work hold for the whole era. A year's history is the latest news before it."""
-    if kit.options.without == "social context":
+    if context.options.without == "social context":
         return {}
-    news = [year.year for year in era.years[:: kit.size.era_years // 3]]
+    news = [year.year for year in era.years[:: context.size.era_years // 3]]
     fields = {"culture": TEXT, "work": TEXT} | {f"news_{year}": TEXT for year in news}
-    reply = kit.model.ask(kit.render("era", task=era), fields, creative=era.invented)
+    reply = context.model.ask(context.render("era", task=era), fields, creative=era.invented)
 
     def latest_news(year: int) -> str:
         return str(reply[f"news_{max(dated for dated in news if dated <= year)}"])

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from langgraph.types import Overwrite
 
 from memoryforge_graph.life.records import PASTIMES, Fact, Finding
-from memoryforge_graph.life.relations import CLOSE_FAMILY
-from memoryforge_graph.life.revision import STORY, blanked
-from memoryforge_graph.life.staging import AUTHORS_EVENT
-from memoryforge_graph.models.shapes import one_of, record, sentences, several
-from memoryforge_graph.nodes.context.planning import NOTHING, PlanInput
-from memoryforge_graph.nodes.kit import Foremost, Kit, Update
-from memoryforge_graph.planning.canon import canon_of
+from memoryforge_graph.models.schemas import one_of, record, sentences, several
+from memoryforge_graph.nodes.context.plan_input import NOTHING, PlanInput
+from memoryforge_graph.nodes.step_context import KeepFirst, StepContext, Update
+from memoryforge_graph.planning.canon.records import canon_of
+from memoryforge_graph.planning.canon.statements import OF_PEOPLE, STRUCTURAL
+from memoryforge_graph.planning.edits.revision import STORY, blanked
 from memoryforge_graph.planning.milestones import origin_of
-from memoryforge_graph.planning.statements import OF_PEOPLE, STRUCTURAL
+from memoryforge_graph.planning.staging import AUTHORS_EVENT
+from memoryforge_graph.text.relations import CLOSE_FAMILY
 
 _CODES = {"lacks": "brief-lacking", "contradicts": "brief-contradicted"}
 _VERDICT = {"reason": sentences(1), "verdict": one_of(["holds", *_CODES])}
@@ -33,7 +33,7 @@ class JudgeInput(PlanInput):
     rounds: int = 0
 
 
-def _waiting(state: JudgeInput, kit: Kit) -> list[Fact]:
+def _waiting(state: JudgeInput, context: StepContext) -> list[Fact]:
     """Code holds a record's dates and names, but not what its event implies or its secret tells."""
     records = {fact.id for fact in canon_of(state.brief)[1]}
     facts = [f for f in state.facts if not (f.withheld or f.id in state.judged)]
@@ -42,26 +42,26 @@ def _waiting(state: JudgeInput, kit: Kit) -> list[Fact]:
     facts = [fact for fact in facts if fact.id not in records or fact.kind == "secret"]
     settled = {fault.record for fault in state.unmended}
     told = {id for milestone in state.milestones for id in milestone.fact_ids}
-    if kit.window.is_small:
+    if context.window.is_small:
         # A pastime has a milestone of its own. A quick life spends no call on reading that back.
-        spared = (*STRUCTURAL, *(PASTIMES if kit.options.detail == "quick" else ()))
+        spared = (*STRUCTURAL, *(PASTIMES if context.options.detail == "quick" else ()))
         return [fact for fact in facts if fact.id in told and fact.kind not in spared]
     return [fact for fact in facts if fact.id not in settled]
 
 
-def judge_plan(state: JudgeInput, kit: Kit) -> Update:
+def judge_plan(state: JudgeInput, context: StepContext) -> Update:
     """Weigh the next statements against the people and the path."""
-    return _weighed(state, kit)
+    return _weighed(state, context)
 
 
-def judge_story(state: JudgeInput, kit: Kit) -> Update:
+def judge_story(state: JudgeInput, context: StepContext) -> Update:
     """Weigh the next statements against the milestones too."""
-    return _weighed(state, kit)
+    return _weighed(state, context)
 
 
-def _weighed(state: JudgeInput, kit: Kit) -> Update:
-    small = kit.window.is_small
-    facts = _waiting(state, kit)[: 1 if small else kit.window.items_a_call(60)]
+def _weighed(state: JudgeInput, context: StepContext) -> Update:
+    small = context.window.is_small
+    facts = _waiting(state, context)[: 1 if small else context.window.items_a_call(60)]
     if not facts:
         return {}
     claims = {f"claim_{number}": fact for number, fact in enumerate(facts, 1)}
@@ -76,14 +76,14 @@ def _weighed(state: JudgeInput, kit: Kit) -> Update:
     shows_path = not small or (not told and kind not in OF_PEOPLE)
     people = (p for p in state.people if not small or p.fact_ids or p.role in CLOSE_FAMILY)
     spans = (s for s in state.spans if not small or s.fact_ids or s.kind != "school")
-    reply = kit.model.ask(
-        kit.render(
+    reply = context.model.ask(
+        context.render(
             "judge_claims",
             draft=state.draft(),
             description=state.reading.description if state.reading.is_whole else "",
-            people=Foremost(people if shows_people else ()),
-            spans=Foremost(span for span in spans if shows_path and not span.person_id),
-            milestones=Foremost(told),
+            people=KeepFirst(people if shows_people else ()),
+            spans=KeepFirst(span for span in spans if shows_path and not span.person_id),
+            milestones=KeepFirst(told),
             claims=claims,
             in_full=not small,
             weighs_all=weighs_all,
@@ -117,15 +117,15 @@ def _warning(code: str, record: str, message: str) -> Finding:
     return Finding(severity="warning", code=code, record=record, message=message)
 
 
-def verdict(state: JudgeInput, kit: Kit) -> str:
+def verdict(state: JudgeInput, context: StepContext) -> str:
     """Whether there is "more" to weigh, or the plan is to "revise" or to "accept"."""
-    if _waiting(state, kit):
+    if _waiting(state, context):
         return "more"
-    most_rounds = 1 if kit.window.is_small or state.threads else 2
+    most_rounds = 1 if context.window.is_small or state.threads else 2
     return "revise" if state.found and state.rounds < most_rounds else "accept"
 
 
-def revise_plan(state: JudgeInput, _: Kit) -> Update:
+def revise_plan(state: JudgeInput, _: StepContext) -> Update:
     """Read the brief's people and places again, and plan from there, knowing the faults."""
     exact, _facts = canon_of(state.brief)
     canon = exact.but(events=state.canon.events, secrets=state.canon.secrets)
@@ -136,14 +136,14 @@ def revise_plan(state: JudgeInput, _: Kit) -> Update:
     }
 
 
-def revise_story(state: JudgeInput, kit: Kit) -> Update:
+def revise_story(state: JudgeInput, context: StepContext) -> Update:
     """Have the milestones at fault written again, and add one for what the life lacks."""
     milestones = {milestone.id: milestone for milestone in state.milestones}
     facts = {fact.id: fact for fact in state.facts}
     for fault, id in zip(state.found, state.blamed, strict=True):
         if id == NOTHING:
             id = f"milestone-{len(milestones) + 1}"
-            milestones[id] = origin_of(facts[fault.record], state, kit.rng).model_copy(
+            milestones[id] = origin_of(facts[fault.record], state, context.rng).model_copy(
                 update={"id": id}
             )
         old = milestones[id]
@@ -151,7 +151,7 @@ def revise_story(state: JudgeInput, kit: Kit) -> Update:
         rewritten = [field for field in STORY if field != "summary" or not is_the_authors]
         milestones[id] = old if old.same_as else blanked(old, *rewritten)
     doubted = {fault.record for fault in state.found}
-    sound = [id for id in state.judged if id not in doubted and kit.window.is_small]
+    sound = [id for id in state.judged if id not in doubted and context.window.is_small]
     return _next_round(state, judged=sound) | {"milestones": list(milestones.values())}
 
 
@@ -160,12 +160,12 @@ def _next_round(state: JudgeInput, judged: Sequence[str]) -> Update:
     return again | {"judged": judged, "found": [], "blamed": []}
 
 
-def accept_plan(state: JudgeInput, _: Kit) -> Update:
+def accept_plan(state: JudgeInput, _: StepContext) -> Update:
     """Go on with these people and spans, and show the people."""
     return _accepted(state) | {"announce": {"people": state.people}}
 
 
-def accept_story(state: JudgeInput, _: Kit) -> Update:
+def accept_story(state: JudgeInput, _: StepContext) -> Update:
     """Go on with these milestones."""
     return _accepted(state)
 

@@ -5,22 +5,30 @@ from itertools import takewhile
 from random import Random
 from typing import Any
 
-from memoryforge_graph.life.calendar import DAY
-from memoryforge_graph.life.company import closest, home_of, is_near
+from memoryforge_graph.dates.calendar import DAY
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.moment import Moment, moment_of
-from memoryforge_graph.life.occasions import OCCASIONS
+from memoryforge_graph.life.lookup.company import closest, home_of, is_near
+from memoryforge_graph.life.lookup.moment import Moment, moment_of
+from memoryforge_graph.life.lookup.occasions import OCCASIONS
+from memoryforge_graph.life.lookup.skeleton import own_spans, stretch_on
 from memoryforge_graph.life.records import Finding, Milestone, Person, Record, Span, Stretch
-from memoryforge_graph.life.revision import WRITTEN
-from memoryforge_graph.life.skeleton import own_spans, stretch_on
-from memoryforge_graph.life.staging import can_be_staged, episode_window
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, Shape, number, one_of, record, sentences, several
-from memoryforge_graph.nodes.context.planning import PlanInput
-from memoryforge_graph.nodes.doubts import differs_from, is_chaste, knows_only
-from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
+from memoryforge_graph.models.schemas import (
+    TEXT,
+    Schema,
+    number,
+    one_of,
+    record,
+    sentences,
+    several,
+)
+from memoryforge_graph.nodes.context.plan_input import PlanInput
+from memoryforge_graph.nodes.reply_checks import differs_from, is_chaste, knows_only
+from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext, Update
 from memoryforge_graph.planning import milestones as dating
+from memoryforge_graph.planning.edits.revision import WRITTEN
 from memoryforge_graph.planning.milestones import TURNING_POINT, Turn
+from memoryforge_graph.planning.staging import can_be_staged, episode_window
 
 # The prompt's keys, and the fields that they fill.
 _FIELDS = {
@@ -62,18 +70,18 @@ class Occasion(Record):
     away: dict[str, str]
 
 
-def place_milestones(state: PlacingInput, kit: Kit) -> Update:
+def place_milestones(state: PlacingInput, context: StepContext) -> Update:
     """The author's events, the occasions, the threads' turns, and enough late ones for scenes."""
-    size, rng, small = kit.size, kit.rng, kit.window.is_small
-    milestones = list(state.pins.milestones if state.pins else ())
+    size, rng, small = context.size, context.rng, context.window.is_small
+    milestones = list(state.shared_facts.milestones if state.shared_facts else ())
     # Without milestones, only the recent days that the scenes are played on are left.
-    if kit.options.without != "milestones":
+    if context.options.without != "milestones":
         milestones += [m for event in state.canon.events for m in dating.of_event(event, state)]
         begun = (f for f in state.facts if not f.withheld and f.kind in ("hobby", "other"))
         milestones += [dating.origin_of(fact, state, rng) for fact in begun]
         spare = size.occasions if small else 2 * max(1, size.occasions)
         milestones = dating.chosen(state, milestones, state.thread_turns, spare)
-    window = episode_window(state.profile.birth_date, state.as_of, kit.options.episode_years)
+    window = episode_window(state.profile.birth_date, state.as_of, context.options.episode_years)
     if small:  # A large model chooses the company itself.
         milestones = dating.with_company(state, milestones, rng)
     late = (m for m in milestones if m.date >= window and not m.same_as)
@@ -90,36 +98,36 @@ def _unwritten(draft: Draft) -> list[Milestone]:
     return [m for m in draft.milestones if not all(getattr(m, field) for field in WRITTEN)]
 
 
-def all_milestones_written(draft: Draft, _: Kit) -> bool:
+def all_milestones_written(draft: Draft, _: StepContext) -> bool:
     """Whether every milestone has its story."""
     return not _unwritten(draft)
 
 
-def write_milestones(state: WritingInput, kit: Kit) -> Update:
+def write_milestones(state: WritingInput, context: StepContext) -> Update:
     """Write the next milestones, around whatever their author has written."""
-    small, draft = kit.window.is_small, state.draft()
-    waiting = _unwritten(draft)[: 1 if small else kit.window.items_a_call(_TOKENS_A_MILESTONE)]
+    small, draft = context.window.is_small, state.draft()
+    waiting = _unwritten(draft)[: 1 if small else context.window.items_a_call(_TOKENS_A_MILESTONE)]
     occasions = {"day" if small else m.id: _occasion(m, draft) for m in waiting}
     written = [m for m in draft.milestones if m.summary and m not in waiting]
     earlier = [m for m in written if m.date <= waiting[-1].date]
     if small:
         earlier = [m for m in earlier if set(m.thread_ids) & set(waiting[0].thread_ids)]
         earlier = earlier[-_EARLIER_SHOWN_IF_SMALL:]
-    prompt = kit.render(
+    prompt = context.render(
         "write_milestone" if small else "write_milestones",
         draft=draft,
         occasions=occasions,
-        earlier=Latest(earlier),
-        later=Foremost(m for m in draft.milestones if m.date > waiting[-1].date),
-        facts=Foremost(f.statement for f in draft.facts if not f.withheld),
-        people=Foremost(draft.people),
-        spans=Foremost(span for span in draft.spans if not span.person_id),
-        faults=Foremost(fault.message for fault in state.faults),
-        tone=kit.options.tone,
-        chance=Random(f"{kit.rng.random()} {waiting[0].id}").random(),
+        earlier=KeepLast(earlier),
+        later=KeepFirst(m for m in draft.milestones if m.date > waiting[-1].date),
+        facts=KeepFirst(f.statement for f in draft.facts if not f.withheld),
+        people=KeepFirst(draft.people),
+        spans=KeepFirst(span for span in draft.spans if not span.person_id),
+        faults=KeepFirst(fault.message for fault in state.faults),
+        tone=context.options.tone,
+        chance=Random(f"{context.rng.random()} {waiting[0].id}").random(),
     )
     told = [m.summary for m in written]
-    reply = kit.model.ask(
+    reply = context.model.ask(
         prompt,
         {key: record(_fields(o.milestone, draft, small)) for key, o in occasions.items()},
         {key: [knows_only(o.moment), is_chaste, _is_new(told)] for key, o in occasions.items()},
@@ -156,7 +164,7 @@ def _could_be_there(milestone: Milestone, draft: Draft) -> dict[str, Person]:
     return {person.name: person for person in closest(draft, milestone.date)}
 
 
-def _fields(milestone: Milestone, draft: Draft, small: bool) -> dict[str, Shape]:
+def _fields(milestone: Milestone, draft: Draft, small: bool) -> dict[str, Schema]:
     texts = {"what_happened": sentences(2 if small else 4), "left_behind": sentences(1)}
     fields = {
         key: texts.get(key, TEXT) for key, own in _FIELDS.items() if not getattr(milestone, own)

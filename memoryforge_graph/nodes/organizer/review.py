@@ -5,14 +5,14 @@ from langgraph.types import interrupt
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.plan import plan_of, with_plan
-from memoryforge_graph.life.plan_checks import plan_faults
-from memoryforge_graph.life.revision import revised
-from memoryforge_graph.nodes.finish import Written, life_of
-from memoryforge_graph.nodes.kit import Kit, Update, replacing
+from memoryforge_graph.nodes.finish import FinishInput, life_of
+from memoryforge_graph.nodes.step_context import StepContext, Update, replace_records
+from memoryforge_graph.planning.edits.checks import plan_faults
+from memoryforge_graph.planning.edits.plan_file import plan_of, with_plan
+from memoryforge_graph.planning.edits.revision import revised
 
 
-def review_plan(state: Written, kit: Kit) -> Update:
+def review_plan(state: FinishInput, context: StepContext) -> Update:
     """Interrupt with the plan. Faulty edits bring another interrupt, with the reasons."""
     old, faults = state.draft(), list[str]()
     while True:
@@ -22,13 +22,13 @@ def review_plan(state: Written, kit: Kit) -> Update:
         except InputError as error:
             faults = [str(error)]
             continue
-        if not (faults := faults_of(new, state, kit)):
-            return replacing(new)
+        if not (faults := faults_of(new, state, context)):
+            return replace_records(new)
 
 
-def faults_of(new: Draft, state: Written, kit: Kit) -> list[str]:
+def faults_of(new: Draft, state: FinishInput, context: StepContext) -> list[str]:
     """One sentence for each thing in `new`, the state's draft as edited, that cannot be."""
-    found = check(life_of(state.model_copy(update=dict(new) | {"memories": ()}), kit))
+    found = check(life_of(state.model_copy(update=dict(new) | {"memories": ()}), context))
     errors = [(f.record, f.message) for f in found if f.severity == "error"]
     faults = [*plan_faults(state.draft(), new, state.brief), *errors]
     return [f"{record}: {message}." for record, message in dict.fromkeys(faults)]

@@ -6,8 +6,7 @@ from datetime import date
 from random import Random
 from typing import Any
 
-from memoryforge_graph.life.brief_records import days_of
-from memoryforge_graph.life.calendar import (
+from memoryforge_graph.dates.calendar import (
     ADULT,
     DAY,
     FIRST_MEMORY_AGE,
@@ -15,14 +14,14 @@ from memoryforge_graph.life.calendar import (
     age_on,
     draw_day,
 )
-from memoryforge_graph.life.guards import is_sexual
+from memoryforge_graph.life.brief_records import days_of
 from memoryforge_graph.life.records import Fact, Milestone, Thread
-from memoryforge_graph.models.shapes import TEXT, Shape, number, record, sentences, several
-from memoryforge_graph.nodes.context.planning import YEAR_SHAPE, PlanInput
-from memoryforge_graph.nodes.doubts import is_chaste
-from memoryforge_graph.nodes.kit import Foremost, Kit, Update
+from memoryforge_graph.models.schemas import TEXT, Schema, number, record, sentences, several
+from memoryforge_graph.nodes.context.plan_input import YEAR_SHAPE, PlanInput
+from memoryforge_graph.nodes.reply_checks import is_chaste
+from memoryforge_graph.nodes.step_context import KeepFirst, StepContext, Update
+from memoryforge_graph.planning.canon.statements import STRUCTURAL
 from memoryforge_graph.planning.milestones import Turn, is_at, occasions, of_event, undescribed
-from memoryforge_graph.planning.statements import STRUCTURAL
 from memoryforge_graph.planning.suggestions import (
     Centre,
     suggest_centres,
@@ -31,6 +30,7 @@ from memoryforge_graph.planning.suggestions import (
     suggest_stakes,
     suggest_troubles,
 )
+from memoryforge_graph.text.sexual_content import is_sexual
 
 _FEWEST_THREADS, _MOST_THREADS = 3, 6
 _MOST_PREMISES = 9
@@ -38,14 +38,14 @@ _MOST_PREMISES = 9
 _YOUNGEST = {"hobby": 6, "event": FIRST_MEMORY_AGE, "secret": 8}
 
 
-def plan_threads(state: PlanInput, kit: Kit) -> Update:
+def plan_threads(state: PlanInput, context: StepContext) -> Update:
     """A large model plots each thread's turns. For a small one, the seed dates them."""
-    small, size, rng = kit.window.is_small, kit.size, kit.rng
+    small, size, rng = context.window.is_small, context.size, context.rng
     age = age_on(state.profile.birth_date, state.as_of)
     centres = suggest_centres(state, size.threads, rng)
     turns = size.turning_points * (1 if small else 2) * min(1, (age + 5) / 40)
     turns_each = max(1, round(turns / size.threads))
-    shape: dict[str, Shape] = {"about": sentences(1 if small else 2)}
+    shape: dict[str, Schema] = {"about": sentences(1 if small else 2)}
     if not small:
         turn = record({"date": YEAR_SHAPE, "headline": TEXT})
         shape |= {"story": sentences(5), "turns": several(turn, 1, turns_each + 1)}
@@ -53,18 +53,24 @@ def plan_threads(state: PlanInput, kit: Kit) -> Update:
     keys = [f"thread_{n}" for n in range(1, len(centres) + 1)]
     listed = several(record(shape), _FEWEST_THREADS, _MOST_THREADS)
     fields = dict.fromkeys(keys, record(shape)) if small else {"threads": listed}
-    reply = kit.model.ask(
-        kit.render(
+    reply = context.model.ask(
+        context.render(
             "plan_threads",
-            **state.briefing(kit),
+            **state.briefing(context),
             **suggest_character(age, rng),
             centres=centres,
             troubles=suggest_troubles(centres, rng) if small else [],
-            premises=[] if small else _premises(dict(zip(keys, centres, strict=True)), state, kit),
-            people=Foremost(() if small else state.people),
-            spans=Foremost(s for s in state.spans if not s.person_id and (not small or s.fact_ids)),
-            shared=Foremost(state.pins.milestones if state.pins and not small else ()),
-            fixed=Foremost(() if small else _fixed_days(state)),
+            premises=[]
+            if small
+            else _premises(dict(zip(keys, centres, strict=True)), state, context),
+            people=KeepFirst(() if small else state.people),
+            spans=KeepFirst(
+                s for s in state.spans if not s.person_id and (not small or s.fact_ids)
+            ),
+            shared=KeepFirst(
+                state.shared_facts.milestones if state.shared_facts and not small else ()
+            ),
+            fixed=KeepFirst(() if small else _fixed_days(state)),
             turns_each=turns_each,
             in_full=not small,
         ),
@@ -88,22 +94,22 @@ def plan_threads(state: PlanInput, kit: Kit) -> Update:
     return {"threads": threads, "thread_turns": planned, "announce": {"threads": threads}}
 
 
-def _premises(centres: dict[str, Centre], state: PlanInput, kit: Kit) -> list[str]:
+def _premises(centres: dict[str, Centre], state: PlanInput, context: StepContext) -> list[str]:
     """The model offers several for each thread, and the seed picks one of the later ones."""
-    count = min(_MOST_PREMISES, max(3, kit.window.items_a_call(40) // len(centres)))
-    prompt = kit.render(
+    count = min(_MOST_PREMISES, max(3, context.window.items_a_call(40) // len(centres)))
+    prompt = context.render(
         "propose_threads",
-        **state.briefing(kit),
-        people=Foremost(state.people),
-        spans=Foremost(span for span in state.spans if not span.person_id),
+        **state.briefing(context),
+        people=KeepFirst(state.people),
+        spans=KeepFirst(span for span in state.spans if not span.person_id),
         centres=centres,
-        stakes=suggest_stakes(len(centres), kit.rng),
-        initials=suggest_initials(state.reading.description, len(centres), kit.rng),
+        stakes=suggest_stakes(len(centres), context.rng),
+        initials=suggest_initials(state.reading.description, len(centres), context.rng),
         count=count,
     )
     checks = {key: [is_chaste] for key in centres}
-    reply = kit.model.ask(prompt, dict.fromkeys(centres, several(TEXT, count)), checks)
-    return [kit.rng.choice(reply[key][count // 3 :]) for key in centres]
+    reply = context.model.ask(prompt, dict.fromkeys(centres, several(TEXT, count)), checks)
+    return [context.rng.choice(reply[key][count // 3 :]) for key in centres]
 
 
 def _day_at(age: int, state: PlanInput, rng: Random) -> date:
@@ -146,22 +152,22 @@ def _unplaced(state: PlanInput) -> list[Fact]:
     return [fact for fact in state.facts if not fact.withheld and fact.id not in placed]
 
 
-def place_facts(state: PlanInput, kit: Kit) -> Update:
+def place_facts(state: PlanInput, context: StepContext) -> Update:
     """The thread of each of the next facts and, if nothing dates it, the age at which it begins."""
     facts = {
-        f"fact_{n}": f for n, f in enumerate(_unplaced(state)[: kit.window.items_a_call(40)], 1)
+        f"fact_{n}": f for n, f in enumerate(_unplaced(state)[: context.window.items_a_call(40)], 1)
     }
     if not facts:
         return {}
     ages = {key: _ages_for(fact, state) for key, fact in facts.items() if _is_undated(fact)}
     threads = {"thread": number(1, len(state.threads))}
-    reply = kit.model.ask(
-        kit.render(
+    reply = context.model.ask(
+        context.render(
             "place_facts",
             draft=state.draft(),
             facts=facts,
             ages=ages,
-            in_full=not kit.window.is_small,
+            in_full=not context.window.is_small,
         ),
         {
             key: record(threads | ({"age": number(*ages[key])} if key in ages else {}))
@@ -176,14 +182,14 @@ def place_facts(state: PlanInput, kit: Kit) -> Update:
     ]
     dated = [
         facts[key].model_copy(
-            update={"since": _since(facts[key], reply[key]["age"], state, kit.rng)}
+            update={"since": _since(facts[key], reply[key]["age"], state, context.rng)}
         )
         for key in ages
     ]
     return {"threads": placed, "facts": dated}
 
 
-def all_facts_placed(state: PlanInput, _: Kit) -> bool:
+def all_facts_placed(state: PlanInput, _: StepContext) -> bool:
     """Whether every fact has its thread."""
     return not _unplaced(state)
 

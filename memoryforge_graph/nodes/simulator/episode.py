@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from memoryforge_graph.life.company import SPEAKING_AGE
-from memoryforge_graph.life.moment import Presence
+from memoryforge_graph.life.lookup.company import SPEAKING_AGE
+from memoryforge_graph.life.lookup.moment import Presence
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
 from memoryforge_graph.memory.index import Entry
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import (
+from memoryforge_graph.models.schemas import (
     TEXT,
     YES_OR_NO,
-    Shape,
+    Schema,
     number,
     one_of,
     sentences,
     several,
 )
-from memoryforge_graph.nodes.doubts import differs_from, knows_only
-from memoryforge_graph.nodes.kit import Kit, Update
+from memoryforge_graph.nodes.reply_checks import differs_from, knows_only
+from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.nodes.writer.assignment import (
     Assignment,
     Outlined,
@@ -70,7 +70,7 @@ class Aftermath(Record):
     standing: str
 
 
-def each_episode(draft: Outlined, kit: Kit) -> Iterator[EpisodeTask]:
+def each_episode(draft: Outlined, context: StepContext) -> Iterator[EpisodeTask]:
     """One task an episode. Earlier episodes are being played too, so it recalls their outcomes."""
     outcomes = {m.id: f"{m.summary} {m.outcome}" for m in draft.milestones}
     episodes = [slot for slot in draft.slots if slot.kind == "episode"]
@@ -87,13 +87,13 @@ def each_episode(draft: Outlined, kit: Kit) -> Iterator[EpisodeTask]:
         yield EpisodeTask(
             **dict(assignment_of(slot, overview)),
             earlier=tuple(earlier),
-            overview=None if kit.window.is_small else overview,
+            overview=None if context.window.is_small else overview,
         )
 
 
-def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
+def screenwriter(task: EpisodeTask, context: StepContext) -> Update:
     """Set the scene, its beats and its turn budget."""
-    turns = kit.size.turns
+    turns = context.size.turns
     fields = {
         "spot": TEXT,
         "time_of_day": one_of(["morning", "midday", "afternoon", "evening", "night"]),
@@ -105,17 +105,17 @@ def screenwriter(task: EpisodeTask, kit: Kit) -> Update:
         "turns": number(turns - 2, turns),
     }
     checks = {field: [knows_only(task.moment)] for field in ("opening", "beats")}
-    prompt = kit.render("screenwriter", **_values(task, kit), most_turns=turns)
-    return {"script": Script(**kit.model.ask(prompt, fields, checks))}
+    prompt = context.render("screenwriter", **_values(task, context), most_turns=turns)
+    return {"script": Script(**context.model.ask(prompt, fields, checks))}
 
 
-def modulator(scene: Scene, kit: Kit) -> Update:
+def modulator(scene: Scene, context: StepContext) -> Update:
     """Pick who acts next and what they say. Late in the scene, it may end it."""
     actors = {person.name: person.id for person in _speakers(scene)}
     may_end = len(scene.turns) >= scene.script.turns * 0.6
-    fields = {"actor": one_of([*actors, NARRATOR]), "says": _line(kit), "reply_should": TEXT}
-    reply = kit.model.ask(
-        kit.render("modulator", **_values(scene, kit), beat=_beat(scene), may_end=may_end),
+    fields = {"actor": one_of([*actors, NARRATOR]), "says": _line(context), "reply_should": TEXT}
+    reply = context.model.ask(
+        context.render("modulator", **_values(scene, context), beat=_beat(scene), may_end=may_end),
         fields | ({"end_scene": YES_OR_NO} if may_end else {}),
         {"says": _as_line(scene)},
     )
@@ -128,22 +128,22 @@ def modulator(scene: Scene, kit: Kit) -> Update:
     }
 
 
-def recall(scene: Scene, kit: Kit) -> Update:
+def recall(scene: Scene, context: StepContext) -> Update:
     """The memories that the last line brings to mind."""
     query = f"{scene.turns[-1].speaker}: {scene.turns[-1].text}"
     moment = scene.moment
-    index = kit.index(scene.earlier, moment.birth_date, moment.start, moment.language)
+    index = context.index(scene.earlier, moment.birth_date, moment.start, moment.language)
     hits = index.search(query, _RECALLED, relevant_only=False)
     return {"recalled": [scene.earlier[hit.position].id for hit in hits]}
 
 
-def protagonist(scene: Scene, kit: Kit) -> Update:
+def protagonist(scene: Scene, context: StepContext) -> Update:
     """Answer, with a thought, an emotion, an action and physical cues."""
     texts = {entry.id: entry.text for entry in scene.earlier}
-    values = _values(scene, kit) | {"recalled": [texts[id] for id in scene.recalled]}
-    fields = {"says": _line(kit), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
-    reply = kit.model.ask(
-        kit.render("protagonist", **values, beat=_beat(scene)),
+    values = _values(scene, context) | {"recalled": [texts[id] for id in scene.recalled]}
+    fields = {"says": _line(context), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
+    reply = context.model.ask(
+        context.render("protagonist", **values, beat=_beat(scene)),
         fields | {"cues": several(TEXT, 2)},
         {"says": _as_line(scene)},
     )
@@ -157,19 +157,19 @@ def protagonist(scene: Scene, kit: Kit) -> Update:
     return {"turns": [*scene.turns, turn]}
 
 
-def scene_over(scene: Scene, _: Kit) -> bool:
+def scene_over(scene: Scene, _: StepContext) -> bool:
     """Whether the modulator has called the last exchange, or the budget is spent."""
     return scene.ended or len(scene.turns) >= scene.script.turns
 
 
-def remember_scene(scene: Scene, kit: Kit) -> Update:
+def remember_scene(scene: Scene, context: StepContext) -> Update:
     """The memory of the scene, and what it changed."""
     spoke = [turn.speaker_id for turn in scene.turns]
     other = max(_speakers(scene), key=lambda person: spoke.count(person.id))
     setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
     slot = scene.slot.model_copy(update={"setting": setting})
     played = scene.model_copy(update={"slot": slot, "played": scene.turns, "other": other.name})
-    [told] = write([played], kit, scene.overview, also={"outlook": TEXT, "standing": TEXT})
+    [told] = write([played], context, scene.overview, also={"outlook": TEXT, "standing": TEXT})
     aftermath = Aftermath(
         id=scene.slot.id,
         person_id=other.id,
@@ -179,12 +179,12 @@ def remember_scene(scene: Scene, kit: Kit) -> Update:
     return update_of([told]) | {"aftermaths": [aftermath]}
 
 
-def _values(task: EpisodeTask, kit: Kit) -> dict[str, object]:
-    return dict(task) | {"in_full": not kit.window.is_small}
+def _values(task: EpisodeTask, context: StepContext) -> dict[str, object]:
+    return dict(task) | {"in_full": not context.window.is_small}
 
 
-def _line(kit: Kit) -> Shape:
-    return sentences(2 if kit.window.is_small else 4)
+def _line(context: StepContext) -> Schema:
+    return sentences(2 if context.window.is_small else 4)
 
 
 def _beat(scene: Scene) -> str:

@@ -10,18 +10,15 @@ from itertools import cycle
 from random import Random
 from typing import Any
 
+from memoryforge_graph.dates.calendar import DAY, FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.brief_records import days_of
-from memoryforge_graph.life.budget import FREE_TIME, Slot
-from memoryforge_graph.life.calendar import DAY, FIRST_MEMORY_AGE, add_years
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.moment import moment_of, state_on
+from memoryforge_graph.life.lookup.moment import moment_of, state_on
 from memoryforge_graph.life.records import Period, Person
-from memoryforge_graph.life.subjects import COMMON
-from memoryforge_graph.life.words import keywords
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import (
+from memoryforge_graph.models.schemas import (
     TEXT,
-    Shape,
+    Schema,
     matching,
     number,
     one_of,
@@ -29,18 +26,21 @@ from memoryforge_graph.models.shapes import (
     sentences,
     several,
 )
-from memoryforge_graph.nodes.context.planning import UNTIL_SHAPE, YEAR_SHAPE
-from memoryforge_graph.nodes.doubts import at_most, differs_from, is_chaste, knows_only
-from memoryforge_graph.nodes.keys import keyed
-from memoryforge_graph.nodes.kit import Foremost, Kit, Latest, Update
+from memoryforge_graph.nodes.context.plan_input import UNTIL_SHAPE, YEAR_SHAPE
+from memoryforge_graph.nodes.reply_checks import at_most, differs_from, is_chaste, knows_only
+from memoryforge_graph.nodes.reply_keys import keyed
+from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext, Update
 from memoryforge_graph.nodes.writer.assignment import Outlined, overview_of
+from memoryforge_graph.planning.slots import FREE_TIME, Slot
+from memoryforge_graph.planning.subjects import COMMON
 from memoryforge_graph.planning.suggestions import suggest_initials
+from memoryforge_graph.text.words import keywords
 
 _FREQUENCY = one_of(["daily", "weekly", "monthly", "yearly"])
 _HABIT = record({"activity": TEXT, "where": TEXT, "frequency": _FREQUENCY, "detail": sentences(1)})
 _RECENT = {common.topic for common in COMMON if common.days}
 _MOST_USED_SHOWN, _TOKENS_A_SLOT, _MOST_SLOTS_IF_SMALL = 3, 110, 8
-_SAME_SEED = 0.5
+_SAME_PREMISE = 0.5
 _DETAILS_OF_A_PERIOD, _DETAILS_OF_TODAY = 4, 12
 _OF_THE_PRESENT = ("an ordinary day now, from morning to night", "my days off")
 _OF_SOMEONE_NEW = ("my first love", "a friend I lost")
@@ -67,41 +67,43 @@ _MOODS = (
 )
 
 
-def outline_period(draft: Outlined, kit: Kit) -> Update:
+def outline_period(draft: Outlined, context: StepContext) -> Update:
     """Invent the next habits and events, and advance the state to the end of their periods."""
     waiting = [period for period in draft.periods if not period.state]
-    if kit.window.is_small:
-        return _outline_one(waiting[0], draft, kit)
-    room, periods = kit.window.items_a_call(_TOKENS_A_SLOT), list[Period]()
+    if context.window.is_small:
+        return _outline_one(waiting[0], draft, context)
+    room, periods = context.window.items_a_call(_TOKENS_A_SLOT), list[Period]()
     for period in waiting:
         room -= 1 + len(_open_slots(period, draft))
         if room < 0 and periods:
             break
         periods.append(period)
-    return _outline_several(periods, draft, kit)
+    return _outline_several(periods, draft, context)
 
 
-def all_outlined(draft: Outlined, _: Kit) -> bool:
+def all_outlined(draft: Outlined, _: StepContext) -> bool:
     """Whether every period has its state."""
     return all(period.state for period in draft.periods)
 
 
 def _open_slots(period: Period, draft: Outlined) -> list[Slot]:
-    return [slot for slot in draft.slots if slot.period_id == period.id and not slot.seed]
+    return [slot for slot in draft.slots if slot.period_id == period.id and not slot.premise]
 
 
-def _outline_one(period: Period, draft: Outlined, kit: Kit) -> Update:
+def _outline_one(period: Period, draft: Outlined, context: StepContext) -> Update:
     """For a small model, code has dated each slot and chosen its company."""
     waiting = _open_slots(period, draft)
     slots = keyed((s.kind, _with_angle(s, draft)) for s in waiting[:_MOST_SLOTS_IF_SMALL])
     moments = {key: moment_of(draft, s.start, s.end, s.people) for key, s in slots.items()}
     topics = {(slot.topic, slot.topics, slot.fact_id) for slot in slots.values()}
-    used = [s.seed for s in draft.slots if s.seed and (s.topic, s.topics, s.fact_id) in topics]
+    used = [
+        s.premise for s in draft.slots if s.premise and (s.topic, s.topics, s.fact_id) in topics
+    ]
     habits = [moments[key] for key, slot in slots.items() if slot.kind == "habit"]
-    prompt = kit.render(
+    prompt = context.render(
         "outline_period",
         period=period,
-        tone=kit.options.tone,
+        tone=context.options.tone,
         speciality=draft.profile.speciality,
         moment=habits[0] if habits else moment_of(draft, period.start, period.end),
         used=used[-_MOST_USED_SHOWN:],
@@ -111,12 +113,14 @@ def _outline_one(period: Period, draft: Outlined, kit: Kit) -> Update:
     for key, slot in slots.items():
         if slot.topic in _OF_SOMEONE_NEW:
             fields[f"{key}_new_name"] = _new_name(draft, _OF_SOMEONE_NEW.index(slot.topic))
-        fields[key] = shape_of(slot)
+        fields[key] = outline_schema(slot)
     checks = {key: [knows_only(moments[key]), is_chaste, _is_new(draft.slots)] for key in slots}
-    reply = kit.model.ask(prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(24)]})
+    reply = context.model.ask(
+        prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(24)]}
+    )
     is_done = len(slots) == len(waiting)
     return {
-        "slots": [filled(slot, reply[key]) for key, slot in slots.items()],
+        "slots": [with_outline(slot, reply[key]) for key, slot in slots.items()],
         "periods": [_advanced(period, draft, reply["outlook"])] if is_done else [],
     }
 
@@ -130,7 +134,7 @@ def _with_angle(slot: Slot, draft: Outlined) -> Slot:
     return slot.model_copy(update={"topics": (shuffled[turn % len(angles)],)})
 
 
-def _new_name(draft: Draft, number: int) -> Shape:
+def _new_name(draft: Draft, number: int) -> Schema:
     """A name with a free initial. A small model would reuse one that it gave to the cast."""
     taken = {person.name[:1] for person in draft.people}
     letters = sorted(suggest_initials(draft.profile.name, 12, Random(0)), key=taken.__contains__)
@@ -142,14 +146,16 @@ def _topic(slot: Slot, draft: Draft) -> str:
 
 
 def _is_new(slots: Sequence[Slot]) -> Check:
-    differs = differs_from((_gist(s) for s in slots if s.seed and not s.milestone_id), _SAME_SEED)
+    differs = differs_from(
+        (_gist(s) for s in slots if s.premise and not s.milestone_id), _SAME_PREMISE
+    )
     return lambda answer: differs(
         answer if isinstance(answer, str) else f"{answer['activity']} {answer['where']}"
     )
 
 
 def _gist(slot: Slot) -> str:
-    return f"{slot.seed} {slot.setting or ''}"
+    return f"{slot.premise} {slot.setting or ''}"
 
 
 def worth_writing(draft: Outlined) -> list[Slot]:
@@ -158,23 +164,23 @@ def worth_writing(draft: Outlined) -> list[Slot]:
     for slot in draft.slots:
         earlier = (_gist(old) for old in kept if old.kind == "habit")
         optional = slot.kind == "habit" and not slot.fact_id
-        if not (optional and differs_from(earlier, _SAME_SEED)(_gist(slot))):
+        if not (optional and differs_from(earlier, _SAME_PREMISE)(_gist(slot))):
             kept.append(slot)
     return kept
 
 
-def shape_of(slot: Slot) -> Shape:
+def outline_schema(slot: Slot) -> Schema:
     """What a model is asked for, to outline a slot whose dates and company are settled."""
     return _HABIT if slot.kind == "habit" else sentences(2)
 
 
-def filled(slot: Slot, answer: str | dict[str, str]) -> Slot:
-    """The slot with the model's answer to `shape_of`."""
+def with_outline(slot: Slot, answer: str | dict[str, str]) -> Slot:
+    """The slot with the model's answer to `outline_schema`."""
     if isinstance(answer, str):
-        return slot.model_copy(update={"seed": answer, "title": answer, "details": ()})
+        return slot.model_copy(update={"premise": answer, "title": answer, "details": ()})
     return slot.model_copy(
         update={
-            "seed": answer["activity"],
+            "premise": answer["activity"],
             "title": answer["activity"],
             "setting": answer["where"],
             "frequency": answer["frequency"],
@@ -183,10 +189,10 @@ def filled(slot: Slot, answer: str | dict[str, str]) -> Slot:
     )
 
 
-def _outline_several(periods: list[Period], draft: Outlined, kit: Kit) -> Update:
+def _outline_several(periods: list[Period], draft: Outlined, context: StepContext) -> Update:
     """A large model chooses the dates and the company too, and code keeps them possible."""
     slots = {period.id: _open_slots(period, draft) for period in periods}
-    fields: dict[str, Shape] = {}
+    fields: dict[str, Schema] = {}
     checks: dict[str, list[Check]] = {}
     for period in periods:
         most = _DETAILS_OF_TODAY if period.end == draft.as_of else _DETAILS_OF_A_PERIOD
@@ -198,29 +204,29 @@ def _outline_several(periods: list[Period], draft: Outlined, kit: Kit) -> Update
     habits = (slot for slot in draft.slots if slot.kind == "habit" and not slot.fact_id)
     present = [slot for slot in habits if slot.period_id == draft.periods[-1].id]
     open_ = [slot.id for own in slots.values() for slot in own if slot.topic not in common]
-    prompt = kit.render(
+    prompt = context.render(
         "outline_periods",
         draft=draft.draft(),
-        facts=Foremost(fact.statement for fact in draft.facts if not fact.withheld),
-        people=Foremost(draft.people),
-        spans=Foremost(span for span in draft.spans if not span.person_id),
-        timeline=Latest(overview.timeline),
-        details=Latest(overview.details),
+        facts=KeepFirst(fact.statement for fact in draft.facts if not fact.withheld),
+        people=KeepFirst(draft.people),
+        spans=KeepFirst(span for span in draft.spans if not span.person_id),
+        timeline=KeepLast(overview.timeline),
+        details=KeepLast(overview.details),
         periods=periods,
         slots=slots,
         usual={slot.id: topic for slot, topic in zip(present, _OF_THE_PRESENT, strict=False)},
-        moods=dict(zip(open_, cycle(kit.rng.sample(_MOODS, len(_MOODS))), strict=False)),
-        others=Foremost(
+        moods=dict(zip(open_, cycle(context.rng.sample(_MOODS, len(_MOODS))), strict=False)),
+        others=KeepFirst(
             slot
             for slot in draft.slots
-            if slot.topics and not slot.seed
+            if slot.topics and not slot.premise
             if slot.period_id not in slots
         ),
-        tone=kit.options.tone,
+        tone=context.options.tone,
     )
-    reply = kit.model.ask(prompt, fields, checks)
+    reply = context.model.ask(prompt, fields, checks)
     outlined = [
-        _freely_filled(slot, reply[slot.id], period, draft, kit.rng)
+        _freely_filled(slot, reply[slot.id], period, draft, context.rng)
         for period in periods
         for slot in slots[period.id]
     ]
@@ -246,7 +252,7 @@ def _known_in(period: Period, draft: Draft) -> dict[str, Person]:
     }
 
 
-def _free_shape(slot: Slot, period: Period, draft: Draft) -> Shape:
+def _free_shape(slot: Slot, period: Period, draft: Draft) -> Schema:
     known = _known_in(period, draft)
     company = {"with": several(one_of(known), 0, 3)} if known else {}
     told = {"premise": sentences(3), "details": several(TEXT, 0, 2), "title": TEXT}
@@ -287,7 +293,7 @@ def _freely_filled(
             "start": start,
             "end": end,
             "people": [person.id for person in people],
-            "seed": said["premise"],
+            "premise": said["premise"],
             "setting": said.get("where"),
             **{
                 key: said[key]

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from memoryforge_graph.life.budget import Slot
-from memoryforge_graph.life.details import bearing_on
 from memoryforge_graph.life.draft import Draft
-from memoryforge_graph.life.moment import Moment, Turning, moment_of, turnings
-from memoryforge_graph.life.partition import within
+from memoryforge_graph.life.lookup.details import relevant_details
+from memoryforge_graph.life.lookup.moment import LifeChange, Moment, life_changes, moment_of
+from memoryforge_graph.life.lookup.periods import within
 from memoryforge_graph.life.records import (
     Detail,
     Memory,
@@ -18,7 +17,8 @@ from memoryforge_graph.life.records import (
     Thread,
     Turn,
 )
-from memoryforge_graph.nodes.doubts import differs_from
+from memoryforge_graph.nodes.reply_checks import differs_from
+from memoryforge_graph.planning.slots import Slot
 
 _MOST_BEFORE, _MOST_DETAILS, _LONGEST_LINE = 6, 10, 400
 _SAME_CONCERN = 0.25
@@ -81,7 +81,7 @@ class Years(Record):
 
     period: Period
     stretches: tuple[Stretch, ...]
-    turnings: tuple[Turning, ...]
+    turnings: tuple[LifeChange, ...]
     pressure: str | None
     goal: str | None
 
@@ -114,9 +114,9 @@ def overview_of(draft: Outlined) -> Overview:
         if not (memory.milestone_id or memory.kind == "period" or memory.doubt)
     }
     lines |= {
-        slot.id: _line(slot, slot.seed)
+        slot.id: _line(slot, slot.premise)
         for slot in draft.slots
-        if slot.seed and not (slot.milestone_id or slot.kind == "period")
+        if slot.premise and not (slot.milestone_id or slot.kind == "period")
     }
     lines |= {
         m.id: Line(
@@ -163,7 +163,9 @@ def assignment_of(slot: Slot, overview: Overview) -> Assignment:
         facts=draft.wordings(milestone.fact_ids if milestone else [slot.fact_id]),
         threads=tuple(thread for thread in draft.threads if thread.id in slot.thread_ids),
         before=tuple(sorted(before[-_MOST_BEFORE:], key=lambda line: line.start)),
-        details=tuple(d.text for d in bearing_on(slot.seed, others, slot.end, _MOST_DETAILS)),
+        details=tuple(
+            d.text for d in relevant_details(slot.premise, others, slot.end, _MOST_DETAILS)
+        ),
     )
 
 
@@ -184,7 +186,7 @@ def _of_a_period(slot: Slot, overview: Overview) -> Assignment:
         years=Years(
             period=period,
             stretches=tuple(within(draft.world.skeleton, start, end)),
-            turnings=turnings(draft, start, end),
+            turnings=life_changes(draft, start, end),
             pressure=pressure,
             goal=goal,
         ),
@@ -208,5 +210,5 @@ def slot_of(memory: Memory) -> Slot:
     return Slot.model_validate(
         shared
         | {"kind": memory.kind if memory.kind in ("period", "habit", "episode") else "event"}
-        | {"importance": memory.importance or 5, "seed": memory.title or memory.text}
+        | {"importance": memory.importance or 5, "premise": memory.title or memory.text}
     )

@@ -2,9 +2,9 @@
 
 import re
 
-from memoryforge_graph.life.moment import Moment
-from memoryforge_graph.life.words import is_english
+from memoryforge_graph.life.lookup.moment import Moment
 from memoryforge_graph.nodes.writer.assignment import Assignment
+from memoryforge_graph.text.words import is_english
 
 _PRONOUNS = {
     "male": {"his": "your", "he|him": "you"},
@@ -16,10 +16,10 @@ _TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Miss|Dr)\b")
 def notes_for(assignment: Assignment) -> str:
     """What led to it, what happened, how it ended, and the details that it must keep to."""
     slot, milestone, moment = assignment.slot, assignment.milestone, assignment.moment
-    parts = [slot.seed]
+    parts = [slot.premise]
     if slot.kind == "habit":
         where = f", at {slot.setting}" if slot.setting else ""
-        parts = [f"{(slot.frequency or 'often').capitalize()}, {slot.seed.rstrip('.')}{where}."]
+        parts = [f"{(slot.frequency or 'often').capitalize()}, {slot.premise.rstrip('.')}{where}."]
         parts += slot.details or assignment.details[-1:]
     elif milestone:
         # Told of a cause that has other people in it, it mixes the two days up.

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memoryforge_graph.life.records import Memory, Record
-from memoryforge_graph.life.words import names
 from memoryforge_graph.models.model import Check
-from memoryforge_graph.models.shapes import TEXT, Shape, record, sentences, several, words
-from memoryforge_graph.nodes.doubts import as_memory
-from memoryforge_graph.nodes.kit import Foremost, Kit, Update
+from memoryforge_graph.models.schemas import TEXT, Schema, record, sentences, several, words
+from memoryforge_graph.nodes.reply_checks import as_memory
+from memoryforge_graph.nodes.step_context import KeepFirst, StepContext, Update
 from memoryforge_graph.nodes.writer import earlier_templates
 from memoryforge_graph.nodes.writer.assignment import Assignment, Established, Overview
 from memoryforge_graph.nodes.writer.notes import notes_for
 from memoryforge_graph.planning.milestones import TURNING_POINT
+from memoryforge_graph.text.words import names
 
 # The id of a slot on a day that is being lived, of which there can be no hindsight.
 TODAY = "today"
@@ -37,19 +37,19 @@ class Told(NamedTuple):
 
 
 def tasks_for(
-    assignments: Iterable[Assignment], overview: Overview, kit: Kit
+    assignments: Iterable[Assignment], overview: Overview, context: StepContext
 ) -> Iterator[WritingTask]:
     """The assignments in date order, in as many calls as the window needs."""
     ordered = sorted(assignments, key=lambda one: (one.slot.start, one.slot.kind != "period"))
-    if kit.window.is_small:
+    if context.window.is_small:
         yield from (WritingTask(assignments=(one,)) for one in ordered)
         return
-    batch, room = list[Assignment](), float(kit.window.reply_tokens)
+    batch, room = list[Assignment](), float(context.window.reply_tokens)
     for one in ordered:
         tokens = sum(length_of(one)) / 2 * _TOKENS_A_WORD + _TOKENS_BESIDE_THE_TEXT
         if batch and tokens > room:
             yield WritingTask(assignments=tuple(batch), overview=overview)
-            batch, room = [], kit.window.reply_tokens
+            batch, room = [], context.window.reply_tokens
         batch.append(one)
         room -= tokens
     if batch:
@@ -66,12 +66,12 @@ def length_of(assignment: Assignment) -> tuple[int, int]:
     return (90, 160) if slot.importance >= _NOTABLE and slot.kind != "habit" else (40, 90)
 
 
-def write_memories(task: WritingTask, kit: Kit) -> Update:
+def write_memories(task: WritingTask, context: StepContext) -> Update:
     """The task's memories, their details, and the summary of each period among them.
 
     A small model gets a summary wrong, so there the memory serves as one.
     """
-    told = write(task.assignments, kit, task.overview)
+    told = write(task.assignments, context, task.overview)
     periods = [
         one.years.period.model_copy(update={"summary": said.reply.get("summary", said.memory.text)})
         for one, said in zip(task.assignments, told, strict=True)
@@ -90,36 +90,41 @@ def update_of(told: Sequence[Told]) -> Update:
 
 def write(
     assignments: Sequence[Assignment],
-    kit: Kit,
+    context: StepContext,
     overview: Overview | None = None,
-    also: Mapping[str, Shape] | None = None,
+    also: Mapping[str, Schema] | None = None,
     checks: Sequence[Check] = (),
 ) -> list[Told]:
     """A memory for each assignment. `also` are more fields to ask for, and `checks` more checks."""
     also, replies = also or {}, dict[str, dict[str, Any]]()
     for one in assignments:
         sound = [*as_memory(one.moment), *checks]
-        if not also and earlier_templates.has_one_for(one, kit):
-            replies[one.slot.id] = earlier_templates.ask(one, sound, kit)
-        elif kit.window.is_small:
-            replies[one.slot.id] = _ask_for_one(one, also, sound, kit)
+        if not also and earlier_templates.has_one_for(one, context):
+            replies[one.slot.id] = earlier_templates.ask(one, sound, context)
+        elif context.window.is_small:
+            replies[one.slot.id] = _ask_for_one(one, also, sound, context)
     if left := [one for one in assignments if one.slot.id not in replies]:
-        replies |= _ask_for_several(left, overview, also, checks, kit)
+        replies |= _ask_for_several(left, overview, also, checks, context)
     return [_told(one, replies[one.slot.id], overview) for one in assignments]
 
 
 def _ask_for_one(
-    assignment: Assignment, also: Mapping[str, Shape], checks: Sequence[Check], kit: Kit
+    assignment: Assignment,
+    also: Mapping[str, Schema],
+    checks: Sequence[Check],
+    context: StepContext,
 ) -> dict[str, Any]:
     slot = assignment.slot
     most = 5 if slot.kind in ("habit", "period") else 8 if slot.importance >= _NOTABLE else 6
     more = dict(also)
     if slot.importance >= _UNFORGETTABLE:
         more["hindsight"] = sentences(1)
-    prompt = kit.render("write_memory", **dict(assignment), notes=notes_for(assignment), more=more)
+    prompt = context.render(
+        "write_memory", **dict(assignment), notes=notes_for(assignment), more=more
+    )
     if not more:
-        return {"memory": kit.model.write(prompt, checks, most=most, least=_FEWEST_SENTENCES)}
-    return kit.model.ask(
+        return {"memory": context.model.write(prompt, checks, most=most, least=_FEWEST_SENTENCES)}
+    return context.model.ask(
         prompt, {"memory": sentences(most, _FEWEST_SENTENCES)} | more, {"memory": checks}
     )
 
@@ -127,31 +132,31 @@ def _ask_for_one(
 def _ask_for_several(
     assignments: Sequence[Assignment],
     overview: Overview | None,
-    also: Mapping[str, Shape],
+    also: Mapping[str, Schema],
     checks: Sequence[Check],
-    kit: Kit,
+    context: StepContext,
 ) -> dict[str, Any]:
     draft = overview.draft if overview else None
-    prompt = kit.render(
+    prompt = context.render(
         "write_memories",
         assignments=assignments,
         lengths=[length_of(one) for one in assignments],
         also=also,
         draft=draft,
-        facts=Foremost(f.statement for f in draft.facts if not f.withheld) if draft else (),
-        people=Foremost(draft.people if draft else ()),
-        spans=Foremost(s for s in draft.spans if not s.person_id) if draft else (),
+        facts=KeepFirst(f.statement for f in draft.facts if not f.withheld) if draft else (),
+        people=KeepFirst(draft.people if draft else ()),
+        spans=KeepFirst(s for s in draft.spans if not s.person_id) if draft else (),
         # In a long life, what is furthest in time goes first.
-        timeline=Foremost(
+        timeline=KeepFirst(
             sorted(
                 overview.timeline if overview else (),
                 key=lambda line: abs(line.start - assignments[0].slot.start),
             )
         ),
-        details=Foremost(overview.details if overview else ()),
-        tone=kit.options.tone,
+        details=KeepFirst(overview.details if overview else ()),
+        tone=context.options.tone,
     )
-    return kit.model.ask(
+    return context.model.ask(
         prompt,
         {one.slot.id: record({**_fields(one), **also}) for one in assignments},
         {
@@ -161,7 +166,7 @@ def _ask_for_several(
     )
 
 
-def _fields(assignment: Assignment) -> dict[str, Shape]:
+def _fields(assignment: Assignment) -> dict[str, Schema]:
     slot, moment = assignment.slot, assignment.moment
     fields = {"memory": words(*length_of(assignment))}
     if not (moment.current or slot.id == TODAY):

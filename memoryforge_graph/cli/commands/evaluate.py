@@ -1,0 +1,130 @@
+"""`memoryforge eval`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.cli import options as flags
+from memoryforge_graph.cli.costs import cost_line, cost_table
+from memoryforge_graph.cli.reporting import reporting
+from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.cli.window_note import note_default_window
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.runs.prices import Prices
+
+Name = Literal[
+    "personagym", "ablations", "backbones", "judge", "simulatorarena", "interview", "companion"
+]
+
+
+def eval_(
+    name: Annotated[Name, Argument(help="The experiment.")],
+    out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="For answers and results.")],
+    files: Annotated[
+        list[Path] | None, Argument(help="For interview and companion, the lives.")
+    ] = None,
+    data: Annotated[Path | None, Option(metavar="DIR", help="The benchmark's checkout.")] = None,
+    personas: Annotated[int | None, Option(min=1, help="How many. By default, all.")] = None,
+    questions: Annotated[
+        int | None, Option(min=1, help="The most for each task, or facts for each life.")
+    ] = None,
+    turns: flags.Turns = 8,
+    subset: Annotated[
+        Literal["paper", "random"] | None, Option(help="The paper's sample, or a random one.")
+    ] = None,
+    conditions: Annotated[str | None, Option(help="Only these, as in memory,flatcard.")] = None,
+    lives: Annotated[
+        Path | None, Option(metavar="DIR", help="Reuse these lives, and add missing ones there.")
+    ] = None,
+    assistant: Annotated[
+        list[str] | None,
+        Option(help="For companion: FILE.py:NAME, URL#MODEL or a model. Repeatable."),
+    ] = None,
+    conversations: Annotated[int, Option(help="For companion: how many with each person.")] = 6,
+    worlds: Annotated[
+        Path | None, Option(metavar="DIR", help="For companion: reuse these, and add to them.")
+    ] = None,
+    detail: flags.Detail = "standard",
+    seed: Annotated[int, Option(help="For the sample, the lives and the answers.")] = 0,
+    dry_run: flags.DryRun = False,
+    model: flags.Model = "local",
+    base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
+    role: Annotated[
+        list[str] | None, Option(metavar="ROLE=MODEL", help="A role's own model. Repeatable.")
+    ] = None,
+    role_url: Annotated[
+        list[str] | None, Option(metavar="ROLE=URL", help="A role's own endpoint. Repeatable.")
+    ] = None,
+    max_concurrency: flags.MaxConcurrency = None,
+    requests_per_minute: flags.RequestsPerMinute = None,
+    timeout: flags.Timeout = None,
+    input_price: flags.InputPrice = None,
+    output_price: flags.OutputPrice = None,
+    prompts: flags.Prompts = None,
+    verbose: flags.Verbose = False,
+) -> None:
+    """Run one of the paper's experiments, or one of ours. If it stops, run it again."""
+    if files and name not in ("interview", "companion"):
+        raise InputError(f"{name} takes no files. Give it --data, and perhaps --lives.")
+    if (data or lives or subset) and name in ("interview", "companion"):
+        raise InputError(f"{name} takes files of lives, and no --data, --lives or --subset.")
+    if questions and name in ("simulatorarena", "companion"):
+        raise InputError(f"{name} takes no --questions. Size it with --personas and --turns.")
+    if (assistant or worlds) and name != "companion":
+        raise InputError("--assistant and --worlds are for `eval companion`.")
+    prices = Prices(input_price, output_price)
+    with reporting(prices, verbose):
+        from memoryforge_graph.evaluation.catalogue import EXPERIMENTS
+        from memoryforge_graph.evaluation.experiment import Plan, conduct
+        from memoryforge_graph.evaluation.lab import Roles
+        from memoryforge_graph.graphs.settings import Settings, validate_settings
+
+        usual = Settings(
+            model=model,
+            base_url=base_url,
+            window=window,
+            max_concurrency=max_concurrency,
+            requests_per_minute=requests_per_minute,
+            timeout=timeout,
+            prompts=prompts,
+        )
+        validate_settings(usual, Settings)
+        plan = Plan(
+            out,
+            Roles(usual, _pairs(role, "--role"), _pairs(role_url, "--role-url")),
+            seed=seed,
+            data=data,
+            files=tuple(files or ()),
+            personas=personas,
+            questions=questions,
+            turns=turns,
+            subset=subset,
+            conditions=conditions,
+            lives_folder=lives,
+            detail=detail,
+            conversations=conversations,
+            assistants=tuple(assistant or ()),
+            worlds=worlds,
+        )
+        experiment = EXPERIMENTS[name](plan)
+        if dry_run:
+            results.print(cost_table(experiment.cost(), {}, prices))
+            say("This is a rough estimate for the whole run. Reasoning tokens come on top.")
+            return
+        writer = plan.roles.settings("writer")
+        note_default_window(str(writer["model"]), writer["base_url"], window)
+        table, usage = conduct(name, experiment, plan, lambda line: say(line, "dim"))
+    for who, used in sorted(usage.items()):
+        say(f"{who}: {cost_line(used, prices)}")
+    for line in table.splitlines():
+        results.print(plain(line), soft_wrap=True)
+
+
+def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
+    pairs = {role: value for role, _, value in (words.partition("=") for words in given or ())}
+    if not all(pairs.values()):
+        raise InputError(f"Write {flag} as ROLE=VALUE, as in judge=openai:gpt-5.4-mini.")
+    return pairs

@@ -1,0 +1,133 @@
+"""`memoryforge live` and `town`"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.cli import options as flags
+from memoryforge_graph.cli.reporting import reporting
+from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.cli.window_note import note_default_window
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.lived_records import ROUTINE
+from memoryforge_graph.life.records import Memory
+from memoryforge_graph.runs.prices import Prices
+
+Days = Annotated[int, Option(min=1, help="How many days to live.")]
+Seed = Annotated[int | None, Option(help="Another seed gives other days.")]
+World = Annotated[
+    str | None, Option(metavar="FILE.py:NAME", help="Your function that gives the occurrences.")
+]
+Masking = Annotated[bool, Option(help="Hide parts of the context from the world.")]
+Divergence = Annotated[bool, Option(help="Aim each occurrence away from the last ones.")]
+ReflectAt = Annotated[int, Option(min=1, help="Reflect once importance sums to more than this.")]
+
+
+def live(
+    file: flags.LifeFile,
+    days: Days,
+    out: Annotated[Path | None, Option("--out", "-o", help="Write a copy, and keep FILE.")] = None,
+    detail: flags.Detail = "standard",
+    seed: Seed = None,
+    world: World = None,
+    masking: Masking = True,
+    divergence: Divergence = True,
+    reflect_at: ReflectAt = 150,
+    model: flags.Model = "local",
+    base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
+    max_concurrency: flags.MaxConcurrency = None,
+    requests_per_minute: flags.RequestsPerMinute = None,
+    timeout: flags.Timeout = None,
+    call_budget: flags.CallBudget = None,
+    token_budget: flags.TokenBudget = None,
+    input_price: flags.InputPrice = None,
+    output_price: flags.OutputPrice = None,
+    prompts: flags.Prompts = None,
+    verbose: flags.Verbose = False,
+    force: Annotated[bool, Option("--force", help="Replace a copy or an unfinished run.")] = False,
+) -> None:
+    """Let the life go on. Each day is saved as it ends; if it stops, run it again."""
+    with _running(**locals()) as arguments:
+        from memoryforge_graph.living.live import live
+
+        life = live(**arguments)
+    results.print(plain(f"In {out or file}, today is now {life.as_of}."), soft_wrap=True)
+
+
+def town(
+    files: Annotated[list[Path], Argument(help="Folders of lives, or life files.")],
+    days: Days,
+    out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="For the report and copies.")],
+    places: Annotated[
+        list[str] | None, Option("--place", help="Where people can meet. Repeatable.")
+    ] = None,
+    intention: Annotated[
+        str | None, Option(help='What one of them means to hold: "a harvest party".')
+    ] = None,
+    host: Annotated[str | None, Option(help="Who holds it. By default, the first.")] = None,
+    at: Annotated[str | None, Option(help="Where. By default, the first place.")] = None,
+    on_day: Annotated[int | None, Option(help="Counted from 1. By default, the last.")] = None,
+    hour: Annotated[int | None, Option(help="When it begins, from 8 to 21. Usually 19.")] = None,
+    in_place: Annotated[
+        bool, Option("--in-place", help="Change the lives themselves, and make no copies.")
+    ] = False,
+    detail: flags.Detail = "standard",
+    seed: Seed = None,
+    world: World = None,
+    masking: Masking = True,
+    divergence: Divergence = True,
+    reflect_at: ReflectAt = 150,
+    model: flags.Model = "local",
+    base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
+    max_concurrency: flags.MaxConcurrency = None,
+    requests_per_minute: flags.RequestsPerMinute = None,
+    timeout: flags.Timeout = None,
+    call_budget: flags.CallBudget = None,
+    token_budget: flags.TokenBudget = None,
+    input_price: flags.InputPrice = None,
+    output_price: flags.OutputPrice = None,
+    prompts: flags.Prompts = None,
+    verbose: flags.Verbose = False,
+    force: flags.Force = False,
+) -> None:
+    """Let several lives meet, talk and pass news on. If it stops, run it again."""
+    given: dict[str, Any] = dict(locals(), places=places or ())
+    wish = {"what": "intention", "host": "host", "place": "at", "day": "on_day", "hour": "hour"}
+    meant = {key: value for key, flag in wish.items() if (value := given.pop(flag)) is not None}
+    if meant and intention is None:
+        raise InputError("--host, --at, --on-day and --hour need an --intention.")
+    with _running(**given) as arguments:
+        from memoryforge_graph.living.town import town
+        from memoryforge_graph.living.town_page import town_text
+
+        told = town(**arguments, intention=meant or None)
+    for line in (*town_text(told), f"The page is {out / 'town.html'}."):
+        results.print(plain(line), soft_wrap=True)
+
+
+@contextmanager
+def _running(
+    input_price: float | None, output_price: float | None, verbose: bool, **arguments: Any
+) -> Iterator[dict[str, Any]]:
+    with reporting(Prices(input_price, output_price), verbose) as reporter:
+        if arguments["world"]:
+            from memoryforge_graph.simulation.assistants import imported
+
+            arguments["world"] = imported(arguments["world"])
+        note_default_window(arguments["model"], arguments["base_url"], arguments["window"])
+        yield arguments | {"on_progress": reporter, "on_day": _show}
+
+
+def _show(who: str, day: date, memories: tuple[Memory, ...]) -> None:
+    say(f"{day:%a} {day}  {who}", "bold")
+    for memory in memories:
+        label = f"{memory.clock:%H:%M}" if memory.clock else memory.kind
+        routine = memory.source == ROUTINE
+        say(f"  {'did' if routine else label:<7} {memory.text}", "dim" if routine else "")

@@ -1,0 +1,78 @@
+"""`memoryforge simulate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from memoryforge_graph.biography.terminal import plain
+from memoryforge_graph.cli import options as flags
+from memoryforge_graph.cli.reporting import reporting
+from memoryforge_graph.cli.terminal import results, say
+from memoryforge_graph.cli.window_note import note_default_window
+from memoryforge_graph.life.opening import life_files
+from memoryforge_graph.runs.prices import Prices
+
+
+def simulate(
+    files: Annotated[list[Path], typer.Argument(help="Folders of lives, or life files.")],
+    goals: Annotated[Path, Option(metavar="FILE", help="What the users want: text, JSON or CSV.")],
+    assistant: Annotated[
+        str, Option(help="bot.py:agent, package.module:function, URL#model or provider:name.")
+    ],
+    out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="For the transcripts.")],
+    min_success: Annotated[
+        float, Option(min=0, max=1, help="Exit 1 if a smaller share is satisfied.")
+    ] = 0,
+    turns: flags.Turns = 8,
+    seed: Annotated[int, Option(help="Another seed gives other conversations.")] = 0,
+    model: flags.Model = "local",
+    base_url: flags.BaseUrl = None,
+    window: flags.Window = None,
+    max_concurrency: flags.MaxConcurrency = None,
+    requests_per_minute: flags.RequestsPerMinute = None,
+    timeout: flags.Timeout = None,
+    prompts: flags.Prompts = None,
+    verbose: flags.Verbose = False,
+) -> None:
+    """Have each life pursue each goal with a chatbot, and count who is satisfied."""
+    lives = life_files(files)
+    with reporting(Prices(), verbose):
+        from memoryforge_graph.evaluation.simulation import simulate
+        from memoryforge_graph.graphs.settings import Settings, validate_settings
+        from memoryforge_graph.simulation.goal import read_goals
+
+        settings = Settings(
+            model=model,
+            base_url=base_url,
+            window=window,
+            max_concurrency=max_concurrency,
+            requests_per_minute=requests_per_minute,
+            timeout=timeout,
+            prompts=prompts,
+        )
+        validate_settings(settings, Settings)
+        note_default_window(model, base_url, window)
+        summary = simulate(
+            lives,
+            read_goals(goals),
+            assistant,
+            out,
+            settings,
+            turns=turns,
+            seed=seed,
+            tell=lambda line: say(line, "dim"),
+        )
+    for outcome, count in sorted(summary["outcomes"].items()):
+        results.print(plain(f"{outcome}: {count}"))
+    for error, count in summary["errors"].items():
+        say(f"{count} failed with {error}", "yellow")
+    if (success := summary["success"]) is None:
+        say(
+            f"The simulator failed every time, so nothing was tested. See {out}.",
+            "red",
+        )
+    else:
+        results.print(plain(f"Success: {success:.1%}, not counting the simulator's failures"))
+    raise typer.Exit(int(success is None or success < min_success))

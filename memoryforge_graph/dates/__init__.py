@@ -1,0 +1,1 @@
+"""Date and age arithmetic, and reading dates and ages out of text."""

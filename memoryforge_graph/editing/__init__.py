@@ -1,0 +1,1 @@
+"""Change a finished life: correct, remember, revise and forget."""

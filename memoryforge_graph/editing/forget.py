@@ -1,0 +1,75 @@
+"""Erase memories from a life's file, its index and the caches."""
+
+import logging
+import os
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.locked_edit import change, path_of
+from memoryforge_graph.life.memory_edits import every_memory, without
+from memoryforge_graph.life.records import Memory
+from memoryforge_graph.memory import vector_index, vectors
+from memoryforge_graph.memory.clients import Qdrant
+from memoryforge_graph.memory.entries import entries_of
+from memoryforge_graph.memory.index import passages
+from memoryforge_graph.models.answers import AnswerCache
+from memoryforge_graph.runs.unfinished import checkpoint_file
+from memoryforge_graph.text.words import encodable
+
+File = str | os.PathLike[str]
+_LOG = logging.getLogger("memoryforge_graph")
+
+
+def forget(
+    file: File,
+    *memory_ids: str,
+    user: str | None = None,
+    qdrant: Qdrant = None,
+    collection: str = vector_index.COLLECTION,
+    cache: File | None = None,
+) -> tuple[Memory, ...]:
+    """Erase memories, their other versions, and the insights that rest on them alone.
+
+    Returns all that was erased. With `user` and no id, that is all that this user said. Give the
+    `qdrant` and the reply `cache` that were used with the life, and they are cleared as well.
+    """
+    user = None if user is None else encodable(str(user))
+    if not (memory_ids or user):
+        raise InputError("Say what to forget: the ids of memories, or a user.")
+    path = path_of(file)
+
+    def erase(life: Life) -> Life:
+        left = without(life, _chosen(life, memory_ids, user))
+        gone = _difference(life, left)
+        # The copies go first: once the file has forgotten, a second try could not find them.
+        if qdrant is not None:
+            vector_index.remove(
+                vector_index.IndexLocation(life.id, qdrant, collection), [m.id for m in gone]
+            )
+        if cache:
+            details = [detail.text for detail in life.details if detail not in left.details]
+            AnswerCache(cache).discard([*(memory.text for memory in gone), *details])
+        vectors.discard(text for entry in entries_of(life, gone) for text, _ in passages(entry))
+        return left
+
+    erased = _difference(*change(path, erase))
+    if checkpoint_file(path).exists():
+        _LOG.warning("%s may hold the text until its run is finished.", checkpoint_file(path))
+    return erased
+
+
+def _chosen(life: Life, ids: tuple[str, ...], user: str | None) -> set[str]:
+    known = {memory.id for memory in every_memory(life)}
+    if user:
+        known = {memory.id for memory in life.confided.get(user, ())}
+        known |= {old.memory.id for old in life.superseded if old.user == user}
+    for id in (id for id in ids if id not in known):
+        raise InputError(f"No memory{f' kept for {user}' if user else ''} has the id {id!r}.")
+    if not (ids or known):
+        raise InputError(f"Nothing is kept for the user {user!r}.")
+    return set(ids) or known
+
+
+def _difference(before: Life, after: Life) -> tuple[Memory, ...]:
+    left = {memory.id for memory in every_memory(after)}
+    return tuple(memory for memory in every_memory(before) if memory.id not in left)

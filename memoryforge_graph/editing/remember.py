@@ -1,0 +1,211 @@
+"""Add a memory to a life's file, or revise one."""
+
+import os
+import secrets
+from datetime import date
+from functools import cached_property
+from typing import Literal, Unpack, get_args
+
+from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, age_on
+from memoryforge_graph.editing.conflicts import check_against, conflict
+from memoryforge_graph.editing.contradictions import impossibility
+from memoryforge_graph.errors import ContradictionError, InputError
+from memoryforge_graph.graphs.settings import Settings, open_service, validate_settings
+from memoryforge_graph.life.life import Life, cast_of
+from memoryforge_graph.life.locked_edit import change, path_of
+from memoryforge_graph.life.lookup.as_of import When, day_range, first_day_of
+from memoryforge_graph.life.memory_edits import held, period_on, with_memory
+from memoryforge_graph.life.opening import open_life
+from memoryforge_graph.life.records import Memory
+from memoryforge_graph.memory.recall import Recall
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.schemas import number
+from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.words import encodable, fold, names
+
+OnConflict = Literal["refuse", "flag", "allow"]
+File = str | os.PathLike[str]
+LONGEST = 2000
+_NEAREST, _MIDDLING = 3, 5
+# A scene is not among them, since it may tell what the new text denies.
+_KEPT = {"milestone_id", "frequency", "evidence", "clock", "setting"}
+
+
+class MemoryWriter:
+    """Writes to one life's file. The model is opened only once it is needed."""
+
+    def __init__(self, file: File, settings: Settings) -> None:
+        validate_settings(settings, Settings)
+        self.path, self._settings = path_of(file).absolute(), settings
+        self.prompts = Prompts(settings.get("prompts"))
+
+    @cached_property
+    def model(self) -> Model:
+        """The model that weighs and rates."""
+        return Model(open_service(self._settings), seed=0)
+
+    def add(
+        self,
+        text: str,
+        *,
+        source: str,
+        user: str | None,
+        day: When | None = None,
+        importance: int | None = None,
+        on_conflict: OnConflict = "refuse",
+        replacing: str | None = None,
+    ) -> Memory:
+        """A new memory. A user's new word on their own affairs replaces their old one."""
+        if on_conflict not in get_args(OnConflict):
+            raise InputError(f"on_conflict is refuse, flag or allow, not {on_conflict!r}.")
+        if importance is not None and importance not in range(1, 11):
+            raise InputError(f"Importance is a whole number from 1 to 10, not {importance!r}.")
+        if user is not None and not (user := encodable(str(user))):
+            raise InputError("The user's id is empty. Give one, or none for a memory for all.")
+        life = open_life(self.path)
+        old = held(life, replacing, user) if replacing else None
+        memory = _drafted(life, _checked(text), _checked(source, "source"), day, old)
+        if same := _same(life, memory, user):
+            return same
+        update: dict[str, object] = {}
+        if on_conflict != "allow" and (found := self._conflict(life, memory, user)):
+            reason, known = found
+            if user and not old and known in life.confided.get(user, ()):
+                update["replaces"] = known and known.id
+            elif on_conflict == "refuse":
+                raise ContradictionError(f"That {reason}, so it was not stored.")
+            else:
+                update["doubt"] = reason
+        rated = importance or (old and old.importance) or self._rated(memory.text, on_conflict)
+        memory = memory.model_copy(update=update | {"importance": rated})
+        _, after = change(
+            self.path,
+            lambda now: now if _same(now, memory, user) else with_memory(now, memory, user),
+        )
+        return _same(after, memory, user) or memory
+
+    def _conflict(
+        self, life: Life, memory: Memory, user: str | None
+    ) -> tuple[str, Memory | None] | None:
+        if slip := impossibility(life, memory.text, memory.end):
+            return slip, None
+        recall = Recall(life, user=user, embeddings=self._settings.get("embeddings"))
+        near = [m for m in recall.nearest(memory.text, _NEAREST + 1) if m.id != memory.replaces]
+        year = memory.start.year
+        others = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)
+        life = life.model_copy(update={"details": others})
+        known = conflict(memory.text, year, life, near[:_NEAREST], self.model, self.prompts)
+        return (
+            (check_against(known), known if isinstance(known, Memory) else None) if known else None
+        )
+
+    def _rated(self, text: str, on_conflict: OnConflict) -> int:
+        if on_conflict == "allow":
+            return _MIDDLING
+        prompt = self.prompts.render("importance", text=text)
+        fields = {"importance": number(1, 10)}
+        return int(self.model.ask(prompt, fields, creative=False)["importance"])
+
+
+def remember(
+    file: File,
+    text: str,
+    *,
+    date: When | None = None,
+    source: str = "author",
+    importance: int | None = None,
+    user: str | None = None,
+    on_conflict: OnConflict = "refuse",
+    **settings: Unpack[Settings],
+) -> Memory:
+    """Add a first-person memory to the life at `file`. It takes `forge`'s model settings.
+
+    Args:
+        date: When it happened: a day, a month or a year. By default, the life's today.
+        source: Who or what it came from.
+        importance: From 1 to 10. By default the model rates it.
+        user: Keep it for this end user: it is recalled with nobody else.
+        on_conflict: If it goes against a pinned fact or a near memory, "refuse" raises and "flag"
+            stores it with a `doubt`. "allow" does not look, and so needs no model.
+    """
+    return MemoryWriter(file, settings).add(
+        text, source=source, user=user, day=date, importance=importance, on_conflict=on_conflict
+    )
+
+
+def revise(
+    file: File,
+    memory_id: str,
+    text: str,
+    *,
+    date: When | None = None,
+    source: str = "author",
+    importance: int | None = None,
+    user: str | None = None,
+    on_conflict: OnConflict = "refuse",
+    **settings: Unpack[Settings],
+) -> Memory:
+    """Replace a memory by one with a new id, and keep the old one under `superseded`.
+
+    The arguments are those of `remember`. The date and importance stay unless they are given.
+    """
+    return MemoryWriter(file, settings).add(
+        text,
+        source=source,
+        user=user,
+        day=date,
+        importance=importance,
+        on_conflict=on_conflict,
+        replacing=memory_id,
+    )
+
+
+def _checked(text: str, what: str = "memory") -> str:
+    if len(text) > LONGEST:
+        raise InputError(f"A {what} has at most {LONGEST:,} characters, not {len(text):,}.")
+    if not any(map(str.isalnum, text)):
+        raise InputError(f"The {what} is empty.")
+    return " ".join(encodable(text).split())
+
+
+def _drafted(life: Life, text: str, source: str, when: When | None, old: Memory | None) -> Memory:
+    start, end = (old.start, old.end) if old else (life.as_of, life.as_of)
+    if when is not None:
+        start, end = _span(life, when)
+    birth = life.profile.birth_date
+    if birth and age_on(birth, start) < 18 and is_sexual(text):
+        raise InputError("A memory from before the age of 18 cannot be sexual.")
+    kind = old.kind if old else "note"
+    if birth and kind not in ("note", "period") and age_on(birth, start) < FIRST_MEMORY_AGE:
+        raise InputError(f"No {kind} is remembered from before the age of {FIRST_MEMORY_AGE}.")
+    present = (p for p in cast_of(life) if p.around_on(start) and p.around_on(end))
+    return Memory(
+        **(old.model_dump(include=_KEPT) if old else {}),
+        id=f"{kind}-{secrets.token_hex(4)}",
+        kind=kind,
+        text=text,
+        start=start,
+        end=end,
+        period_id=period_on(life, start),
+        people=tuple(person.id for person in present if names(text, person.given_name)),
+        importance=None,
+        source=source,
+        replaces=old.id if old else None,
+    )
+
+
+def _span(life: Life, when: When) -> tuple[date, date]:
+    """The days of `when` that fall within the life, and within one of its periods."""
+    (start, end), first = day_range(when), first_day_of(life)
+    if end < first or start > life.as_of:
+        raise InputError(f"{when} is outside this life, which runs from {first} to {life.as_of}.")
+    start = max(start, first)
+    return start, min(end, life.as_of, *(p.end for p in life.periods if start <= p.end))
+
+
+def _same(life: Life, memory: Memory, user: str | None) -> Memory | None:
+    """A call that is repeated, as in a notebook or a retry, stores nothing twice."""
+    own = life.confided.get(user, ()) if user else life.memories
+    twins = (m for m in own if (m.start, fold(m.text)) == (memory.start, fold(memory.text)))
+    return next((twin for twin in twins if memory.replaces in (None, twin.replaces)), None)

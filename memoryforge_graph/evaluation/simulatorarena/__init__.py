@@ -1,0 +1,1 @@
+"""User simulation experiments on SimulatorArena."""

@@ -1,0 +1,1 @@
+"""Look up what a life says about a day or a person."""

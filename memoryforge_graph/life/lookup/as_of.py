@@ -1,0 +1,80 @@
+"""A life as seen from one of its days."""
+
+import re
+from calendar import monthrange
+from datetime import date, datetime
+
+from memoryforge_graph.dates.calendar import add_years, age_on
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.life import Life, name_of
+from memoryforge_graph.life.records import Memory
+
+# A date, or text or a number such as "1999-06-08", "1999-06" or 1999.
+When = date | str | int
+
+
+def day_range(when: When) -> tuple[date, date]:
+    """The first and last day of a day, a month or a year."""
+    if isinstance(when, date):
+        day = when.date() if isinstance(when, datetime) else when
+        return day, day
+    try:
+        if match := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", str(when).strip()):
+            year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
+            return date(year, first, 1), date(year, last, monthrange(year, last)[1])
+        return day_range(datetime.fromisoformat(str(when).strip()))
+    except ValueError:
+        raise InputError(f"{when!r} is not a date. Write 1999, 1999-06 or 1999-06-08.") from None
+
+
+def today_of(life: Life, until: When | None) -> date:
+    """The last day that `until` allows: a date, a month, a year, or an age from that birthday."""
+    if until is None:
+        return life.as_of
+    if re.fullmatch(r"\d{1,3}", str(until).strip()):
+        birth = birth_of(life)
+        day = add_years(birth, min(int(str(until)), age_on(birth, life.as_of) + 1))
+    else:
+        day = day_range(until)[1]
+    if day < (first := first_day_of(life)):
+        began = "was born" if life.profile.birth_date else "has any memory"
+        raise InputError(f"{until} is before {name_of(life)} {began}, on {first}.")
+    return min(day, life.as_of)
+
+
+def birth_of(life: Life) -> date:
+    """The birth date, for when an age has been asked for."""
+    if not life.profile.birth_date:
+        raise InputError("This imported life has no birth date. Give a year instead of an age.")
+    return life.profile.birth_date
+
+
+def first_day_of(life: Life) -> date:
+    """The birth date or, where that is unknown, the earliest date in the life."""
+    return life.profile.birth_date or min(
+        r.start for part in (life.periods, life.memories) for r in part
+    )
+
+
+def known_on(memory: Memory, day: date) -> Memory | None:
+    """The memory as it stood on `day`.
+
+    A habit under way is known, but not when it ends. A period under way is not, since its
+    memory tells of all its years.
+    """
+    if memory.end <= day:
+        return memory
+    under_way = memory.kind == "habit" and memory.start <= day
+    return memory.model_copy(update={"end": day}) if under_way else None
+
+
+def when_words(birth: date | None, start: date, end: date, today: date) -> str:
+    """Such as "1999-06-08, age 8", "2003-2009, age 12-18" or "2019 to today, age 28-35"."""
+    years = f"{start.year} to today" if end == today else span_words(start.year, end.year)
+    ages = f", age {span_words(age_on(birth, start), age_on(birth, end))}" if birth else ""
+    return f"{start if start == end else years}{ages}"
+
+
+def span_words(first: int, last: int) -> str:
+    """Such as "12-18", or "12" for a span of one."""
+    return str(first) if first == last else f"{first}-{last}"

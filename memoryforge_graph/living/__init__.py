@@ -1,0 +1,1 @@
+"""Let a life go on day by day, alone or in a town."""

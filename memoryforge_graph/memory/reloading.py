@@ -1,0 +1,53 @@
+"""Recall that keeps up with a life's file, and with who is talking."""
+
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Unpack
+
+from langchain_core.runnables import ensure_config
+
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.opening import LifeSource, open_life
+from memoryforge_graph.memory.recall import Recall, Settings
+from memoryforge_graph.text.words import encodable
+
+_USERS_KEPT_OPEN = 32
+
+
+class ReloadingRecall:
+    """Call it for the recall of this moment. A `Life` never changes, but a file may."""
+
+    def __init__(self, source: LifeSource, **settings: Unpack[Settings]) -> None:
+        self._life, self._settings, self._lock = open_life(source), settings, Lock()
+        self._path = None if isinstance(source, Life) else Path(source).expanduser().absolute()
+        self._seen: object = None
+        self._opened = lru_cache(_USERS_KEPT_OPEN)(self._open)
+        self()
+
+    def __call__(self) -> Recall:
+        """The life as it is now, with what the present user has said."""
+        user = user_of(self._settings.get("user"))
+        with self._lock:
+            if self._path and (mark := _mark(self._path)) and mark != self._seen:
+                self._life, self._seen = open_life(self._path), mark
+                self._opened.cache_clear()
+            return self._opened(user if user in self._life.confided else None)
+
+    def _open(self, user: str | None) -> Recall:
+        return Recall(self._life, **self._settings | {"user": user})
+
+
+def user_of(fixed: object) -> str | None:
+    """The end user: the one given, or else the `user_id` in the config of the running call."""
+    user = ensure_config().get("configurable", {}).get("user_id") if fixed is None else fixed
+    return None if user in (None, "") else encodable(str(user))
+
+
+def _mark(path: Path) -> object:
+    """It differs after every save. A file that has gone leaves the life as it last was."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None

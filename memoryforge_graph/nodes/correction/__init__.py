@@ -1,1 +1,0 @@
-"""Steps that bring a finished life into line with a fact from its author."""

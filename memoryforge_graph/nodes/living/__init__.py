@@ -1,1 +1,0 @@
-"""The steps of a life that goes on."""

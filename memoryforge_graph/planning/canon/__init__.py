@@ -1,0 +1,1 @@
+"""The canon: what a brief, or another life, states about the person."""

@@ -1,0 +1,1 @@
+"""A plan as a file that people edit, and applying their edits."""

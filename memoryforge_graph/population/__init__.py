@@ -1,0 +1,1 @@
+"""Forge many lives at once, in threads or on a cluster."""

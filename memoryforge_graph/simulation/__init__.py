@@ -1,0 +1,1 @@
+"""Simulated users, and the assistants that they test."""

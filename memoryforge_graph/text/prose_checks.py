@@ -1,0 +1,83 @@
+"""Slips that code can find in a memory's words. Each function returns the reason, or None."""
+
+import math
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from memoryforge_graph.text.words import names, overlap, stems
+
+NEAR_DUPLICATE = 0.6
+_YEAR = re.compile(r"(?<![\d$€£#.,:-])\d{4}(?![\d,]\d|\d| (?:dollars|euros|miles|km|feet|met))")
+# A term or a plan may name a year that is still to come.
+_AHEAD = re.compile(r"\b(?:until|till|through|by|to|for|before|due in|class of) \d{4}\b", re.I)
+_OWN_AGE = re.compile(
+    r"\b(?:I was|I am|I'm|I turned)(?: only| just)? (\d{1,3})"
+    r"(?= years? old| (?:and|when|then|that|at)\b|[.,;!?](?!\d)|$)"
+)
+_NAME_BEFORE, _NAME_AFTER = r"[a-z,;] [A-Z]\w+ ", r" [A-Z][a-z]+"
+# Each word keeps its last texts only, and each text is compared with a few, so that the search
+# for repeats stays linear.
+_TEXTS_A_WORD, _COMPARED = 30, 10
+
+
+def later_year(text: str, last: int) -> str | None:
+    """A year after `last`, and near enough to be a year at all."""
+    years = map(int, _YEAR.findall(_AHEAD.sub("", text)))
+    later = [year for year in years if last < year <= last + 120]
+    return f"names the year {later[0]}, which is still to come" if later else None
+
+
+def stranger(text: str, unmet: Iterable[str]) -> str | None:
+    """The name of someone not yet met. Within a longer name, it is somebody else's."""
+    named = [name for name in unmet if name in text and names(_without_namesakes(text, name), name)]
+    return f"names {named[0]}, who has not been met yet" if named else None
+
+
+def _without_namesakes(text: str, name: str) -> str:
+    own = re.escape(name)
+    return text if " " in name else re.sub(rf"{_NAME_BEFORE}{own}\b|\b{own}{_NAME_AFTER}", "", text)
+
+
+def wrong_age(text: str, youngest: int, oldest: int) -> str | None:
+    """An age of the speaker's own, in English, that is not within the memory's span."""
+    ages = [age for age in map(int, _OWN_AGE.findall(text)) if not youngest <= age <= oldest]
+    return f"gives the age as {ages[0]}, which is wrong" if ages else None
+
+
+def says_i(text: str) -> bool:
+    """Whether an English text speaks of its speaker."""
+    return bool(re.search(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|us)\b", text))
+
+
+def near_duplicates(first: str, second: str) -> bool:
+    """Whether two texts are mostly the same words."""
+    return overlap(first, second) >= NEAR_DUPLICATE
+
+
+def repeats(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The position of each text that is a near duplicate of an earlier one, and of that one.
+
+    Two such texts must share one of their rarest words. Those that share most are compared.
+    """
+    words = [stems(text) for text in texts]
+    counts = Counter(word for own in words for word in own)
+    having = defaultdict[str, deque[int]](lambda: deque(maxlen=_TEXTS_A_WORD))
+    for at, own in enumerate(words):
+        rarest = sorted(own, key=lambda word: (counts[word], word))
+        rarest = rarest[: len(own) - math.ceil(NEAR_DUPLICATE * len(own)) + 1]
+        sharing = Counter(chain.from_iterable(having[word] for word in rarest))
+        for other in sorted(other for other, _ in sharing.most_common(_COMPARED)):
+            shared = len(own & words[other])
+            if shared >= NEAR_DUPLICATE * (len(own) + len(words[other]) - shared):
+                yield at, other
+                break
+        for word in rarest:
+            having[word].append(at)
+
+
+def reflects(text: str, fact: str) -> bool:
+    """Whether `text` has at least half of the fact's meaningful words."""
+    wanted = stems(fact)
+    return 2 * len(wanted & stems(text)) >= len(wanted)

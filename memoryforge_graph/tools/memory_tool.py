@@ -1,0 +1,103 @@
+"""The tool with which a model recalls a life."""
+
+from typing import Any, Unpack
+
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.life.life import name_of
+from memoryforge_graph.life.opening import LifeSource
+from memoryforge_graph.memory.recall import Recalled, Settings, refuse_no_results
+from memoryforge_graph.memory.reloading import ReloadingRecall
+from memoryforge_graph.tools.memory_text import in_full, note
+
+NAME = "recall_memories"
+NOTHING = "No memory of that comes to mind. Say that you do not remember; do not invent one."
+_DESCRIPTION = (
+    "Search the memories of {name}, the person you speak as. Call it before you answer anything "
+    "about your past, people, places, work or habits. Each result gives its date and your age "
+    "then; today is {today}{age}. Retell what you find in your own words. Usually "
+    "a query alone is best: add a filter only if the question states it."
+)
+
+
+class _Arguments(BaseModel):
+    query: str | None = Field(
+        None, description='What to recall, with any names: "learning to swim".'
+    )
+    kind: str | None = Field(None, description="Only a period, habit, event or episode.")
+    person: str | None = Field(None, description='Only with this name or relation: "mother".')
+    min_age: int | None = Field(None, description="Only from this age on.")
+    max_age: int | None = Field(None, description="Only up to this age.")
+    start: str | int | None = Field(None, description="Only from this year or YYYY-MM-DD on.")
+    end: str | int | None = Field(None, description="Only up to this year or YYYY-MM-DD.")
+    memory_id: str | None = Field(None, description="An episode's id, to read its whole scene.")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _blank_is_unset(cls, value: object) -> object:
+        return None if value == "" else value
+
+
+def create_memory_tool(
+    life: LifeSource, *, k: int = 5, name: str = NAME, **settings: Unpack[Settings]
+) -> BaseTool:
+    """A tool that recalls from a life. The model gets text; the artifact holds the records.
+
+    Args:
+        life: A `Life`, or the path of its file.
+        k: The most memories in one result.
+        name: The tool's name. Give each life its own, if one agent has several.
+        until: Hide everything after this date, year or age.
+        embeddings: Replaces the local embedder.
+        qdrant: A URL, a folder or a `QdrantClient`. By default the index is in memory.
+        collection: The Qdrant collection, which many lives may share.
+        user: Also recall what this end user said. By default, the `user_id` in `configurable`.
+    """
+    refuse_no_results(k)
+    return tool_for(ReloadingRecall(life, **settings), k, name)
+
+
+def tool_for(current: ReloadingRecall, k: int = 5, name: str = NAME) -> BaseTool:
+    """The tool for a life that is already open."""
+
+    def run(
+        query: str | None = None, memory_id: str | None = None, **filters: Any
+    ) -> tuple[str, list[dict[str, Any]]]:
+        recall = current()
+        try:
+            if memory_id:
+                opened = recall.open(memory_id)
+                return in_full(opened), [opened.record()]
+            found = recall.search(query or "", k, **filters)
+        except InputError as error:  # The model can mend its own arguments.
+            raise ToolException(str(error)) from None
+        return "\n".join(map(_result, found)) or NOTHING, [hit.record() for hit in found]
+
+    recall = current()
+    return StructuredTool(
+        name=name,
+        description=_DESCRIPTION.format(
+            name=name_of(recall.life),
+            today=recall.today,
+            age="" if recall.age is None else f" and you are {recall.age}",
+        ),
+        func=run,
+        args_schema=_Arguments,
+        response_format="content_and_artifact",
+        handle_tool_error=True,
+        handle_validation_error=_explained,
+    )
+
+
+def _explained(error: Exception) -> str:
+    return f"Wrong arguments. {explain(error) if isinstance(error, ValidationError) else error}"
+
+
+def _result(recalled: Recalled) -> str:
+    more = f" [whole scene: memory_id {recalled.memory.id}]" if recalled.memory.turns else ""
+    if recalled.memory.kind == "note":
+        more = f" [memory_id {recalled.memory.id}]"
+    return f"- {note(recalled)}{more}"
