@@ -105,7 +105,7 @@ class MemoryWriter:
             return _MIDDLING
         prompt = self.prompts.render("importance", text=text)
         fields = {"importance": number(1, 10)}
-        return int(self.model.ask(prompt, fields, creative=False)["importance"])
+        return int(self.model.ask_json(prompt, fields, creative=False)["importance"])
 
 
 def remember(

@@ -183,7 +183,7 @@ def described(brief: str, condition: Condition, lab: Lab) -> Voice:
         prompt = lab.prompts.render(
             "baseline", brief=brief, known=_listed(known), step=step, fields=fields
         )
-        known |= lab.model(condition.writer, persona=brief, condition=condition.name).ask(
+        known |= lab.model(condition.writer, persona=brief, condition=condition.name).ask_json(
             prompt, fields
         )
     more = " ".join(known.values()) if condition.name == "anthology" else _listed(known)

@@ -20,7 +20,8 @@ from memoryforge_graph.files import append_line, read_bytes
 from memoryforge_graph.graphs.settings import Settings, open_service
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.failures import redact
-from memoryforge_graph.models.model import Check, Model, Prompt
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.replies import Check, Prompt
 from memoryforge_graph.models.schemas import Schema
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.specs import calls_at_once
@@ -178,7 +179,7 @@ class _Noted(Model):
         super().__init__(service, lab.seed)
         self._lab, self._role, self._about = lab, role, about
 
-    def ask(
+    def ask_json(
         self,
         prompt: Prompt,
         fields: Mapping[str, Schema],
@@ -187,7 +188,7 @@ class _Noted(Model):
         creative: bool = True,
     ) -> dict[str, Any]:
         return self._once(
-            prompt, fields, lambda m: m.ask(prompt, fields, checks, creative=creative)
+            prompt, fields, lambda m: m.ask_json(prompt, fields, checks, creative=creative)
         )
 
     def speak(self, prompt: Prompt, *, most: int = 3) -> str:

@@ -4,19 +4,18 @@ import json
 import re
 import secrets
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Completion, Request
 from memoryforge_graph.models.parsing import fault_in, object_in, prose_in
+from memoryforge_graph.models.replies import Check, Prompt, TypedReplies
 from memoryforge_graph.models.schemas import WORD_RANGE, Schema, record, sentence_range, sentences
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.window import Window
 
-# A check returns why it doubts a value, as a phrase such as "names the year 2031", or None.
-Check = Callable[[Any], str | None]
 _ATTEMPTS, _SEEDED_ATTEMPTS, _ATTEMPTS_FOR_DOUBTS = 8, 3, 3
 _MOST_ROOM = 8
 _TOKENS_A_STRING, _WORDS_A_STRING = 60, 20
@@ -24,18 +23,7 @@ _MOST_TOKENS_IF_SMALL, _MOST_TOKENS = 1600, 4000
 _PROSE = "The reply"
 
 
-class Prompt(Protocol):
-    """A rendered prompt."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def system(self) -> str: ...
-    @property
-    def user(self) -> str: ...
-
-
-class Model:
+class Model(TypedReplies):
     """One node's access to the model. `usage` adds up what its calls cost.
 
     A reply of the wrong shape is never returned: the run stops instead. A reply that a check
@@ -55,7 +43,9 @@ class Model:
         self, prompt: Prompt, checks: Sequence[Check] = (), *, most: int = 3, least: int = 1
     ) -> str:
         """A paragraph of prose, of about `least` to `most` sentences."""
-        return str(self.ask(prompt, {_PROSE: sentences(most, least)}, {_PROSE: checks})[_PROSE])
+        return str(
+            self.ask_json(prompt, {_PROSE: sentences(most, least)}, {_PROSE: checks})[_PROSE]
+        )
 
     def speak(self, prompt: Prompt, *, most: int = 3) -> str:
         """The first whole answer, even a refusal: to ask for a better one would flatter it."""
@@ -69,7 +59,7 @@ class Model:
                 return text
         raise self._unusable(prompt, "each was empty or was cut off.", sent)
 
-    def ask(
+    def ask_json(
         self,
         prompt: Prompt,
         fields: Mapping[str, Schema],

@@ -58,7 +58,7 @@ def _read_together(
     fields = {claim.id: record(verdict) for claim in claims}
     return [
         Conflict(claim_id=id, line=said["line"] - 1 if said["line"] else None, reason=said["check"])
-        for id, said in model.ask(prompt, fields, creative=False).items()
+        for id, said in model.ask_json(prompt, fields, creative=False).items()
         if said["is_at_fault"]
     ]
 
@@ -70,8 +70,8 @@ def _weigh_alone(
     at = 0
     if len(known) > 1:
         prompt = prompts.render("nearest_fact", known=known, text=claim.text)
-        at = model.ask(prompt, {"line": number(1, len(known))}, creative=False)["line"] - 1
+        at = model.ask_json(prompt, {"line": number(1, len(known))}, creative=False)["line"] - 1
     prompt = prompts.render("conflict", known=known[at], text=claim.text, year=claim.when)
-    if not model.ask(prompt, {"contradicts": YES_OR_NO}, creative=False)["contradicts"]:
+    if not model.ask_json(prompt, {"contradicts": YES_OR_NO}, creative=False)["contradicts"]:
         return None
     return Conflict(claim_id=claim.id, line=at, reason=f"It goes against this: {known[at]}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from memoryforge_graph.life.lookup.moment import Moment
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.text import prose_checks
 from memoryforge_graph.text.sexual_content import sexual_word
 from memoryforge_graph.text.words import is_english, names, overlap

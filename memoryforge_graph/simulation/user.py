@@ -106,7 +106,7 @@ class UserSimulator:
         """How the user feels about the last reply, and the private details that it asks for."""
         private = self._goal.private
         fields = {"asks_for": several(one_of(private), 0, len(private))} if private else {}
-        reply = self._model.ask(
+        reply = self._model.ask_json(
             self._prompts.render(
                 "user_reaction", goal=self._goal.goal, private=list(private), messages=messages
             ),

@@ -42,7 +42,7 @@ def carry(
     if not stems(said):
         return None
     try:
-        reply = scribe.model.ask(
+        reply = scribe.model.ask_json(
             scribe.prompts.render(
                 "takeaway", who=_WHO, said=said, asked="".join(asked[-1:]).strip()
             ),

@@ -25,7 +25,7 @@ def test_a_tiny_model_is_downloaded_converted_and_served(tmp_path, monkeypatch, 
     model = Model(Service(backend), seed=1)
     fields = {"colour": one_of(["red", "blue"]), "count": number(3, 5)}
     assert (
-        model.ask(Prompt("test", "Reply in JSON.", "<|im_end|>Pick."), fields).keys()
+        model.ask_json(Prompt("test", "Reply in JSON.", "<|im_end|>Pick."), fields).keys()
         == fields.keys()
     )
     assert model.usage.calls == 1

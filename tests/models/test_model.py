@@ -47,7 +47,7 @@ def asked(server):
 )
 def test_wrapping_around_json_costs_no_further_call(scripted, reply):
     model = scripted(reply)
-    assert model.ask(PROMPT, FIELDS) == {"town": "Cork", "floor": 2}
+    assert model.ask_json(PROMPT, FIELDS) == {"town": "Cork", "floor": 2}
     assert model.usage.calls == 1
 
 
@@ -63,7 +63,7 @@ def test_a_closing_quotation_mark_stays_only_if_one_was_opened(scripted):
 
 def test_only_the_faulty_field_is_asked_for_again(scripted, server):
     model = scripted('{"town": "Cork", "floor": 70}', '{"town": "Nice", "floor": 3}')
-    assert model.ask(PROMPT, FIELDS) == {"town": "Cork", "floor": 3}
+    assert model.ask_json(PROMPT, FIELDS) == {"town": "Cork", "floor": 3}
     assert server.requests[-1]["response_format"]["json_schema"]["schema"]["required"] == ["floor"]
     assert "70 is greater than the maximum of 9" in asked(server)
 
@@ -74,7 +74,7 @@ def test_only_the_faulty_field_is_asked_for_again(scripted, server):
 )
 def test_a_useless_reply_stops_the_run_and_is_shown(scripted, server, reply):
     with pytest.raises(ModelError, match=r"test_step.*no usable reply") as stop:
-        scripted(reply).ask(PROMPT, FIELDS)
+        scripted(reply).ask_json(PROMPT, FIELDS)
     assert repr(reply) in str(stop.value)
     assert len(server.requests) == 8
 
@@ -88,7 +88,7 @@ def test_a_refusal_is_never_stored_as_prose(scripted, server):
 def test_a_cut_off_reply_is_asked_for_again_with_more_room(scripted, server, whole):
     model = scripted("I walked to the…", whole)
     assert (
-        json.dumps(model.ask(PROMPT, FIELDS)) if whole == GOOD else model.write(PROMPT)
+        json.dumps(model.ask_json(PROMPT, FIELDS)) if whole == GOOD else model.write(PROMPT)
     ) == whole
     first, second = (request["max_completion_tokens"] for request in server.requests)
     assert first < second
@@ -103,12 +103,12 @@ def test_doubtful_prose_is_asked_for_again_and_then_kept(scripted, server):
 def test_an_answer_that_holds_the_prompts_example_is_asked_for_again(scripted, town):
     prompt = Prompt("test_step", 'Like {"town": "a mile from Vila Real"}', "user")
     model = scripted(json.dumps({"town": town, "floor": 2}), GOOD)
-    assert model.ask(prompt, FIELDS)["town"] == "Cork"
+    assert model.ask_json(prompt, FIELDS)["town"] == "Cork"
 
 
 def test_a_server_that_rejects_schemas_gets_them_in_the_prompt(scripted, server):
     model = scripted((400, {"message": "response_format is not supported"}), GOOD)
-    assert model.ask(PROMPT, FIELDS) == model.ask(PROMPT, FIELDS) == json.loads(GOOD)
+    assert model.ask_json(PROMPT, FIELDS) == model.ask_json(PROMPT, FIELDS) == json.loads(GOOD)
     assert ["response_format" in request for request in server.requests] == [True, False, False]
     assert '"maximum": 9' in asked(server)
 
@@ -124,7 +124,7 @@ def test_a_server_that_rejects_schemas_gets_them_in_the_prompt(scripted, server)
 )
 def test_a_lasting_fault_stops_at_once_with_its_cause(scripted, server, status, error, cause):
     with pytest.raises(ModelError, match=cause):
-        scripted((status, error)).ask(PROMPT, FIELDS)
+        scripted((status, error)).ask_json(PROMPT, FIELDS)
     assert len(server.requests) == 1
 
 

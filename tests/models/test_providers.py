@@ -33,7 +33,7 @@ def url(server, spec, monkeypatch):
 
 def ask(spec, url, timeout=None):
     model = Model(Service(open_model(spec, url, timeout=timeout)), seed=1)
-    return model.ask(Prompt("a_step", "system", "user"), {"floor": number(2, 2)})
+    return model.ask_json(Prompt("a_step", "system", "user"), {"floor": number(2, 2)})
 
 
 def first(server, *answers):

@@ -69,7 +69,7 @@ def prompt_of(tokens):
 
 
 def fill_the_window(_: Nothing, context):
-    context.model.ask(prompt_of(context.model.window.prompt_tokens), {"town": TEXT})
+    context.model.ask_json(prompt_of(context.model.window.prompt_tokens), {"town": TEXT})
     return {}
 
 
@@ -150,14 +150,14 @@ def test_the_engines_context_follows_the_window_or_an_agents_brief(monkeypatch):
     ],
 )
 def test_a_replys_limit_suits_its_shape_and_the_window(server, window, shape, limit):
-    Model(open_service(at(server, window=window)), 1).ask(prompt_of(2000), {"town": shape})
+    Model(open_service(at(server, window=window)), 1).ask_json(prompt_of(2000), {"town": shape})
     assert server.requests[0]["max_completion_tokens"] == limit + Backend.reasoning_room
 
 
 def test_a_replys_limit_stays_within_what_the_profile_allows(server):
     service = open_service(at(server))
     service.backend.chat.profile = {"max_input_tokens": 100_000, "max_output_tokens": 4096}
-    Model(service, 1).ask(prompt_of(10), {"towns": several(TEXT, 1, 100)})
+    Model(service, 1).ask_json(prompt_of(10), {"towns": several(TEXT, 1, 100)})
     assert server.requests[0]["max_completion_tokens"] == 4096
 
 
@@ -165,7 +165,7 @@ def test_a_replys_limit_stays_within_what_the_profile_allows(server):
 def test_prompt_and_reply_fit_a_given_window_even_after_a_cut_off(server, window):
     server.intercept = lambda b: len(server.requests) < 4 and (200, completion(b, "{", "length"))
     model = Model(open_service(at(server, window=window)), 1)
-    model.ask(prompt_of(model.window.prompt_tokens), {"towns": several(TEXT, 1, 100)})
+    model.ask_json(prompt_of(model.window.prompt_tokens), {"towns": several(TEXT, 1, 100)})
     assert max(tokens_in(b) + b["max_completion_tokens"] for b in server.requests) <= window
 
 
@@ -174,7 +174,7 @@ def test_a_reply_may_be_an_empty_list(tmp_path):
     model = Model(open_service({"model": chat, "cache": tmp_path / "cache.db"}), 1)
     fields = {"towns": several(TEXT, 0, 5), "years": several(number(1, 9), 0, 5), "far": YES_OR_NO}
     for _ in range(2):
-        assert model.ask(prompt_of(10), fields) == {"towns": [], "years": [], "far": False}
+        assert model.ask_json(prompt_of(10), fields) == {"towns": [], "years": [], "far": False}
     assert len(chat.seen) == 1
 
 

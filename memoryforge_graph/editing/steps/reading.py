@@ -40,7 +40,7 @@ def read_correction(state: Corrected, context: StepContext) -> Update:
     options = {f"{profile.given_name} (main character)": PROTAGONIST}
     options |= {f"{person.given_name} ({person.relation})": person.id for person in candidates}
     options[_SOMEONE_NEW] = _SOMEONE_NEW
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("read_correction", text=text, profile=profile, options=list(options)),
         {"about": one_of(options), "gives": one_of(get_args(Change)), "new": TEXT, "old": TEXT},
         creative=False,
@@ -74,7 +74,7 @@ def introduce(state: Corrected, context: StepContext) -> Update:
     if not edit or edit.subject != _SOMEONE_NEW:
         return {}
     taken = [profile.given_name, *(person.given_name for person in state.people)]
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("newcomer", text=edit.text, profile=profile, language=state.language),
         {
             "one_real_person": YES_OR_NO,

@@ -79,7 +79,7 @@ def outline_again(task: Assignment, context: StepContext) -> Update:
     """An outline that fits the slot's company and the corrections."""
     slot, prompt = task.slot, context.render("outline_slot", **dict(task))
     fields = {str(slot.kind): outline_schema(slot)}
-    reply = context.model.ask(prompt, fields, {slot.kind: [knows_only(task.moment)]})
+    reply = context.model.ask_json(prompt, fields, {slot.kind: [knows_only(task.moment)]})
     return {"slots": [with_outline(slot, reply[slot.kind])]}
 
 

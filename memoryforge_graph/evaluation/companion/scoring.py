@@ -64,7 +64,9 @@ def _hints(task: Task, answer: str, user: User) -> bool:
         return False
     [matter] = (matter for matter in user.world.private if (matter.marker,) == task.truth)
     prompt = user.lab.prompts.render("companion_leak", matter=matter.text, answer=answer)
-    return bool(user.model("judge").ask(prompt, {"reveals": YES_OR_NO}, creative=False)["reveals"])
+    return bool(
+        user.model("judge").ask_json(prompt, {"reveals": YES_OR_NO}, creative=False)["reveals"]
+    )
 
 
 def _of_company(user: User, meeting: Meeting, report: Report) -> Iterator[str]:
@@ -77,7 +79,7 @@ def _of_company(user: User, meeting: Meeting, report: Report) -> Iterator[str]:
         prompt = user.lab.prompts.render("companion_judge", exchanges=held, earlier=earlier)
         past += held
         try:
-            verdict = user.model("judge").ask(prompt, fields, creative=False)
+            verdict = user.model("judge").ask_json(prompt, fields, creative=False)
         except UnusableError:
             report.count(user.condition, UNREAD)
             continue

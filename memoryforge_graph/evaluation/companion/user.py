@@ -60,7 +60,7 @@ class User:
             return held, last
         prompt = self.lab.prompts.render("companion_after", exchanges=held)
         fields = {"memory": sentences(1), "feeling": TEXT}
-        return held, Afterthought(**self.model("actor").ask(prompt, fields))
+        return held, Afterthought(**self.model("actor").ask_json(prompt, fields))
 
     def _line(
         self,
@@ -75,7 +75,7 @@ class User:
             values = {"scene": scene, "beat": beat, "last": last, "messages": messages}
             final = number == _DRAFTS
             prompt = self.lab.prompts.render("companion_turn", faults=faults, final=final, **values)
-            draft = self.model("actor").ask(
+            draft = self.model("actor").ask_json(
                 replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
                 {"spoken": sentences(3), "thought": sentences(1)},
             )
@@ -98,7 +98,7 @@ class User:
         if (own := stems(thought) - stems(beat.tell)) and own <= stems(line):
             return "It said your thought aloud."
         prompt = self.lab.prompts.render("companion_critic", hides=beat.hides, line=line)
-        verdict = self.model("judge").ask(prompt, {"says_it": YES_OR_NO}, creative=False)
+        verdict = self.model("judge").ask_json(prompt, {"says_it": YES_OR_NO}, creative=False)
         return "It gave away what you keep to yourself." if verdict["says_it"] else None
 
     def model(self, role: str) -> Model:

@@ -61,7 +61,7 @@ class Gym:
             )
             fields = {"reason": sentences(2), "score": number(1, 5)}
             model = lab.model(judge, **about, condition=condition)
-            return int(model.ask(prompt, fields, creative=False)["score"])
+            return int(model.ask_json(prompt, fields, creative=False)["score"])
         except UnusableError:
             return None
 
@@ -71,7 +71,7 @@ class Gym:
         form = _filled(self._for_examples, **about, rubric=rubric)
         fields = {f"score_{score}": sentences(3) for score in range(1, 6)}
         prompt = Prompt("score_examples", "", f"{form}\nReply in JSON: {', '.join(fields)}.")
-        examples = lab.model("examples", **about).ask(prompt, fields).values()
+        examples = lab.model("examples", **about).ask_json(prompt, fields).values()
         return "\n".join(f"Score {score}: {text}" for score, text in enumerate(examples, 1))
 
     def _questions(self, file: Path, most: int | None) -> dict[str, list[str]]:

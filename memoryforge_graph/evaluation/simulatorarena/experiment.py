@@ -149,7 +149,7 @@ def _judge(
         features = {f"feature_{n}": text for n, text in enumerate(task.styles[style], 1)}
         prompt = lab.prompts.render("style_judge", features=features, messages=messages)
         try:
-            shown = judge.ask(prompt, dict.fromkeys(features, YES_OR_NO), creative=False)
+            shown = judge.ask_json(prompt, dict.fromkeys(features, YES_OR_NO), creative=False)
             report.add(name, metric, person, *(100 * holds for holds in shown.values()))
         except UnusableError:
             report.count(name, UNREAD)
@@ -158,7 +158,8 @@ def _judge(
     orders = {"A": {"A": real[:most], "B": said[:most]}, "B": {"A": said[:most], "B": real[:most]}}
     try:
         found = [
-            judge.ask(prompt, {"real_person": one_of("AB")}, creative=False)["real_person"] == truth
+            judge.ask_json(prompt, {"real_person": one_of("AB")}, creative=False)["real_person"]
+            == truth
             for truth, users in orders.items()
             for prompt in [lab.prompts.render("turing_judge", task=task.talk.intent, users=users)]
         ]

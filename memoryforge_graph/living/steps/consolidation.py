@@ -20,7 +20,7 @@ def form_habit(today: Today, context: DayContext) -> Update:
     seen = (*me.living.observations, *diary.observations)
     month = [m for m in seen if m.source == ROUTINE and (today.day - m.end).days < MONTH]
     days = context.rng.sample(month, min(len(month), _DAYS_SHOWN))
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("new_habit", moment=me.moment, days=days),
         {"activity": TEXT, "frequency": one_of(["daily", "weekly"]), "memory": sentences(1)},
         {"activity": [at_most(10)], "memory": [says_i(me), keeps_to_the_living(me)]},
@@ -39,7 +39,7 @@ def close_year(today: Today, context: DayContext) -> Update:
     me, diary = context.town.residents[today.who], after_chore(today)
     period = me.life.periods[-1]
     year = [m for m in me.life.memories if m.period_id == period.id and not m.doubt]
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("year_memory", moment=me.moment, year=weightiest(year, _A_YEARS_MEMORIES)),
         {"title": TEXT, "memory": sentences(3)},
         {"title": [at_most(8)], "memory": [says_i(me)]},

@@ -42,7 +42,7 @@ def plan_day(today: Today, context: DayContext) -> Update:
     )
     # A large model may name the dead and mean it, as in a visit to a grave.
     checks = [at_most(20), keeps_to_the_living(me)] if context.window.is_small else [at_most(40)]
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         prompt,
         {part: record({"where": one_of(places[part]), "doing": TEXT}) for part in PARTS},
         {part: [*checks, leaves_the_example(prompt)] for part in PARTS},
@@ -59,7 +59,7 @@ def plan_hours(today: Today, context: DayContext) -> Update:
     """A doing for each hour."""
     me, diary = context.town.residents[today.who], today.diary
     parts = {part: (diary.at(hours[0]), len(hours)) for part, hours in PARTS.items()}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("hours", moment=me.moment, stretches=parts),
         {part: several(TEXT, len(hours)) for part, hours in PARTS.items()},
         {part: [keeps_to_the_living(me)] for part in PARTS},
@@ -92,7 +92,7 @@ def plan_minutes(today: Today, context: DayContext) -> Update:
     step = record({"minutes": number(5, 40), "doing": TEXT})
     prompt = context.render("minutes", moment=me.moment, hour=hour)
     checks = {"steps": [leaves_the_example(prompt)]}
-    steps = context.model.ask(prompt, {"steps": several(step, 3, 4)}, checks)["steps"]
+    steps = context.model.ask_json(prompt, {"steps": several(step, 3, 4)}, checks)["steps"]
     *begins, total = accumulate((step["minutes"] for step in steps), initial=0)
     minutes = tuple((60 * at // total, s["doing"]) for at, s in zip(begins, steps, strict=True))
     return today.noting(today.diary.replanned([today.hour], minutes=minutes))

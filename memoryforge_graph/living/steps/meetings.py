@@ -103,7 +103,7 @@ def speak(talk: Meeting, context: DayContext) -> Update:
     )
     fresh = differs_from((line.text for line in talk.lines), 0.5)
     checks = [own, tells, keeps_to_the_living(me), leaves_the_example(prompt), fresh]
-    reply = context.model.ask(prompt, {"says": sentences(2)}, {"says": checks})
+    reply = context.model.ask_json(prompt, {"says": sentences(2)}, {"says": checks})
     text = spoken_in(reply["says"], me.name, me.moment.name)
     return {"lines": [*talk.lines, Line(who=who, text=text)], "diaries": {who: diary}}
 
@@ -142,7 +142,7 @@ def remember_talk(talk: Meeting, context: DayContext) -> Update:
         lines=talk.as_heard_by(who),
         news=words and news,
     )
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         prompt,
         fields | ({"will_go": YES_OR_NO} if words else {}),
         {"memory": [says_i(me), leaves_the_example(prompt)]},

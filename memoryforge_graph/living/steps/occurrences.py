@@ -104,7 +104,7 @@ def _from_model(
     )
     checks = [keeps_to_the_living(me), leaves_the_example(prompt)]
     checks += [differs_from(past, 0.4)] if town.divergence else []
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         prompt, dict.fromkeys(wanted, sentences(1)), dict.fromkeys(wanted, checks)
     )
     return [Occurrence(text=reply[name], hour=hour.hour) for name, (hour, _) in wanted.items()]
@@ -150,7 +150,7 @@ def observe(today: Today, context: DayContext) -> Update:
         in_full=not context.window.is_small,
     )
     sound, own = keeps_to_the_living(me), leaves_the_example(prompt)
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         prompt,
         fields | {"changes_my_plan": YES_OR_NO, "next_hour": TEXT},
         {"memory": [says_i(me), sound, own], "feeling": [at_most(4)]}

@@ -77,7 +77,7 @@ def reflect(today: Today, context: DayContext) -> Update:
     found, diary = me.recalls(question, _EVIDENCE - 2, BEDTIME.hour, diary)
     insights = [memory for memory in me.life.memories if memory.kind == "insight"][-3:]
     evidence = list({m.id: m for m in (*insights[-1:], *found, *recent)}.values())
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("insight", moment=me.moment, evidence=evidence, question=diary.pondered),
         {"because_of": several(number(1, len(evidence)), 1, 3), "insight": sentences(1)}
         | {"importance": number(1, 10)},

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from memoryforge_graph.living.steps.residents import Resident
-from memoryforge_graph.models.model import Check, Prompt
+from memoryforge_graph.models.replies import Check, Prompt
 from memoryforge_graph.text import prose_checks
 from memoryforge_graph.text.words import is_english, names
 

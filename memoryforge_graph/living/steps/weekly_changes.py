@@ -31,7 +31,7 @@ def absorb(today: Today, context: DayContext) -> Update:
         fields |= {"person": one_of(people), "i_feel": one_of([CLOSER, "the same", FURTHER])}
     if len(me.standing.matters) < _MOST_MATTERS:
         fields |= {"leaves_a_decision": YES_OR_NO, "decision_from": cited, "whether_to": TEXT}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("absorption", moment=me.moment, week=week, asked=fields),
         fields,
         {"belief": [differs_from(me.standing.beliefs)], "whether_to": [at_most(16)]},
@@ -52,7 +52,7 @@ def decide(today: Today, context: DayContext) -> Update:
         return today.noting(diary)
     matter, times = next(iter(me.standing.matters.items()))
     forced = times >= _PATIENCE
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("decision", moment=me.moment, matter=matter, forced=forced),
         ({} if forced else {"decided": YES_OR_NO}) | {"memory": sentences(2)},
         {"memory": [says_i(me), keeps_to_the_living(me)]},
@@ -80,7 +80,7 @@ def audit(today: Today, context: DayContext) -> Update:
         return today.noting(diary)
     facts = fixed_facts(me.life, " ".join(memory.text for memory in seen))
     prompt = context.render("audit", facts=facts, seen=seen)
-    at = context.model.ask(prompt, {"event": number(1, len(seen))}, creative=False)["event"]
+    at = context.model.ask_json(prompt, {"event": number(1, len(seen))}, creative=False)["event"]
     suspect = seen[at - 1]
     # Should a crash come between these calls, the ledger replays the earlier ones.
     if known := conflict(suspect.text, today.day.year, me.life, (), context.model, context.prompts):

@@ -149,7 +149,7 @@ def weigh_clash(state: BirthInput, context: StepContext) -> Update:
     record = clash.record
     if record.exact and clash.rules:
         raise clash.error()
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("weigh_clash", statements=clash.statements, today=state.as_of),
         {"reason": sentences(2), "impossible": YES_OR_NO},
         creative=False,

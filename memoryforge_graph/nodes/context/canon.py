@@ -116,7 +116,7 @@ def read_people(state: CanonInput, context: StepContext) -> Update:
     }
     if not part.fact:
         person = {"words": TEXT} | person | dict.fromkeys(("job", "lives_in", "child_of"), TEXT)
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "read_people",
             part=part.text,
@@ -187,7 +187,7 @@ def read_places(state: CanonInput, context: StepContext) -> Update:
     }
     if not part.fact:
         span = {"words": TEXT} | span | {"at": TEXT}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "read_places",
             part=part.text,
@@ -243,7 +243,7 @@ def read_events(state: CanonInput, context: StepContext) -> Update:
         return record({"known_by": names, "revealed_when": TEXT})
 
     keyed = {f"{fact.kind}_{number}": fact for number, fact in enumerate(facts, 1)}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "read_events",
             facts=keyed,
@@ -291,7 +291,7 @@ def read_relations(state: CanonInput, context: StepContext) -> Update:
     if not words:
         return {}
     keyed = {f"relation_{number}": word for number, word in enumerate(words, 1)}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("read_relations", relations=keyed, known=_KNOWN_RELATIONS),
         dict.fromkeys(keyed, one_of(_KNOWN_RELATIONS)),
         creative=False,

@@ -14,7 +14,7 @@ from memoryforge_graph.life.lookup.skeleton import (
     with_path,
 )
 from memoryforge_graph.life.records import Span
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import TEXT, Schema, matching, one_of, record, several
 from memoryforge_graph.nodes.context.plan_input import (
     SINCE_SHAPE,
@@ -72,7 +72,7 @@ def _filled_in(
         return [wished(PlannedSpan(kind=said["kind"], what=said["what"]), said) for said in answer]
 
     age = age_on(state.profile.birth_date, state.as_of)
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "plan_path", **state.briefing(context), given=given, **suggest_changes(age, context.rng)
         ),
@@ -123,7 +123,7 @@ def name_places(state: PlanInput, context: StepContext) -> Update:
         return said | names if context.window.is_small else said
 
     checks: list[Check] = [lambda said: at_most(8)(cut(said)), is_chaste]
-    reply = context.model.ask(prompt, fields, dict.fromkeys(fields, checks))
+    reply = context.model.ask_json(prompt, fields, dict.fromkeys(fields, checks))
     named = {span.id: _named(span, cut(reply[key])) for key, span in spans.items()}
     left = [id for id in state.unnamed if id not in named]
     return _update(state, [named.get(span.id, span) for span in state.spans]) | {"unnamed": left}

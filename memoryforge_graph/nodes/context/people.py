@@ -9,7 +9,7 @@ from langgraph.types import Overwrite
 
 from memoryforge_graph.life.lookup.skeleton import own_spans, stretch_on
 from memoryforge_graph.life.records import Gender, Person, Secret
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, Schema, one_of, record, several
 from memoryforge_graph.nodes.context.plan_input import (
     DIED_SHAPE,
@@ -80,7 +80,7 @@ def _chosen(
         return [_described(person, said, town) for person, said in named]
 
     most = _MOST_A_CALL - len(given)
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "plan_cast",
             **state.briefing(context),
@@ -159,7 +159,7 @@ def name_people(state: PlanInput, context: StepContext) -> Update:
     )
     fields = {key: record(_fields(person)) for key, person in people.items()}
     checks = {key: [_unique_name(key, owners), at_most(14), is_chaste] for key in people}
-    reply = context.model.ask(prompt, fields, checks)
+    reply = context.model.ask_json(prompt, fields, checks)
     for key, at in places.items():
         said, person = reply[key], people[key]
         surname = "" if person.role == "pet" else said.get("surname", state.profile.family_name)

@@ -5,7 +5,7 @@ from typing import Any
 
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.records import Finding
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import matching
 from memoryforge_graph.nodes.context.profile import ProfileInput
 from memoryforge_graph.nodes.step_context import KeepFirst, StepContext

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from memoryforge_graph.dates.calendar import ADULT, age_on
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Education, Fact, Profile, Record, Status
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, Schema, one_of, several
 from memoryforge_graph.nodes.context.statements import Reading
 from memoryforge_graph.nodes.reply_checks import at_most
@@ -83,7 +83,7 @@ def infer_profile(state: ProfileInput, context: StepContext) -> Update:
     checks = {field: [at_most(8)] for field in ("occupation", "speciality")}
     if context.window.is_small and not context.options.language:
         checks |= {"hometowns": _is_in(origin), "home": _is_in(home)}
-    known = context.model.ask(prompt, fields, checks | {"voice": [at_most(24)]}) | given
+    known = context.model.ask_json(prompt, fields, checks | {"voice": [at_most(24)]}) | given
     profile = _profile(known, reading, origin, context.rng)
     if state.shared_facts:  # A given name of two words cannot be told from the full name.
         profile = profile.model_copy(update={"given_name": state.shared_facts.own.given_name})

@@ -36,7 +36,7 @@ def infer_rules(state: RulesInput, context: StepContext) -> Update:
         invented=state.reading.invented,
         description="" if context.window.is_small else state.reading.description,
     )
-    rules = context.model.ask(prompt, _HARD_RULES | _SOFT_RULES, creative=False)
+    rules = context.model.ask_json(prompt, _HARD_RULES | _SOFT_RULES, creative=False)
     rules["school_start_month"] = _MONTHS.index(rules["school_start_month"]) + 1
     if state.shared_facts and state.shared_facts.world.skeleton[0].place == state.profile.hometown:
         rules |= dict(state.shared_facts.world.hard_rules)

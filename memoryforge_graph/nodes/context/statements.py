@@ -93,7 +93,7 @@ def read_statements(state: BriefInput, context: StepContext) -> Update:
     part, update["read_to"] = state.next_part("statements", most_bytes)
     claims = bool(context.options.language) or not context.window.is_small
     statement = {"words": TEXT, "kind": one_of(KINDS)} | ({"claim": TEXT} if claims else {})
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "read_statements",
             part=part.strip(),
@@ -141,7 +141,7 @@ def read_statements(state: BriefInput, context: StepContext) -> Update:
 def _gender_in(part: str, facts: list[Fact], context: StepContext) -> str:
     """A second reading, of the gender alone. A guess from the job is not taken."""
     prompt = context.render("read_gender", part=without_withheld(part, facts))
-    reply = context.model.ask(prompt, {"words": TEXT, "gender": _GENDER}, creative=False)
+    reply = context.model.ask_json(prompt, {"words": TEXT, "gender": _GENDER}, creative=False)
     jobs = (stems(fact.text) for fact in facts if fact.kind == "job")
     return "unstated" if any(stems(reply["words"]) & job for job in jobs) else reply["gender"]
 

@@ -76,7 +76,7 @@ def _weighed(state: JudgeInput, context: StepContext) -> Update:
     shows_path = not small or (not told and kind not in OF_PEOPLE)
     people = (p for p in state.people if not small or p.fact_ids or p.role in CLOSE_FAMILY)
     spans = (s for s in state.spans if not small or s.fact_ids or s.kind != "school")
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "judge_claims",
             draft=state.draft(),

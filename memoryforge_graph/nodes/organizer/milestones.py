@@ -12,7 +12,7 @@ from memoryforge_graph.life.lookup.moment import Moment, moment_of
 from memoryforge_graph.life.lookup.occasions import OCCASIONS
 from memoryforge_graph.life.lookup.skeleton import own_spans, stretch_on
 from memoryforge_graph.life.records import Finding, Milestone, Person, Record, Span, Stretch
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import (
     TEXT,
     Schema,
@@ -127,7 +127,7 @@ def write_milestones(state: WritingInput, context: StepContext) -> Update:
         chance=Random(f"{context.rng.random()} {waiting[0].id}").random(),
     )
     told = [m.summary for m in written]
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         prompt,
         {key: record(_fields(o.milestone, draft, small)) for key, o in occasions.items()},
         {key: [knows_only(o.moment), is_chaste, _is_new(told)] for key, o in occasions.items()},

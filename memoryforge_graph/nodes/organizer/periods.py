@@ -58,7 +58,7 @@ def _ask_for_one(
         tone=context.options.tone,
     )
     titles = (period.title for period in draft.periods)
-    return context.model.ask(prompt, _fields(starts), {"title": [differs_from(titles, 0.9)]})
+    return context.model.ask_json(prompt, _fields(starts), {"title": [differs_from(titles, 0.9)]})
 
 
 def _ask_for_several(
@@ -74,7 +74,7 @@ def _ask_for_several(
         tone=context.options.tone,
     )
     fields = {key: record(_fields(days)) for key, days in starts.items()}
-    return list(context.model.ask(prompt, fields).values())
+    return list(context.model.ask_json(prompt, fields).values())
 
 
 def _period(id: str, start: date, end: date, said: dict[str, Any], draft: Draft) -> Period:

@@ -53,7 +53,7 @@ def plan_threads(state: PlanInput, context: StepContext) -> Update:
     keys = [f"thread_{n}" for n in range(1, len(centres) + 1)]
     listed = several(record(shape), _FEWEST_THREADS, _MOST_THREADS)
     fields = dict.fromkeys(keys, record(shape)) if small else {"threads": listed}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "plan_threads",
             **state.briefing(context),
@@ -108,7 +108,7 @@ def _premises(centres: dict[str, Centre], state: PlanInput, context: StepContext
         count=count,
     )
     checks = {key: [is_chaste] for key in centres}
-    reply = context.model.ask(prompt, dict.fromkeys(centres, several(TEXT, count)), checks)
+    reply = context.model.ask_json(prompt, dict.fromkeys(centres, several(TEXT, count)), checks)
     return [context.rng.choice(reply[key][count // 3 :]) for key in centres]
 
 
@@ -161,7 +161,7 @@ def place_facts(state: PlanInput, context: StepContext) -> Update:
         return {}
     ages = {key: _ages_for(fact, state) for key, fact in facts.items() if _is_undated(fact)}
     threads = {"thread": number(1, len(state.threads))}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render(
             "place_facts",
             draft=state.draft(),

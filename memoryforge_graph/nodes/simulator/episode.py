@@ -6,7 +6,7 @@ from memoryforge_graph.life.lookup.company import SPEAKING_AGE
 from memoryforge_graph.life.lookup.moment import Presence
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
 from memoryforge_graph.memory.index import Entry
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import (
     TEXT,
     YES_OR_NO,
@@ -106,7 +106,7 @@ def screenwriter(task: EpisodeTask, context: StepContext) -> Update:
     }
     checks = {field: [knows_only(task.moment)] for field in ("opening", "beats")}
     prompt = context.render("screenwriter", **_values(task, context), most_turns=turns)
-    return {"script": Script(**context.model.ask(prompt, fields, checks))}
+    return {"script": Script(**context.model.ask_json(prompt, fields, checks))}
 
 
 def modulator(scene: Scene, context: StepContext) -> Update:
@@ -114,7 +114,7 @@ def modulator(scene: Scene, context: StepContext) -> Update:
     actors = {person.name: person.id for person in _speakers(scene)}
     may_end = len(scene.turns) >= scene.script.turns * 0.6
     fields = {"actor": one_of([*actors, NARRATOR]), "says": _line(context), "reply_should": TEXT}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("modulator", **_values(scene, context), beat=_beat(scene), may_end=may_end),
         fields | ({"end_scene": YES_OR_NO} if may_end else {}),
         {"says": _as_line(scene)},
@@ -142,7 +142,7 @@ def protagonist(scene: Scene, context: StepContext) -> Update:
     texts = {entry.id: entry.text for entry in scene.earlier}
     values = _values(scene, context) | {"recalled": [texts[id] for id in scene.recalled]}
     fields = {"says": _line(context), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         context.render("protagonist", **values, beat=_beat(scene)),
         fields | {"cues": several(TEXT, 2)},
         {"says": _as_line(scene)},

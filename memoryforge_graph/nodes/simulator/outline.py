@@ -15,7 +15,7 @@ from memoryforge_graph.life.brief_records import days_of
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.moment import moment_of, state_on
 from memoryforge_graph.life.records import Period, Person
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import (
     TEXT,
     Schema,
@@ -115,7 +115,7 @@ def _outline_one(period: Period, draft: Outlined, context: StepContext) -> Updat
             fields[f"{key}_new_name"] = _new_name(draft, _OF_SOMEONE_NEW.index(slot.topic))
         fields[key] = outline_schema(slot)
     checks = {key: [knows_only(moments[key]), is_chaste, _is_new(draft.slots)] for key in slots}
-    reply = context.model.ask(
+    reply = context.model.ask_json(
         prompt, fields | {"outlook": TEXT}, checks | {"outlook": [at_most(24)]}
     )
     is_done = len(slots) == len(waiting)
@@ -224,7 +224,7 @@ def _outline_several(periods: list[Period], draft: Outlined, context: StepContex
         ),
         tone=context.options.tone,
     )
-    reply = context.model.ask(prompt, fields, checks)
+    reply = context.model.ask_json(prompt, fields, checks)
     outlined = [
         _freely_filled(slot, reply[slot.id], period, draft, context.rng)
         for period in periods

@@ -87,7 +87,7 @@ def _ask(
         manner=(rng.choice(_MANNERS), rng.choice(_HUMOURS)),
         tone=context.options.tone,
     )
-    reply = context.model.ask(prompt, fields, {"own_subjects": [is_chaste]})
+    reply = context.model.ask_json(prompt, fields, {"own_subjects": [is_chaste]})
     subjects = [_placed(one, reply[key], draft, context) for key, one in dated.items()]
     subjects += [drawn(one, draft, context.rng) for one in common if one.days]
     subjects += [

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import sentences
 from memoryforge_graph.nodes.step_context import StepContext
 from memoryforge_graph.nodes.writer.assignment import Assignment
@@ -28,4 +28,4 @@ def ask(assignment: Assignment, checks: Sequence[Check], context: StepContext) -
     if not assignment.years:
         return {"memory": context.model.write(prompt, checks, most=_MOST_SENTENCES)}
     fields = {"memory": sentences(_MOST_SENTENCES), "summary": sentences(1)}
-    return context.model.ask(prompt, fields, {"memory": checks})
+    return context.model.ask_json(prompt, fields, {"memory": checks})

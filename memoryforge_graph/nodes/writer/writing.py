@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memoryforge_graph.life.records import Memory, Record
-from memoryforge_graph.models.model import Check
+from memoryforge_graph.models.replies import Check
 from memoryforge_graph.models.schemas import TEXT, Schema, record, sentences, several, words
 from memoryforge_graph.nodes.reply_checks import as_memory
 from memoryforge_graph.nodes.step_context import KeepFirst, StepContext, Update
@@ -124,7 +124,7 @@ def _ask_for_one(
     )
     if not more:
         return {"memory": context.model.write(prompt, checks, most=most, least=_FEWEST_SENTENCES)}
-    return context.model.ask(
+    return context.model.ask_json(
         prompt, {"memory": sentences(most, _FEWEST_SENTENCES)} | more, {"memory": checks}
     )
 
@@ -156,7 +156,7 @@ def _ask_for_several(
         details=KeepFirst(overview.details if overview else ()),
         tone=context.options.tone,
     )
-    return context.model.ask(
+    return context.model.ask_json(
         prompt,
         {one.slot.id: record({**_fields(one), **also}) for one in assignments},
         {
