@@ -40,6 +40,7 @@ from memoryforge_graph.life.records import (
     World,
     rare,
 )
+from memoryforge_graph.versions import refuse_newer
 
 FORMAT_VERSION: Final = 2
 # The type of each field that depends on the origin, for a forged life and for an imported one.
@@ -122,11 +123,7 @@ class Life(Record):
         version = data.get("format_version") if isinstance(data, dict) else None
         if version is None:
             raise InputError(f"{path} is not a life file: it has no format_version.")
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format version {version}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade memoryforge-graph."
-            )
+        refuse_newer(data, FORMAT_VERSION, path)
         try:
             return cls.model_validate(data)
         except ValidationError as error:

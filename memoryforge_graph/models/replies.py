@@ -110,11 +110,13 @@ def _field_schemas(reply: type[Reply], given: Mapping[str, Schema]) -> dict[str,
 
 
 def _declared_schema(name: str, field: FieldInfo) -> Schema:
-    kind = field.annotation
+    kind: object = field.annotation
     if declared := [schema for schema in field.metadata if isinstance(schema, dict)]:
         return declared[0]
-    if kind in (str, bool):
-        return TEXT if kind is str else YES_OR_NO
+    if kind is str:
+        return TEXT
+    if kind is bool:
+        return YES_OR_NO
     if get_origin(kind) is Literal:
         return one_of(get_args(kind))
     if isinstance(kind, type) and issubclass(kind, Reply):

@@ -1,0 +1,1 @@
+"""English word lists and patterns, in a module for each subject."""
