@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Literal, Unpack, get_args
 
 from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, age_on
+from memoryforge_graph.dates.partial import When, day_range
 from memoryforge_graph.editing.conflicts import check_against, conflict
 from memoryforge_graph.editing.contradictions import impossibility
 from memoryforge_graph.errors import ContradictionError, InputError
 from memoryforge_graph.graphs.settings import Settings, open_service, validate_settings
 from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.locked_edit import change, path_of
-from memoryforge_graph.life.lookup.as_of import When, day_range, first_day_of
+from memoryforge_graph.life.lookup.as_of import first_day_of
 from memoryforge_graph.life.memory_edits import held, period_on, with_memory
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.records import Memory

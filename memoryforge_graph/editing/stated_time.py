@@ -7,8 +7,8 @@ from random import Random
 
 from memoryforge_graph.dates.brief_clues import years_in
 from memoryforge_graph.dates.calendar import DAY, add_years, draw_day
+from memoryforge_graph.dates.partial import day_range
 from memoryforge_graph.errors import ImpossibleError, InputError
-from memoryforge_graph.life.lookup.as_of import day_range
 
 _MONTHS = [name.lower() for name in month_abbr]
 _DAY = r"(?:(\d\d?)(?:st|nd|rd|th)?,? )?"

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from memoryforge_graph.dates.partial import days_of
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.tables import column_key, read_rows
 from memoryforge_graph.life.inputs import Brief
@@ -139,9 +140,10 @@ def _age(words: str) -> int | None:
 
 
 def _date(words: str) -> date | None:
-    if match := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T][\d:.]+Z?)?", words):
-        with suppress(ValueError):
-            return date(*map(int, match.groups()))
+    with suppress(ValueError):
+        first, last = days_of(words)
+        if first == last:
+            return first
     if words:
         raise InputError(
             f"Its birth date is {words[:40]!r}. Write the year first, as in 1991-03-02, "

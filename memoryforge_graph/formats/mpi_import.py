@@ -2,7 +2,6 @@
 
 import re
 import uuid
-from calendar import monthrange
 from collections import Counter
 from contextlib import suppress
 from datetime import date, time
@@ -12,6 +11,7 @@ from pydantic import ValidationError
 
 from memoryforge_graph._version import VERSION
 from memoryforge_graph.dates.calendar import age_on
+from memoryforge_graph.dates.partial import days_of, partial_dates_in
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.files import read_json
 from memoryforge_graph.formats import mpi
@@ -23,7 +23,6 @@ from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Finding, Memor
 from memoryforge_graph.text.words import encodable, split_name
 
 _MOST_MEGABYTES = 50
-_DAY = re.compile(r"(?<![\d/.-])(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?![\d/-])")
 _CLOCK = re.compile(r"(?<!\d)([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?( ?[ap]m)?", re.I)
 _Event = mpi.GeneralEvent | mpi.Experience
 
@@ -170,13 +169,8 @@ _OURS = {mpi.TARGET: PROTAGONIST, mpi.NARRATOR: NARRATOR}
 
 def _span(words: str) -> tuple[date, date] | None:
     """From the first day named to the last. A month or a year counts whole."""
-    days = []
     with suppress(ValueError):
-        for year, month, day in _DAY.findall(words):
-            last_month = int(month or 12)
-            last_day = int(day or monthrange(int(year), last_month)[1])
-            days.append(date(int(year), int(month or 1), int(day or 1)))
-            days.append(date(int(year), last_month, last_day))
+        days = [day for when in partial_dates_in(words) for day in days_of(when)]
         return min(days), max(days)
     return None
 

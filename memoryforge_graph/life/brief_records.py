@@ -1,35 +1,11 @@
 """The records of a structured brief. Their dates are a year, a month or a day."""
 
-import re
-from calendar import monthrange
-from datetime import date, datetime
 from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from memoryforge_graph.dates.partial import as_partial_date
 from memoryforge_graph.life.records import Gender, Record
-
-_PARTIAL_DATE = re.compile(r"(\d{3,4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
-
-
-def days_of(when: object) -> tuple[date, date]:
-    """The first and last day of a year, a month or a day. Anything else is a `ValueError`."""
-    if isinstance(when, date):
-        day = when.date() if isinstance(when, datetime) else when
-        return day, day
-    # As a number, 1999.1 may have been typed as 1999.10.
-    if isinstance(when, float) or not (match := _PARTIAL_DATE.fullmatch(str(when).strip())):
-        raise ValueError(f"{str(when)[:40]!r} is not a date. Write 1999, 1999-06 or 1999-06-08")
-    year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
-    if match[3]:
-        return days_of(date(year, first, int(match[3])))
-    return date(year, first, 1), date(year, last, monthrange(year, last)[1])
-
-
-def as_partial_date(when: object) -> str:
-    """A year, a month or a day as "1999", "1999-06" or "1999-06-08"."""
-    first, last = days_of(when)
-    return first.isoformat()[: 10 if first == last else 7 if first.month == last.month else 4]
 
 
 def _unless_ongoing(when: object) -> object:

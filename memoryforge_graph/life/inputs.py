@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
+from memoryforge_graph.dates.partial import as_partial_date, days_of
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.brief_records import (
     BriefEvent,
@@ -15,8 +16,6 @@ from memoryforge_graph.life.brief_records import (
     BriefPerson,
     BriefPlace,
     BriefSecret,
-    as_partial_date,
-    days_of,
 )
 from memoryforge_graph.life.records import Education, Gender, Marital, Record, rare
 from memoryforge_graph.text.sexual_content import is_sexual

@@ -8,9 +8,10 @@ from typing import TypedDict
 import numpy as np
 
 from memoryforge_graph.dates.calendar import DAY, add_years
+from memoryforge_graph.dates.partial import When, day_range
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life, cast_of
-from memoryforge_graph.life.lookup.as_of import When, birth_of, day_range, known_on
+from memoryforge_graph.life.lookup.as_of import birth_of, known_on
 from memoryforge_graph.life.records import Person
 from memoryforge_graph.memory.index import Mask
 from memoryforge_graph.memory.question import relations_meant

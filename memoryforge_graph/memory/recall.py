@@ -8,10 +8,11 @@ from typing import Any, TypedDict, Unpack
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.dates.calendar import age_on
+from memoryforge_graph.dates.partial import When
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.inputs import refuse_unknown
 from memoryforge_graph.life.life import cast_of
-from memoryforge_graph.life.lookup.as_of import When, known_on, today_of, when_words
+from memoryforge_graph.life.lookup.as_of import known_on, today_of, when_words
 from memoryforge_graph.life.memory_edits import recallable
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Memory

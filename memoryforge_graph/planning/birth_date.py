@@ -8,6 +8,7 @@ from typing import Any
 
 from memoryforge_graph.dates.brief_clues import Clues, read_clues
 from memoryforge_graph.dates.calendar import DAY, FIRST_MEMORY_AGE, age_on, birth_range, draw_day
+from memoryforge_graph.dates.partial import parts_of
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.inputs import Brief
 
@@ -27,7 +28,9 @@ def clues_of(brief: Brief, of_the_text: Clues | None = None) -> Clues:
         clues = replace(clues, ages=(brief.age, brief.age))
     if born := brief.birth_date:
         parts = ("birth_year", "birth_month", "birth_day")
-        given: dict[str, Any] = dict(zip(parts, map(int, str(born).split("-")), strict=False))
+        given: dict[str, Any] = {
+            part: value for part, value in zip(parts, parts_of(born), strict=True) if value
+        }
         if any(getattr(clues, part) not in (None, value) for part, value in given.items()):
             raise ImpossibleError(f"The birth date {born} contradicts the brief's text. Drop one.")
         clues = replace(clues, **given)

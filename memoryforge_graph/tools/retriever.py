@@ -14,8 +14,8 @@ from langchain_core.runnables import run_in_executor
 from pydantic import ConfigDict, Field, PrivateAttr
 from qdrant_client import QdrantClient
 
+from memoryforge_graph.dates.partial import When
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.lookup.as_of import When
 from memoryforge_graph.memory.filters import Filters
 from memoryforge_graph.memory.recall import Settings, refuse_no_results
 from memoryforge_graph.memory.reloading import ReloadingRecall

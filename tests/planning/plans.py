@@ -11,7 +11,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from memoryforge_graph import Options, build_graph
 from memoryforge_graph.dates.calendar import ADULT, age_on
-from memoryforge_graph.life.brief_records import days_of
+from memoryforge_graph.dates.partial import days_of
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.lookup.skeleton import own_spans

@@ -1,30 +1,13 @@
 """A life as seen from one of its days."""
 
 import re
-from calendar import monthrange
-from datetime import date, datetime
+from datetime import date
 
 from memoryforge_graph.dates.calendar import add_years, age_on
+from memoryforge_graph.dates.partial import When, day_range
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.records import Memory
-
-# A date, or text or a number such as "1999-06-08", "1999-06" or 1999.
-When = date | str | int
-
-
-def day_range(when: When) -> tuple[date, date]:
-    """The first and last day of a day, a month or a year."""
-    if isinstance(when, date):
-        day = when.date() if isinstance(when, datetime) else when
-        return day, day
-    try:
-        if match := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", str(when).strip()):
-            year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
-            return date(year, first, 1), date(year, last, monthrange(year, last)[1])
-        return day_range(datetime.fromisoformat(str(when).strip()))
-    except ValueError:
-        raise InputError(f"{when!r} is not a date. Write 1999, 1999-06 or 1999-06-08.") from None
 
 
 def today_of(life: Life, until: When | None) -> date:

@@ -14,7 +14,7 @@ from memoryforge_graph.dates.calendar import (
     age_on,
     draw_day,
 )
-from memoryforge_graph.life.brief_records import days_of
+from memoryforge_graph.dates.partial import days_of
 from memoryforge_graph.life.records import Fact, Milestone, Thread
 from memoryforge_graph.models.schemas import TEXT, Schema, number, record, sentences, several
 from memoryforge_graph.nodes.context.plan_input import YEAR_SHAPE, PlanInput

@@ -11,7 +11,7 @@ from random import Random
 from typing import Any
 
 from memoryforge_graph.dates.calendar import DAY, FIRST_MEMORY_AGE, add_years
-from memoryforge_graph.life.brief_records import days_of
+from memoryforge_graph.dates.partial import days_of
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.moment import moment_of, state_on
 from memoryforge_graph.life.records import Period, Person

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, add_years, age_on, draw_day
-from memoryforge_graph.life.brief_records import days_of
+from memoryforge_graph.dates.partial import days_of
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.records import Milestone, Person
 from memoryforge_graph.models.schemas import TEXT, one_of, record, sentences, several

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from memoryforge_graph.dates.calendar import DAY, birth_range, draw_day
-from memoryforge_graph.life.brief_records import days_of
+from memoryforge_graph.dates.partial import days_of
 from memoryforge_graph.planning.date_constraints import ZERO
 
 BIRTH, NOW, PAST = "birth", "now", "past"
