@@ -15,7 +15,7 @@ from memoryforge_graph.graphs.state import Json
 from memoryforge_graph.models.backend import Completion, Request
 from memoryforge_graph.models.specs import open_model
 from memoryforge_graph.planning.canon.records import PlannedPerson
-from memoryforge_graph.text.relations import CLOSE_FAMILY
+from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 
 BRIEF = "a 35-year-old scientist in New York"
 

@@ -8,7 +8,7 @@ from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Profile
 from memoryforge_graph.text import prose_checks
-from memoryforge_graph.text.relations import CLOSE_FAMILY
+from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 from memoryforge_graph.text.words import names
 
 _TOLD = re.compile(r"(?P<teller>.+?) (?:told me|asked me|said(?: to me)?|mentioned)\b(?P<news>.*)")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Stretch
-from memoryforge_graph.text.relations import CLOSE_FAMILY
+from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 from memoryforge_graph.text.words import bare, stems
 
 _YEAR = re.compile(r"(?<!\d)\d{4}(?![\ds])")

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from memoryforge_graph.dates.calendar import age_on
-from memoryforge_graph.text.relations import Gender as Gender
-from memoryforge_graph.text.relations import Role, read_relation
+from memoryforge_graph.text.english.relations import Gender as Gender
+from memoryforge_graph.text.english.relations import Role, read_relation
 from memoryforge_graph.text.words import fold, names
 
 Marital = Literal["single", "married", "divorced", "widowed"]

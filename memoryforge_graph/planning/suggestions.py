@@ -16,7 +16,7 @@ from memoryforge_graph.life.lookup.skeleton import own_spans
 from memoryforge_graph.life.records import Gender, Marital, Person, Span, Stretch
 from memoryforge_graph.planning.canon.records import Canon, Dates, PlannedPerson
 from memoryforge_graph.planning.canon.times import NOW, is_dated
-from memoryforge_graph.text.relations import Role, word_for
+from memoryforge_graph.text.english.relations import Role, word_for
 
 
 class _Rates(NamedTuple):

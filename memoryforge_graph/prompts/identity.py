@@ -13,7 +13,7 @@ from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.lookup.moment import moment_of
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
-from memoryforge_graph.text.relations import CLOSE_FAMILY
+from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 
 Safety = Literal["polite", "frank", "blunt"]
 _MOST_PEOPLE = 10

@@ -8,7 +8,7 @@ import pytest
 from memoryforge_graph import Life
 from memoryforge_graph.biography.page import page
 from memoryforge_graph.life.records import Finding
-from memoryforge_graph.text.relations import Role
+from memoryforge_graph.text.english.relations import Role
 from tests.lives import MEMORIES, remembering
 
 MARKUP = """"'></title></script><img src=x onerror="document.title='ran'">{{ 7 * 7 }}"""

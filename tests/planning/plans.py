@@ -16,7 +16,7 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.lookup.skeleton import own_spans
 from memoryforge_graph.life.records import Status
-from memoryforge_graph.text.relations import read_relation
+from memoryforge_graph.text.english.relations import read_relation
 from tests.standin import StandInChat
 from tests.support import TODAY
 

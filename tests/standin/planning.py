@@ -2,7 +2,7 @@
 
 import re
 
-from memoryforge_graph.text.relations import read_relation
+from memoryforge_graph.text.english.relations import read_relation
 
 _BORN_AFTER = {"parent": -28, "child": 27, "relative": -25}
 

@@ -11,7 +11,7 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.lookup.skeleton import stretch_on
 from memoryforge_graph.life.records import Person
-from memoryforge_graph.text.relations import CLOSE_FAMILY, read_relation
+from memoryforge_graph.text.english.relations import CLOSE_FAMILY, read_relation
 from memoryforge_graph.text.words import fold
 
 SPEAKING_AGE = 5

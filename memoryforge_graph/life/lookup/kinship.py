@@ -6,7 +6,7 @@ from memoryforge_graph.dates.calendar import ADULT, DAY, YEAR, add_years
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import PROTAGONIST, Marriage, Person
-from memoryforge_graph.text.relations import KIN_WORDS, Path, read_relation
+from memoryforge_graph.text.english.relations import KIN_WORDS, Path, read_relation
 
 _BACK = {"parent": "child", "child": "parent", "spouse": "spouse", "sibling": "sibling"}
 

@@ -17,7 +17,7 @@ from memoryforge_graph.life.records import (
     Stretch,
     Year,
 )
-from memoryforge_graph.text.relations import Role
+from memoryforge_graph.text.english.relations import Role
 
 _HEADLINES = (*OCCASIONS, "move", "new pastime")
 

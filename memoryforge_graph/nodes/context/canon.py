@@ -35,7 +35,7 @@ from memoryforge_graph.planning.canon.times import (
     days_in,
     pattern_of_times_in,
 )
-from memoryforge_graph.text.relations import KIN_WORDS, Role
+from memoryforge_graph.text.english.relations import KIN_WORDS, Role
 from memoryforge_graph.text.words import is_english, stems
 
 NOT_SAID = "unknown"

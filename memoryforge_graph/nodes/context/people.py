@@ -34,7 +34,7 @@ from memoryforge_graph.planning.suggestions import (
     suggest_initials,
     suggest_tempers,
 )
-from memoryforge_graph.text.relations import Role
+from memoryforge_graph.text.english.relations import Role
 from memoryforge_graph.text.words import fold, full_name, split_name, stems
 
 _GENDER = one_of(["female", "male", "nonbinary"])

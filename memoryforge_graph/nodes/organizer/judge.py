@@ -13,7 +13,7 @@ from memoryforge_graph.planning.canon.statements import OF_PEOPLE, STRUCTURAL
 from memoryforge_graph.planning.edits.revision import STORY, blanked
 from memoryforge_graph.planning.milestones import origin_of
 from memoryforge_graph.planning.staging import AUTHORS_EVENT
-from memoryforge_graph.text.relations import CLOSE_FAMILY
+from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 
 _CODES = {"lacks": "brief-lacking", "contradicts": "brief-contradicted"}
 _VERDICT = {"reason": sentences(1), "verdict": one_of(["holds", *_CODES])}

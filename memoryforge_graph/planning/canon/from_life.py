@@ -22,7 +22,7 @@ from memoryforge_graph.life.records import (
 )
 from memoryforge_graph.planning.canon.shared_facts import SharedFacts
 from memoryforge_graph.planning.edits.revision import blanked
-from memoryforge_graph.text.relations import Path, word_for
+from memoryforge_graph.text.english.relations import Path, word_for
 from memoryforge_graph.text.words import fold, names
 
 SHARED = "shared"

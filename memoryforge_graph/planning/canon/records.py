@@ -8,7 +8,7 @@ from pydantic import Field
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Fact, Finding, Gender, Marital, Record, Stage
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, is_dated
-from memoryforge_graph.text.relations import Relation, Role, read_relation
+from memoryforge_graph.text.english.relations import Relation, Role, read_relation
 from memoryforge_graph.text.words import fold, split_name
 
 SpanKind = Literal["home", "job", "school", "college", "custody", "condition"]

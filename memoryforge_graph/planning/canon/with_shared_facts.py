@@ -11,7 +11,7 @@ from memoryforge_graph.planning.canon.records import Canon, Dates, PlannedPerson
 from memoryforge_graph.planning.canon.shared_facts import SharedFacts
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, is_dated
 from memoryforge_graph.planning.path import origin_in
-from memoryforge_graph.text.relations import Role, read_relation
+from memoryforge_graph.text.english.relations import Role, read_relation
 from memoryforge_graph.text.words import stems
 
 _TEACHERS = ("supervisor", "instructor")

@@ -8,7 +8,7 @@ from memoryforge_graph.life.lookup.occasions import OCCASIONS, day_of, redated
 from memoryforge_graph.life.lookup.skeleton import IN_THE_SKELETON, own_spans, skeleton_of, spans_of
 from memoryforge_graph.life.records import Milestone, Period, Person, Profile
 from memoryforge_graph.planning.edits.renaming import R, renamed, texts_in
-from memoryforge_graph.text.relations import CLOSE_FAMILY, read_relation
+from memoryforge_graph.text.english.relations import CLOSE_FAMILY, read_relation
 from memoryforge_graph.text.words import names, split_name
 
 # What the model says of a milestone. It writes whichever of these are empty.
