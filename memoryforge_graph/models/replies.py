@@ -10,11 +10,13 @@
 
 A field's JSON Schema comes from its annotation, unless the call gives one. A field with a default
 is asked for only if the call gives its schema. Fields are asked for in the order of the class.
+A key that is a Python keyword, such as "with", is a field's alias, and the call uses the alias.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from types import UnionType
 from typing import Any, Literal, Protocol, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -79,7 +81,7 @@ class TypedReplies(ABC):
         """A reply of this class. Each check is given its field's typed value."""
         fields = _field_schemas(reply, schemas or {})
         typed = {
-            name: _typed(own, reply.model_fields[name].annotation)
+            name: _typed(own, _fields_by_key(reply)[name].annotation)
             for name, own in (checks or {}).items()
         }
         return reply.model_validate(self.ask_json(prompt, fields, typed, creative=creative))
@@ -87,24 +89,31 @@ class TypedReplies(ABC):
     def ask_each(
         self,
         prompt: Prompt,
-        kind: type[T],
+        kind: type[T] | UnionType,
         schemas: Mapping[str, Schema],
         checks: Checks | None = None,
         *,
         creative: bool = True,
     ) -> dict[str, T]:
-        """A value of one type for each key of `schemas`, when the keys differ from call to call."""
+        """A value of type `kind` for each key of `schemas`, when keys differ from call to call.
+
+        If the values differ in type, `kind` is their union.
+        """
         typed = {key: _typed(own, kind) for key, own in (checks or {}).items()}
         values = self.ask_json(prompt, schemas, typed, creative=creative)
         return {key: _parser(kind)(value) for key, value in values.items()}
 
 
+def _fields_by_key(reply: type[Reply]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in reply.model_fields.items()}
+
+
 def _field_schemas(reply: type[Reply], given: Mapping[str, Schema]) -> dict[str, Schema]:
-    if unknown := given.keys() - reply.model_fields.keys():
+    if unknown := given.keys() - _fields_by_key(reply).keys():
         raise TypeError(f"{reply.__name__} has no field {min(unknown)!r}.")
     return {
         name: given.get(name) or _declared_schema(name, field)
-        for name, field in reply.model_fields.items()
+        for name, field in _fields_by_key(reply).items()
         if name in given or field.is_required()
     }
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from memoryforge_graph.life.lookup.moment import Moment
-from memoryforge_graph.models.replies import Check
+from memoryforge_graph.models.replies import Check, Reply
 from memoryforge_graph.text import prose_checks
 from memoryforge_graph.text.sexual_content import sexual_word
 from memoryforge_graph.text.words import is_english, names, overlap
@@ -16,8 +17,8 @@ _SPOKEN = re.compile(r'"[^"]*"|“[^”]*”')
 def knows_only(moment: Moment) -> Check:
     """Nobody not yet met, and no later year. Of recent days, a later year can only be a plan."""
 
-    def check(value: Any) -> str | None:
-        text = str(value)
+    def check(value: object) -> str | None:
+        text = str(to_jsonable_python(value))
         later = None if moment.is_recent else prose_checks.later_year(text, moment.end.year)
         # Told that someone "has not been met yet", a small model writes that into the story.
         unmet = next(
@@ -30,15 +31,16 @@ def knows_only(moment: Moment) -> Check:
 
 def is_chaste(value: object) -> str | None:
     """A plan reaches the memories of childhood too, so nothing in it may be sexual."""
-    word = sexual_word(str(value))
+    word = sexual_word(str(to_jsonable_python(value)))
     return f'must have nothing sexual, and so not the word "{word}"' if word else None
 
 
 def at_most(words: int) -> Check:
     """Short, in each of its parts. What runs on is copied into every later prompt."""
 
-    def check(value: str | dict[str, str]) -> str | None:
-        parts = value.values() if isinstance(value, dict) else [value]
+    def check(value: str | Reply | dict[str, str]) -> str | None:
+        values = [value] if isinstance(value, str) else dict(value).values()
+        parts = [part for part in values if isinstance(part, str)]
         if any(re.search(r"\b\d+ words\b", part) for part in parts):
             return "must not count its words"
         longest = max(len(part.split()) for part in parts)

@@ -2,6 +2,7 @@ import json
 from typing import Annotated, Literal
 
 import pytest
+from pydantic import Field
 
 from memoryforge_graph.graphs.settings import open_service
 from memoryforge_graph.models.model import Model
@@ -59,3 +60,19 @@ def test_each_key_gets_a_typed_value():
     model = model_saying({"first": {"name": "Rex", "kind": "dog"}})
     pets = model.ask_each(PROMPT, Pet, {"first": schema_of(Pet)})
     assert pets == {"first": Pet(name="Rex", kind="dog")}
+
+
+class Walk(Reply):
+    companion: str = Field(alias="with")
+
+
+def test_a_keyword_is_asked_for_by_its_alias():
+    assert schema_of(Walk) == record({"with": TEXT})
+    walk = model_saying({"with": "Rex"}).ask(PROMPT, Walk, checks={"with": [lambda _: None]})
+    assert walk.companion == "Rex"
+
+
+def test_values_of_several_types_are_parsed_by_their_union():
+    model = model_saying({"note": "Rain.", "walk": {"with": "Rex"}})
+    reply = model.ask_each(PROMPT, str | Walk, {"note": TEXT, "walk": schema_of(Walk)})
+    assert (reply["note"], reply["walk"].companion) == ("Rain.", "Rex")
