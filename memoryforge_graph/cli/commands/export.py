@@ -1,8 +1,8 @@
-"""`memoryforge export`"""
+"""`memoryforge export`. The formats are listed in `formats/exports.py`."""
 
-import json
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
@@ -11,30 +11,23 @@ from memoryforge_graph.cli.options import Force, LifeFile
 from memoryforge_graph.cli.terminal import results
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.files import refuse_to_replace, write_text
+from memoryforge_graph.formats.exports import EXPORT_FORMATS
 from memoryforge_graph.life.opening import open_life
+
+FormatName = StrEnum("FormatName", list(EXPORT_FORMATS))  # type: ignore[misc]
+_FORMAT_HELP = " ".join(f"{name}: {row.description}." for name, row in EXPORT_FORMATS.items())
 
 
 def export(
     file: LifeFile,
-    format: Annotated[
-        Literal["mpi", "card", "markdown"],
-        Option(help="The paper's M_pi.json, a character card, or an autobiography."),
-    ],
+    format: Annotated[FormatName, Option(help=_FORMAT_HELP)],
     out: Annotated[Path, Option("--out", "-o", help="The file to write.")],
     force: Force = False,
 ) -> None:
-    """Write a life in another tool's format."""
-    from memoryforge_graph.biography.markdown import markdown
-    from memoryforge_graph.formats.card_export import to_card
-    from memoryforge_graph.formats.mpi_export import to_mpi
-
+    """Write a life in another format, or copy an example."""
     life = open_life(file)
     if out.suffix.lower() == ".png":
         raise InputError("A card is written as JSON, which front ends import too. End -o in .json.")
     refuse_to_replace(out, file, force)
-    if format == "markdown":
-        write_text(out, markdown(life))
-    else:
-        data = to_mpi(life) if format == "mpi" else to_card(life)
-        write_text(out, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+    write_text(out, EXPORT_FORMATS[format].to_text(life))
     results.print(plain(out), soft_wrap=True)

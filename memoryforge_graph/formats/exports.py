@@ -1,0 +1,32 @@
+"""The formats of `memoryforge export`. To add one, add a row to `EXPORT_FORMATS`."""
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memoryforge_graph.biography.markdown import markdown
+from memoryforge_graph.formats.card_export import to_card
+from memoryforge_graph.formats.mpi_export import to_mpi
+from memoryforge_graph.life.life import Life
+
+
+class ExportFormat(NamedTuple):
+    """How `--help` describes a format, and the function that gives a life's text in it."""
+
+    description: str
+    to_text: Callable[[Life], str]
+
+
+def _json(data: object) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+# The keys are the choices of `--format`.
+EXPORT_FORMATS = {
+    "mpi": ExportFormat("the paper's M_pi.json", lambda life: _json(to_mpi(life))),
+    "card": ExportFormat("a character card", lambda life: _json(to_card(life))),
+    "markdown": ExportFormat("an autobiography", markdown),
+    "life": ExportFormat(
+        "a copy of the life file", lambda life: _json(life.model_dump(mode="json"))
+    ),
+}
