@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from memoryforge_graph.errors import InputError, StoreError
+from memoryforge_graph.examples import file_to_read, refuse_to_change_example
 
 
 def read_bytes(path: str | os.PathLike[str], most_megabytes: int) -> bytes:
     """All of a file, unless it is too large."""
-    file = Path(path).expanduser()
+    file = file_to_read(path)
     try:
         if file.stat().st_size > most_megabytes * 10**6:
             raise InputError(f"{path} is larger than the limit of {most_megabytes:,} MB.")
@@ -44,6 +45,7 @@ def parsed_json(data: bytes, path: str | os.PathLike[str]) -> Any:
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write UTF-8 text to `path`. A failure leaves whatever was there before."""
+    refuse_to_change_example(path)
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not a regular file.")
@@ -84,7 +86,7 @@ def append_line(path: Path, line: str) -> None:
 
 def refuse_to_replace(out: Path, source: Path, force: bool) -> None:
     """Keep `source` in any case, and any other file at `out` unless forced."""
-    if out.exists() and out.samefile(source):
+    if out.exists() and out.samefile(file_to_read(source)):
         raise InputError(f"That would replace {source} itself. Choose another output.")
     if out.exists() and not force:
         raise InputError(f"{out} already exists. Choose another name, or use --force.")

@@ -1,7 +1,5 @@
 """The notebooks hold real outputs, and still run."""
 
-import shutil
-
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -26,7 +24,6 @@ def test_a_notebook_is_committed_with_the_outputs_of_one_clean_run(name):
 def test_a_notebook_runs_on_the_stand_in(name, server, monkeypatch, tmp_path):
     monkeypatch.setenv("MEMORYFORGE_MODEL", "openai:stand-in")
     monkeypatch.setenv("MEMORYFORGE_BASE_URL", server.url)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "notebooks").mkdir()
     notebook = nbformat.read(ROOT / "notebooks" / name, 4)
     folder = {"metadata": {"path": str(tmp_path / "notebooks")}}

@@ -22,7 +22,7 @@ Setting = Annotated[
     Path | None, Option(metavar="FILE", help="Lore to keep to: text or a lorebook.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Estimate calls and tokens, and call nothing.")]
-LifeFile = Annotated[Path, Argument(help="A life file.")]
+LifeFile = Annotated[Path, Argument(help="A life file, or example:NAME.")]
 Model = Annotated[
     str, Option(envvar="MEMORYFORGE_MODEL", help="local, local:FILE.gguf or provider:name.")
 ]

@@ -118,7 +118,7 @@ class Life(Record):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a life file, or raise `MemoryForgeError` with the place and cause of the fault."""
+        """Read a life file or `example:NAME`, or raise `MemoryForgeError` with the cause."""
         data = read_json(path)
         version = data.get("format_version") if isinstance(data, dict) else None
         if version is None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from memoryforge_graph.errors import InputError, StoreError
+from memoryforge_graph.examples import refuse_to_change_example
 from memoryforge_graph.files import remove_partials
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import open_life
@@ -18,11 +19,13 @@ def path_of(source: object) -> Path:
     """The file of a life that is to be changed."""
     if not isinstance(source, str | os.PathLike):
         raise InputError("A Life is frozen. To change one, save it and give the path of its file.")
+    refuse_to_change_example(source)
     return Path(source).expanduser()
 
 
 def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
     """Lock, reload, edit and save. Returns the life before and after. `edit` must be quick."""
+    refuse_to_change_example(path)
     real = path.resolve()
     if not real.is_file():
         open_life(path)  # It says what is wrong, before a lock leaves a file there.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.examples import file_to_read
 from memoryforge_graph.life.checks import check, shared_ids
 from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.lookup.as_of import first_day_of
@@ -36,9 +37,9 @@ def open_valid_life(source: LifeSource) -> Life:
 
 
 def life_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
-    """These files, and the `.json` files directly in these folders, each once."""
+    """These files or examples, and the `.json` files directly in these folders, each once."""
     files: list[Path] = []
-    for path in (Path(path).expanduser() for path in paths):
+    for path in map(file_to_read, paths):
         inside = sorted(p for p in path.glob("[!.]*.json") if not p.name.endswith(".plan.json"))
         if path.is_dir() and not inside:
             raise InputError(f"{path} has no .json files in it.")

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Unpack
 
+from memoryforge_graph.examples import file_to_read
 from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.locked_edit import path_of
@@ -33,7 +34,9 @@ def live(
         on_day: Called with the name, the date and the new memories, as each day is saved.
     """
     validate_settings(settings, DaySettings)
-    home = Home(path_of(file), Path(out or file).expanduser())
+    # With `out` the file is only read, so it may be an example.
+    source = file_to_read(file) if out and not isinstance(file, Life) else path_of(file)
+    home = Home(source, Path(out or file).expanduser())
     plan = Days({name_of(Life.load(home.source)): home}, days, settings)
     request, force = plan.request("live", plan.lives()), settings.get("force", False)
     new = home.is_copy and not checkpoint_file(home.target).exists()

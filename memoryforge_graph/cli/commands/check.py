@@ -9,6 +9,7 @@ from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.biography.timeline import finding_view
 from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.examples import display_name
 from memoryforge_graph.life import checks
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import life_files
@@ -30,11 +31,11 @@ def check(
             say(f"Error: {error}", "red")
             status = 2
             continue
-        findings = [*checks.check(life), *agreement.hear(life, str(file))]
+        findings = [*checks.check(life), *agreement.hear(life, display_name(file))]
         for finding in findings:
             results.print(finding_view(finding), soft_wrap=True)
         errors = sum(finding.severity == "error" for finding in findings)
         counts = f"errors: {errors}, warnings: {len(findings) - errors}"
-        results.print(plain(f"{file}: {counts}"), soft_wrap=True)
+        results.print(plain(f"{display_name(file)}: {counts}"), soft_wrap=True)
         status = max(status, min(errors, 1))
     raise typer.Exit(status)

@@ -17,6 +17,7 @@ from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError, PausedForReview
+from memoryforge_graph.examples import file_to_read
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.runs.prices import Prices
 from memoryforge_graph.text.words import slug
@@ -88,7 +89,7 @@ def forge(
     )
     out = out or default_file(order.brief, with_name=bool(card or from_life))
     sources = (brief_file, card, setting, from_life)
-    if any(file and file.resolve() == out.resolve() for file in sources):
+    if any(file and file_to_read(file).resolve() == out.resolve() for file in sources):
         raise InputError(f"The life would replace {out}, which it is made from. Choose another -o.")
     prices = Prices(input_price, output_price, reused_price)
     if dry_run:

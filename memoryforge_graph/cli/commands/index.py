@@ -9,6 +9,7 @@ from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.cli.options import Collection
 from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.examples import display_name
 from memoryforge_graph.life.opening import life_files, open_life
 
 
@@ -33,7 +34,7 @@ def index(
             continue
         Recall(life, qdrant=client, collection=collection)
         memories += len(life.memories)
-        say(f"{number}/{len(paths)} {path}", "dim")
+        say(f"{number}/{len(paths)} {display_name(path)}", "dim")
     done = f"Indexed {memories:,} memories of {len(seen):,} lives in {collection}."
     results.print(plain(done), soft_wrap=True)
     raise typer.Exit(int(len(seen) < len(paths)))

@@ -10,6 +10,7 @@ from memoryforge_graph.biography.timeline import timeline
 from memoryforge_graph.cli.options import LifeFile
 from memoryforge_graph.cli.terminal import results
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.examples import file_to_read
 from memoryforge_graph.files import write_text
 from memoryforge_graph.life.life import Life
 
@@ -24,7 +25,7 @@ def show(
         for part in timeline(life):
             results.print(part, width=min(results.width, 100))
         return
-    if html.exists() and (html.samefile(file) or html.suffix.lower() == ".json"):
+    if html.exists() and (html.samefile(file_to_read(file)) or html.suffix.lower() == ".json"):
         raise InputError(f"The page would replace {html}. Give --html a name such as life.html.")
     from memoryforge_graph.biography.page import page
 
