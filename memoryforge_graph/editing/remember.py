@@ -4,7 +4,7 @@ import os
 import secrets
 from datetime import date
 from functools import cached_property
-from typing import Literal, Unpack, get_args
+from typing import Annotated, Literal, Unpack, get_args
 
 from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, age_on
 from memoryforge_graph.dates.partial import When, day_range
@@ -20,6 +20,7 @@ from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text.sexual_content import is_sexual
@@ -31,6 +32,12 @@ LONGEST = 2000
 _NEAREST, _MIDDLING = 3, 5
 # A scene is not among them, since it may tell what the new text denies.
 _KEPT = {"milestone_id", "frequency", "evidence", "clock", "setting"}
+
+
+class Rating(Reply):
+    """How much a memory matters."""
+
+    importance: Annotated[int, number(1, 10)]
 
 
 class MemoryWriter:
@@ -105,8 +112,7 @@ class MemoryWriter:
         if on_conflict == "allow":
             return _MIDDLING
         prompt = self.prompts.render("importance", text=text)
-        fields = {"importance": number(1, 10)}
-        return int(self.model.ask_json(prompt, fields, creative=False)["importance"])
+        return self.model.ask(prompt, Rating, creative=False).importance
 
 
 def remember(

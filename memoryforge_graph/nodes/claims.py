@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Annotated
 
 from memoryforge_graph.life.records import Record
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.schemas import YES_OR_NO, number, record, sentences
+from memoryforge_graph.models.replies import Reply, schema_of
+from memoryforge_graph.models.schemas import number, sentences
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text.words import rough_tokens
 
@@ -27,6 +29,26 @@ class Conflict(Record):
     claim_id: str
     line: int | None
     reason: str
+
+
+class Verdict(Reply):
+    """A large model's reasoning about one claim. `line` counts from 1, and 0 means none."""
+
+    check: Annotated[str, sentences(3)]
+    is_at_fault: bool
+    line: int
+
+
+class NearestLine(Reply):
+    """The number of the known line that is closest to a claim."""
+
+    line: int
+
+
+class PairVerdict(Reply):
+    """Whether a claim contradicts one known line."""
+
+    contradicts: bool
 
 
 def find_conflicts(
@@ -53,13 +75,13 @@ def _read_together(
     claims: Sequence[Claim], known: Sequence[str], model: Model, prompts: Prompts
 ) -> list[Conflict]:
     """Asked only for a list of faults, a model skims. So it works through each claim."""
-    verdict = {"check": sentences(3), "is_at_fault": YES_OR_NO, "line": number(0, len(known))}
+    schema = schema_of(Verdict, {"line": number(0, len(known))})
     prompt = prompts.render("find_contradictions", known=known, claims=claims)
-    fields = {claim.id: record(verdict) for claim in claims}
+    verdicts = model.ask_each(prompt, Verdict, {c.id: schema for c in claims}, creative=False)
     return [
-        Conflict(claim_id=id, line=said["line"] - 1 if said["line"] else None, reason=said["check"])
-        for id, said in model.ask_json(prompt, fields, creative=False).items()
-        if said["is_at_fault"]
+        Conflict(claim_id=id, line=verdict.line - 1 if verdict.line else None, reason=verdict.check)
+        for id, verdict in verdicts.items()
+        if verdict.is_at_fault
     ]
 
 
@@ -70,8 +92,10 @@ def _weigh_alone(
     at = 0
     if len(known) > 1:
         prompt = prompts.render("nearest_fact", known=known, text=claim.text)
-        at = model.ask_json(prompt, {"line": number(1, len(known))}, creative=False)["line"] - 1
+        at = (
+            model.ask(prompt, NearestLine, {"line": number(1, len(known))}, creative=False).line - 1
+        )
     prompt = prompts.render("conflict", known=known[at], text=claim.text, year=claim.when)
-    if not model.ask_json(prompt, {"contradicts": YES_OR_NO}, creative=False)["contradicts"]:
+    if not model.ask(prompt, PairVerdict, creative=False).contradicts:
         return None
     return Conflict(claim_id=claim.id, line=at, reason=f"It goes against this: {known[at]}")

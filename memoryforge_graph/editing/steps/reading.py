@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from random import Random
-from typing import Any, get_args
+from typing import Annotated, Literal
 
 from memoryforge_graph.dates.calendar import YEAR, add_years, draw_day
 from memoryforge_graph.editing.plan_corrections import Change, Edit, free_id, occasion_of
@@ -12,7 +12,8 @@ from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import PROTAGONIST, Person, Profile
-from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, number, one_of
+from memoryforge_graph.models.replies import Reply
+from memoryforge_graph.models.schemas import number, one_of
 from memoryforge_graph.nodes.finish import FinishInput
 from memoryforge_graph.nodes.mentions import gives_own_name, mentioned, refuse_ambiguous
 from memoryforge_graph.nodes.step_context import StepContext, Update
@@ -32,6 +33,26 @@ class Corrected(FinishInput):
     stale: tuple[str, ...] = ()
 
 
+class CorrectionReading(Reply):
+    """Whom a correction is about, what kind of fact it gives, and any new and old name or job."""
+
+    about: str
+    gives: Change
+    new: str
+    old: str
+
+
+class Newcomer(Reply):
+    """Someone whom a correction mentions and the life does not list."""
+
+    one_real_person: bool
+    relation: str
+    relative: bool
+    gender: Literal["female", "male", "nonbinary"]
+    first_name: str
+    years_older: Annotated[int, number(-70, 70)]
+
+
 def read_correction(state: Corrected, context: StepContext) -> Update:
     """The model says what kind of fact it is. Code believes only words that the text has."""
     text, profile = state.correction, state.profile
@@ -40,12 +61,13 @@ def read_correction(state: Corrected, context: StepContext) -> Update:
     options = {f"{profile.given_name} (main character)": PROTAGONIST}
     options |= {f"{person.given_name} ({person.relation})": person.id for person in candidates}
     options[_SOMEONE_NEW] = _SOMEONE_NEW
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         context.render("read_correction", text=text, profile=profile, options=list(options)),
-        {"about": one_of(options), "gives": one_of(get_args(Change)), "new": TEXT, "old": TEXT},
+        CorrectionReading,
+        {"about": one_of(options)},
         creative=False,
     )
-    subject, change = options[reply["about"]], reply["gives"]
+    subject, change = options[reply.about], reply.gives
     if change in ("wedding", "divorce") and subject == PROTAGONIST:
         spouses = [p for p in state.people if day_of(p, change)] or [
             p for p in state.people if day_of(p, "wedding")
@@ -59,12 +81,12 @@ def read_correction(state: Corrected, context: StepContext) -> Update:
         return {"edit": _removal(text, person, candidates)}
     if person:
         refuse_ambiguous(text, person, candidates)
-    words = reply["new"] if reply["new"] in text else ""
+    words = reply.new if reply.new in text else ""
     edit = Edit(text=text, subject=subject, change=change, words=words)
     if change in ("name", "job") and not words:
         edit = edit.model_copy(update={"change": "other"})
     if edit.change == "name":
-        return {"edit": _renaming(edit, reply["old"], person, state)}
+        return {"edit": _renaming(edit, reply.old, person, state)}
     return {"edit": edit if edit.change == "other" else _dated(edit, person, state)}
 
 
@@ -74,25 +96,18 @@ def introduce(state: Corrected, context: StepContext) -> Update:
     if not edit or edit.subject != _SOMEONE_NEW:
         return {}
     taken = [profile.given_name, *(person.given_name for person in state.people)]
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         context.render("newcomer", text=edit.text, profile=profile, language=state.language),
-        {
-            "one_real_person": YES_OR_NO,
-            "relation": TEXT,
-            "relative": YES_OR_NO,
-            "gender": one_of(["female", "male", "nonbinary"]),
-            "first_name": TEXT,
-            "years_older": number(-70, 70),
-        },
-        {"first_name": [lambda name: "is taken; give another" if name in taken else None]},
+        Newcomer,
+        checks={"first_name": [lambda name: "is taken; give another" if name in taken else None]},
     )
     # In another language, "her brother" is recognised only now.
-    known = mentioned(reply["relation"], state.people)
-    translated = not names(edit.text.lower(), reply["relation"].lower().split()[-1])
-    if known and translated and reply["one_real_person"]:
+    known = mentioned(reply.relation, state.people)
+    translated = not names(edit.text.lower(), reply.relation.lower().split()[-1])
+    if known and translated and reply.one_real_person:
         refuse_ambiguous(edit.text, known[0], known)
         return {"edit": edit.model_copy(update={"subject": known[0].id})}
-    if not reply["one_real_person"] or edit.change in ("wedding", "divorce"):
+    if not reply.one_real_person or edit.change in ("wedding", "divorce"):
         plain = {"subject": PROTAGONIST, "change": "event" if edit.day else "other"}
         return {"edit": edit.model_copy(update=plain)}
     person = _newcomer(reply, edit, state)
@@ -158,20 +173,20 @@ def _birth_for_an_age(text: str, person: Person | None, profile: Profile) -> dat
     return meant[0].birth_date
 
 
-def _newcomer(reply: dict[str, Any], edit: Edit, state: Corrected) -> Person:
-    profile, relation, last = state.profile, reply["relation"].lower(), edit.day or state.as_of
-    about = add_years(profile.birth_date, -reply["years_older"])
+def _newcomer(reply: Newcomer, edit: Edit, state: Corrected) -> Person:
+    profile, relation, last = state.profile, reply.relation.lower(), edit.day or state.as_of
+    about = add_years(profile.birth_date, -reply.years_older)
     born = draw_day(about - YEAR / 2, about + YEAR / 2, Random(edit.text))
     born = last if edit.change == "birth" else min(born, last - YEAR)
     met = max(born, profile.birth_date)
-    given = edit.words.split()[0] if edit.change == "name" else reply["first_name"]
+    given = edit.words.split()[0] if edit.change == "name" else reply.first_name
     kin = _KIN.get(relation.rpartition(" ")[2])
     return Person(
         id=free_id(kin or "person", state.people),
         name=full_name(given, profile.family_name) if kin else given,
         given_name=given,
         relation=relation,
-        gender=reply["gender"],
+        gender=reply.gender,
         birth_date=born,
-        met=met if reply["relative"] else max(met, last - YEAR * 5),
+        met=met if reply.relative else max(met, last - YEAR * 5),
     )

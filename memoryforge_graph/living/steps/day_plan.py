@@ -2,6 +2,7 @@
 
 from datetime import time
 from itertools import accumulate
+from typing import Annotated
 
 from memoryforge_graph.living.advance_time import habits_of
 from memoryforge_graph.living.diary import PARTS, Hour
@@ -9,13 +10,34 @@ from memoryforge_graph.living.news import Hearing
 from memoryforge_graph.living.steps import threads
 from memoryforge_graph.living.steps.reply_checks import keeps_to_the_living, leaves_the_example
 from memoryforge_graph.living.steps.residents import DayContext, Today
-from memoryforge_graph.models.schemas import TEXT, number, one_of, record, several
+from memoryforge_graph.models.replies import Check, Reply, schema_of
+from memoryforge_graph.models.schemas import TEXT, number, one_of, several
 from memoryforge_graph.nodes.reply_checks import at_most
 from memoryforge_graph.nodes.step_context import Update
 
 OWN_PLACES = ("home", "work or school", "elsewhere")
 _CHANCES = {"daily": 1.0, "weekly": 1 / 7, "monthly": 1 / 30}
 _MOST_HABITS = 3
+
+
+class PartOfDay(Reply):
+    """Where a morning, afternoon or evening is spent, and on what."""
+
+    where: str
+    doing: str
+
+
+class Task(Reply):
+    """One step of an hour, and how long it takes."""
+
+    minutes: Annotated[int, number(5, 40)]
+    doing: str
+
+
+class HourPlan(Reply):
+    """An hour, split into steps."""
+
+    steps: Annotated[list[Task], several(schema_of(Task), 3, 4)]
 
 
 def plan_day(today: Today, context: DayContext) -> Update:
@@ -42,25 +64,32 @@ def plan_day(today: Today, context: DayContext) -> Update:
     )
     # A large model may name the dead and mean it, as in a visit to a grave.
     checks = [at_most(20), keeps_to_the_living(me)] if context.window.is_small else [at_most(40)]
-    reply = context.model.ask_json(
+    on_activity = [_on_activity(check) for check in (*checks, leaves_the_example(prompt))]
+    reply = context.model.ask_each(
         prompt,
-        {part: record({"where": one_of(places[part]), "doing": TEXT}) for part in PARTS},
-        {part: [*checks, leaves_the_example(prompt)] for part in PARTS},
+        PartOfDay,
+        {part: schema_of(PartOfDay, {"where": one_of(places[part])}) for part in PARTS},
+        dict.fromkeys(PARTS, on_activity),
     )
     plan = (
-        Hour(hour=hour, place=reply[part]["where"], doing=reply[part]["doing"])
+        Hour(hour=hour, place=reply[part].where, doing=reply[part].doing)
         for part, hours in PARTS.items()
         for hour in hours
     )
     return today.noting(diary.but(plan=tuple(plan)))
 
 
+def _on_activity(check: Check) -> Check:
+    return lambda part: check(part.doing)
+
+
 def plan_hours(today: Today, context: DayContext) -> Update:
     """A doing for each hour."""
     me, diary = context.town.residents[today.who], today.diary
     parts = {part: (diary.at(hours[0]), len(hours)) for part, hours in PARTS.items()}
-    reply = context.model.ask_json(
+    reply = context.model.ask_each(
         context.render("hours", moment=me.moment, stretches=parts),
+        list[str],
         {part: several(TEXT, len(hours)) for part, hours in PARTS.items()},
         {part: [keeps_to_the_living(me)] for part in PARTS},
     )
@@ -89,12 +118,11 @@ def keep_promises(today: Today, context: DayContext) -> Update:
 def plan_minutes(today: Today, context: DayContext) -> Update:
     """The steps of the hour in which something is about to happen, stretched to fill it."""
     me, hour = context.town.residents[today.who], today.diary.at(today.hour)
-    step = record({"minutes": number(5, 40), "doing": TEXT})
     prompt = context.render("minutes", moment=me.moment, hour=hour)
     checks = {"steps": [leaves_the_example(prompt)]}
-    steps = context.model.ask_json(prompt, {"steps": several(step, 3, 4)}, checks)["steps"]
-    *begins, total = accumulate((step["minutes"] for step in steps), initial=0)
-    minutes = tuple((60 * at // total, s["doing"]) for at, s in zip(begins, steps, strict=True))
+    steps = context.model.ask(prompt, HourPlan, checks=checks).steps
+    *begins, total = accumulate((step.minutes for step in steps), initial=0)
+    minutes = tuple((60 * at // total, s.doing) for at, s in zip(begins, steps, strict=True))
     return today.noting(today.diary.replanned([today.hour], minutes=minutes))
 
 

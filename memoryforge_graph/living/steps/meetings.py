@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import time
 from itertools import combinations
 from random import Random
+from typing import Annotated
 
 from pydantic import Field
 
@@ -16,6 +17,7 @@ from memoryforge_graph.living.steps.reply_checks import (
 )
 from memoryforge_graph.living.steps.residents import DayContext, Today
 from memoryforge_graph.models.parsing import spoken_in
+from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import YES_OR_NO, number, sentences
 from memoryforge_graph.nodes.reply_checks import differs_from
 from memoryforge_graph.nodes.step_context import Update
@@ -40,6 +42,20 @@ class Meeting(Today):
     def as_heard_by(self, who: str) -> list[tuple[bool, str]]:
         """Each line, after whether it was their own."""
         return [(line.who == who, line.text) for line in self.lines]
+
+
+class Speech(Reply):
+    """One line of a conversation."""
+
+    says: Annotated[str, sentences(2)]
+
+
+class TalkMemory(Reply):
+    """What one side remembers. `will_go` is asked only of someone who has just been invited."""
+
+    memory: Annotated[str, sentences(2)]
+    importance: Annotated[int, number(1, 10)]
+    will_go: bool = False
 
 
 def clock(today: Today, context: DayContext) -> Update:
@@ -103,8 +119,8 @@ def speak(talk: Meeting, context: DayContext) -> Update:
     )
     fresh = differs_from((line.text for line in talk.lines), 0.5)
     checks = [own, tells, keeps_to_the_living(me), leaves_the_example(prompt), fresh]
-    reply = context.model.ask_json(prompt, {"says": sentences(2)}, {"says": checks})
-    text = spoken_in(reply["says"], me.name, me.moment.name)
+    reply = context.model.ask(prompt, Speech, checks={"says": checks})
+    text = spoken_in(reply.says, me.name, me.moment.name)
     return {"lines": [*talk.lines, Line(who=who, text=text)], "diaries": {who: diary}}
 
 
@@ -132,7 +148,7 @@ def remember_talk(talk: Meeting, context: DayContext) -> Update:
     could_learn = news and other in talk.news and who not in talk.news
     said = (line.text for line in talk.lines if line.who == other)
     words = next((text for text in said if news and could_learn and news.is_in(text)), None)
-    diary, fields = talk.diaries[who], {"memory": sentences(2), "importance": number(1, 10)}
+    diary = talk.diaries[who]
     place = diary.at(talk.hour).place
     prompt = context.render(
         "town_memory",
@@ -142,23 +158,24 @@ def remember_talk(talk: Meeting, context: DayContext) -> Update:
         lines=talk.as_heard_by(who),
         news=words and news,
     )
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         prompt,
-        fields | ({"will_go": YES_OR_NO} if words else {}),
+        TalkMemory,
+        {"will_go": YES_OR_NO} if words else {},
         {"memory": [says_i(me), leaves_the_example(prompt)]},
     )
     diary = me.writes(
         diary.but(met=diary.met | {other: talk.hour}),
-        reply["memory"],
+        reply.memory,
         title=you.name,
         setting=place,
         clock=time(talk.hour, 30),
         source=f"talk with {you.moment.name}",
-        importance=reply["importance"],
+        importance=reply.importance,
     )
-    update: Update = {"remembered": (remembered := talk.remembered | {who: reply["memory"]})}
+    update: Update = {"remembered": (remembered := talk.remembered | {who: reply.memory})}
     if words and news:
-        going = reply["will_go"]
+        going = reply.will_go
         heard = Hearing(source=other, day=talk.day, hour=talk.hour, words=words, will_go=going)
         update["news"] = {who: heard}
         if going and talk.day == news.day:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import time
 from itertools import islice
+from typing import Annotated
 
 from pydantic import ValidationError
 
@@ -17,7 +18,8 @@ from memoryforge_graph.living.steps.reply_checks import (
     says_i,
 )
 from memoryforge_graph.living.steps.residents import DayContext, Resident, Today, WorldSource
-from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, number, sentences
+from memoryforge_graph.models.replies import Reply
+from memoryforge_graph.models.schemas import YES_OR_NO, number, sentences
 from memoryforge_graph.nodes.reply_checks import at_most, differs_from
 from memoryforge_graph.nodes.step_context import Update
 from memoryforge_graph.text.words import encodable, fold
@@ -25,6 +27,17 @@ from memoryforge_graph.text.words import encodable, fold
 _A_DAY = {"quick": 1, "standard": 2, "rich": 3}
 _MOST_FROM_A_SOURCE = 20
 _RECENT, _LONGEST_OCCURRENCE = 3, 2000
+
+
+class Reaction(Reply):
+    """How the person takes an occurrence. `concerns_me` is asked only if the user supplied it."""
+
+    concerns_me: bool = True
+    memory: str
+    feeling: str
+    importance: Annotated[int, number(1, 10)]
+    changes_my_plan: bool
+    next_hour: str
 
 
 def occur(today: Today, context: DayContext) -> Update:
@@ -104,8 +117,8 @@ def _from_model(
     )
     checks = [keeps_to_the_living(me), leaves_the_example(prompt)]
     checks += [differs_from(past, 0.4)] if town.divergence else []
-    reply = context.model.ask_json(
-        prompt, dict.fromkeys(wanted, sentences(1)), dict.fromkeys(wanted, checks)
+    reply = context.model.ask_each(
+        prompt, str, dict.fromkeys(wanted, sentences(1)), dict.fromkeys(wanted, checks)
     )
     return [Occurrence(text=reply[name], hour=hour.hour) for name, (hour, _) in wanted.items()]
 
@@ -134,12 +147,8 @@ def observe(today: Today, context: DayContext) -> Update:
         )
     found, diary = me.recalls(occurrence.text, 1 if context.quick else 2, today.hour, diary)
     # The model's own occurrences are made for this person. A source's may be anybody's.
-    fields = {"concerns_me": YES_OR_NO} if context.town.world else {}
-    fields |= {
-        "memory": sentences(2 if context.window.is_small else 5),
-        "feeling": TEXT,
-        "importance": number(1, 10),
-    }
+    schemas = {"concerns_me": YES_OR_NO} if context.town.world else {}
+    schemas["memory"] = sentences(2 if context.window.is_small else 5)
     prompt = context.render(
         "observation",
         moment=me.moment,
@@ -150,25 +159,26 @@ def observe(today: Today, context: DayContext) -> Update:
         in_full=not context.window.is_small,
     )
     sound, own = keeps_to_the_living(me), leaves_the_example(prompt)
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         prompt,
-        fields | {"changes_my_plan": YES_OR_NO, "next_hour": TEXT},
+        Reaction,
+        schemas,
         {"memory": [says_i(me), sound, own], "feeling": [at_most(4)]}
         | {"next_hour": [at_most(20), sound, own]},
     )
-    if not reply.get("concerns_me", True):
+    if not reply.concerns_me:
         return today.noting(diary)
     diary = me.writes(
         diary,
-        reply["memory"],
+        reply.memory,
         clock=time(today.hour, minute),
         source="world",
-        importance=reply["importance"],
-        doubt=sound(reply["memory"]) and "may bring in someone whom the life does not have",
+        importance=reply.importance,
+        doubt=sound(reply.memory) and "may bring in someone whom the life does not have",
     )
-    diary = me.absorbs(diary, "mood", reply["feeling"], diary.written[-1:])
-    if reply["changes_my_plan"]:
-        diary = diary.replanned([today.hour + 1], doing=reply["next_hour"], minutes=())
+    diary = me.absorbs(diary, "mood", reply.feeling, diary.written[-1:])
+    if reply.changes_my_plan:
+        diary = diary.replanned([today.hour + 1], doing=reply.next_hour, minutes=())
     return today.noting(diary)
 
 

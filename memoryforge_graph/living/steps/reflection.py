@@ -2,12 +2,14 @@
 
 from datetime import time
 from itertools import groupby
+from typing import Annotated
 
 from memoryforge_graph.life.lived_records import ROUTINE
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.living.diary import FORTNIGHT, MONTH, WAKING, WEEK, YEAR, Diary, stamp
 from memoryforge_graph.living.steps.reply_checks import says_i
 from memoryforge_graph.living.steps.residents import DayContext, Today
+from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number, sentences, several
 from memoryforge_graph.nodes.reply_checks import differs_from
 from memoryforge_graph.nodes.step_context import Update
@@ -16,6 +18,14 @@ BEDTIME = time(WAKING[-1] + 1)
 _EVIDENCE = 6
 # After so many hours, recency is a thousandth, and no longer worth a place in the state.
 _LONGEST_ECHO = 1400
+
+
+class Insight(Reply):
+    """A conclusion, and the numbers of the memories that it is drawn from."""
+
+    because_of: list[int]
+    insight: Annotated[str, sentences(1)]
+    importance: Annotated[int, number(1, 10)]
 
 
 def close_day(today: Today, context: DayContext) -> Update:
@@ -77,12 +87,12 @@ def reflect(today: Today, context: DayContext) -> Update:
     found, diary = me.recalls(question, _EVIDENCE - 2, BEDTIME.hour, diary)
     insights = [memory for memory in me.life.memories if memory.kind == "insight"][-3:]
     evidence = list({m.id: m for m in (*insights[-1:], *found, *recent)}.values())
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         context.render("insight", moment=me.moment, evidence=evidence, question=diary.pondered),
-        {"because_of": several(number(1, len(evidence)), 1, 3), "insight": sentences(1)}
-        | {"importance": number(1, 10)},
+        Insight,
+        {"because_of": several(number(1, len(evidence)), 1, 3)},
         {"insight": [says_i(me), differs_from(memory.text for memory in (*insights, *evidence))]},
     )
-    cited = tuple(evidence[at - 1].id for at in sorted(set(reply["because_of"])))
-    fields = {"kind": "insight", "source": "reflection", "importance": reply["importance"]}
-    return today.noting(me.writes(diary, reply["insight"], evidence=cited, **fields))
+    cited = tuple(evidence[at - 1].id for at in sorted(set(reply.because_of)))
+    fields = {"kind": "insight", "source": "reflection", "importance": reply.importance}
+    return today.noting(me.writes(diary, reply.insight, evidence=cited, **fields))

@@ -1,5 +1,7 @@
 """The slower timescales: bonds and beliefs by the week, and a check by the fortnight."""
 
+from typing import Annotated
+
 from memoryforge_graph.editing.conflicts import check_against, conflict
 from memoryforge_graph.editing.contradictions import fixed_facts
 from memoryforge_graph.life.lived_records import CLOSER, FURTHER, SETTLED
@@ -8,6 +10,7 @@ from memoryforge_graph.living.steps.reflection import BEDTIME, after_chore, weig
 from memoryforge_graph.living.steps.reply_checks import keeps_to_the_living, says_i
 from memoryforge_graph.living.steps.residents import DayContext, Today
 from memoryforge_graph.living.steps.variety import AREAS
+from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, number, one_of, sentences
 from memoryforge_graph.nodes.reply_checks import at_most, differs_from
 from memoryforge_graph.nodes.step_context import Update
@@ -16,6 +19,31 @@ from memoryforge_graph.text.words import names
 _A_WEEKS_EVIDENCE, _AUDITED, _MOST_MATTERS = 5, 14, 2
 # A matter counts as put off when it is opened, and again at each check that leaves it open.
 _PATIENCE = 2
+
+
+class WeeklyChanges(Reply):
+    """A belief, a changed bond and an open decision. A `_from` field is a memory's number."""
+
+    belief_from: int
+    belief: str
+    person: str = ""
+    i_feel: str = ""
+    leaves_a_decision: bool = False
+    decision_from: int = 1
+    whether_to: str = ""
+
+
+class Decision(Reply):
+    """`decided` is asked only while the matter can still be put off."""
+
+    decided: bool = True
+    memory: Annotated[str, sentences(2)]
+
+
+class Suspect(Reply):
+    """The number of the observation that fits the facts worst."""
+
+    event: int
 
 
 def absorb(today: Today, context: DayContext) -> Update:
@@ -31,17 +59,18 @@ def absorb(today: Today, context: DayContext) -> Update:
         fields |= {"person": one_of(people), "i_feel": one_of([CLOSER, "the same", FURTHER])}
     if len(me.standing.matters) < _MOST_MATTERS:
         fields |= {"leaves_a_decision": YES_OR_NO, "decision_from": cited, "whether_to": TEXT}
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         context.render("absorption", moment=me.moment, week=week, asked=fields),
+        WeeklyChanges,
         fields,
         {"belief": [differs_from(me.standing.beliefs)], "whether_to": [at_most(16)]},
     )
-    diary = me.absorbs(diary, "belief", reply["belief"], [week[reply["belief_from"] - 1]])
-    if reply.get("i_feel") in (CLOSER, FURTHER):
-        diary = me.absorbs(diary, "bond", reply["i_feel"], seen[reply["person"]], reply["person"])
-    if reply.get("leaves_a_decision"):
-        evidence = [week[reply["decision_from"] - 1]]
-        diary = me.absorbs(diary, "matter", "put off", evidence, reply["whether_to"])
+    diary = me.absorbs(diary, "belief", reply.belief, [week[reply.belief_from - 1]])
+    if reply.i_feel in (CLOSER, FURTHER):
+        diary = me.absorbs(diary, "bond", reply.i_feel, seen[reply.person], reply.person)
+    if reply.leaves_a_decision:
+        evidence = [week[reply.decision_from - 1]]
+        diary = me.absorbs(diary, "matter", "put off", evidence, reply.whether_to)
     return today.noting(diary)
 
 
@@ -52,14 +81,15 @@ def decide(today: Today, context: DayContext) -> Update:
         return today.noting(diary)
     matter, times = next(iter(me.standing.matters.items()))
     forced = times >= _PATIENCE
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         context.render("decision", moment=me.moment, matter=matter, forced=forced),
-        ({} if forced else {"decided": YES_OR_NO}) | {"memory": sentences(2)},
+        Decision,
+        {} if forced else {"decided": YES_OR_NO},
         {"memory": [says_i(me), keeps_to_the_living(me)]},
     )
-    settled = reply.get("decided", True)
+    settled = reply.decided
     fields = {"clock": BEDTIME, "source": "decision", "importance": 6 if settled else 3}
-    diary = me.writes(diary, reply["memory"], **fields)
+    diary = me.writes(diary, reply.memory, **fields)
     outcome = SETTLED if settled else "put off"
     return today.noting(me.absorbs(diary, "matter", outcome, diary.written[-1:], matter))
 
@@ -80,7 +110,7 @@ def audit(today: Today, context: DayContext) -> Update:
         return today.noting(diary)
     facts = fixed_facts(me.life, " ".join(memory.text for memory in seen))
     prompt = context.render("audit", facts=facts, seen=seen)
-    at = context.model.ask_json(prompt, {"event": number(1, len(seen))}, creative=False)["event"]
+    at = context.model.ask(prompt, Suspect, {"event": number(1, len(seen))}, creative=False).event
     suspect = seen[at - 1]
     # Should a crash come between these calls, the ledger replays the earlier ones.
     if known := conflict(suspect.text, today.day.year, me.life, (), context.model, context.prompts):
