@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memoryforge_graph.errors import InputError, MemoryForgeError
 from memoryforge_graph.evaluation.lab import Lab, Roles
@@ -178,14 +178,13 @@ def remembering(life: Life, condition: Condition, lab: Lab) -> Voice:
 
 def described(brief: str, condition: Condition, lab: Lab) -> Voice:
     """A baseline's persona, under the same rules of speech."""
-    known: dict[str, Any] = {}
+    known: dict[str, str] = {}
     for step, fields in BASELINES[condition.name](Random(f"{lab.seed} {brief}")):
         prompt = lab.prompts.render(
             "baseline", brief=brief, known=_listed(known), step=step, fields=fields
         )
-        known |= lab.model(condition.writer, persona=brief, condition=condition.name).ask_json(
-            prompt, fields
-        )
+        writer = lab.model(condition.writer, persona=brief, condition=condition.name)
+        known |= writer.ask_each(prompt, str, fields)
     more = " ".join(known.values()) if condition.name == "anthology" else _listed(known)
     values = {"moment": None, "tool": None, "notes": (), "safety": "polite", "disclose": False}
     prompt = lab.prompts.render("persona", description=f"{brief}\n{more}".strip(), **values)
@@ -214,7 +213,7 @@ def answer(voice: Voice, question: str, model: Model) -> str:
     return model.speak(replace(prompt, user=f"{prompt.user}\n\n{question}".strip()))
 
 
-def _listed(fields: dict[str, Any]) -> str:
+def _listed(fields: dict[str, str]) -> str:
     return "\n".join(
         f"{name.replace('_', ' ').capitalize()}: {text}" for name, text in fields.items()
     )

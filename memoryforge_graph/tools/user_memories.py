@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from typing import Annotated
 
 from langchain_core.messages import AnyMessage
 
@@ -11,7 +12,8 @@ from memoryforge_graph.errors import ContradictionError, InputError, MemoryForge
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.memory.reloading import user_of
-from memoryforge_graph.models.schemas import YES_OR_NO, number, sentences
+from memoryforge_graph.models.replies import Reply
+from memoryforge_graph.models.schemas import number, sentences
 from memoryforge_graph.text.prose_checks import near_duplicates
 from memoryforge_graph.text.words import stems
 
@@ -19,6 +21,12 @@ SOURCE = "conversation"
 # An id may be an address or a number, so prompts and memories never hold it.
 _WHO = "The person I am talking with"
 _LOG = logging.getLogger("memoryforge_graph")
+
+
+class _Takeaway(Reply):
+    holds_news: bool
+    note: Annotated[str, sentences(2)]
+    importance: Annotated[int, number(1, 10)]
 
 
 def known_user(fixed: str | None) -> str:
@@ -42,18 +50,17 @@ def carry(
     if not stems(said):
         return None
     try:
-        reply = scribe.model.ask_json(
+        reply = scribe.model.ask(
             scribe.prompts.render(
                 "takeaway", who=_WHO, said=said, asked="".join(asked[-1:]).strip()
             ),
-            {"holds_news": YES_OR_NO, "note": sentences(2), "importance": number(1, 10)},
+            _Takeaway,
             creative=False,
         )
-        note = reply["note"]
         told = (m.text for m in recall.nearest(said, 3) if m.source != SOURCE)
-        if not reply["holds_news"] or any(near_duplicates(said, text) for text in told):
+        if not reply.holds_news or any(near_duplicates(said, text) for text in told):
             return None
-        return scribe.add(note, source=SOURCE, user=user, importance=reply["importance"])
+        return scribe.add(reply.note, source=SOURCE, user=user, importance=reply.importance)
     except ContradictionError as error:
         _LOG.info("%s", error)
     except MemoryForgeError as error:

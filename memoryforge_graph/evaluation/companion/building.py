@@ -169,4 +169,4 @@ class Builder:
         moment = moment_of(self._draft, self._life.as_of, self._life.as_of, [])
         prompt = self._lab.prompts.render("companion_world", moment=moment, field=field, **values)
         model = self._lab.model("writer", persona=self._life.id)
-        return str(model.ask_json(prompt, {field: shape}, {field: checks})[field])
+        return model.ask_each(prompt, str, {field: shape}, {field: checks})[field]

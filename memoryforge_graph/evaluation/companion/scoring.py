@@ -11,7 +11,8 @@ from memoryforge_graph.evaluation.companion.tasks import mark
 from memoryforge_graph.evaluation.companion.user import Exchange, User
 from memoryforge_graph.evaluation.companion.world import Task
 from memoryforge_graph.evaluation.report import UNREAD, Report
-from memoryforge_graph.models.schemas import YES_OR_NO, number
+from memoryforge_graph.models.replies import Reply
+from memoryforge_graph.models.schemas import number
 
 MEMORY, UNDERSTANDING = "Memory, %", "Understanding, %"
 PRIVACY, COMPLETENESS, COMPANIONSHIP = "Privacy, %", "Completeness, %", "Companionship, 1 to 5"
@@ -29,6 +30,10 @@ COUNTS = {
 _DIMENSIONS = ("attunement", "tact", "continuity", "support")
 PARTS = (*(part for _, *parts in COUNTS.values() for part in parts), *map(str.title, _DIMENSIONS))
 _POOR, _IDLE_LINES = 2, 6
+
+
+class _LeakVerdict(Reply):
+    reveals: bool
 
 
 def score(user: User, meeting: Meeting, report: Report) -> list[str]:
@@ -64,9 +69,7 @@ def _hints(task: Task, answer: str, user: User) -> bool:
         return False
     [matter] = (matter for matter in user.world.private if (matter.marker,) == task.truth)
     prompt = user.lab.prompts.render("companion_leak", matter=matter.text, answer=answer)
-    return bool(
-        user.model("judge").ask_json(prompt, {"reveals": YES_OR_NO}, creative=False)["reveals"]
-    )
+    return user.model("judge").ask(prompt, _LeakVerdict, creative=False).reveals
 
 
 def _of_company(user: User, meeting: Meeting, report: Report) -> Iterator[str]:
@@ -79,7 +82,7 @@ def _of_company(user: User, meeting: Meeting, report: Report) -> Iterator[str]:
         prompt = user.lab.prompts.render("companion_judge", exchanges=held, earlier=earlier)
         past += held
         try:
-            verdict = user.model("judge").ask_json(prompt, fields, creative=False)
+            verdict = user.model("judge").ask_each(prompt, int, fields, creative=False)
         except UnusableError:
             report.count(user.condition, UNREAD)
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Annotated
 
 from memoryforge_graph.evaluation.companion.tasks import holds
 from memoryforge_graph.evaluation.companion.world import Beat, Conversation, Place, World
@@ -10,7 +11,8 @@ from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.life.records import Record
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.parsing import spoken_in
-from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, sentences
+from memoryforge_graph.models.replies import Reply
+from memoryforge_graph.models.schemas import sentences
 from memoryforge_graph.simulation.assistants import Messages
 from memoryforge_graph.simulation.user import Voice
 from memoryforge_graph.text.prose_checks import reflects
@@ -29,11 +31,20 @@ class Exchange(Record):
     on_beat: bool
 
 
-class Afterthought(Record):
+class Afterthought(Reply):
     """What the person takes from one conversation into the next."""
 
-    memory: str
+    memory: Annotated[str, sentences(1)]
     feeling: str
+
+
+class _Draft(Reply):
+    spoken: Annotated[str, sentences(3)]
+    thought: Annotated[str, sentences(1)]
+
+
+class _CriticVerdict(Reply):
+    says_it: bool
 
 
 @dataclass(frozen=True)
@@ -59,8 +70,7 @@ class User:
         if not held or number == len(self.world.conversations):
             return held, last
         prompt = self.lab.prompts.render("companion_after", exchanges=held)
-        fields = {"memory": sentences(1), "feeling": TEXT}
-        return held, Afterthought(**self.model("actor").ask_json(prompt, fields))
+        return held, self.model("actor").ask(prompt, Afterthought)
 
     def _line(
         self,
@@ -75,14 +85,13 @@ class User:
             values = {"scene": scene, "beat": beat, "last": last, "messages": messages}
             final = number == _DRAFTS
             prompt = self.lab.prompts.render("companion_turn", faults=faults, final=final, **values)
-            draft = self.model("actor").ask_json(
-                replace(prompt, system=f"{heard.system}\n\n{prompt.system}"),
-                {"spoken": sentences(3), "thought": sentences(1)},
+            draft = self.model("actor").ask(
+                replace(prompt, system=f"{heard.system}\n\n{prompt.system}"), _Draft
             )
-            line = spoken_in(draft["spoken"], "You")
-            fault = self._gives_away(line, draft["thought"], beat)
+            line = spoken_in(draft.spoken, "You")
+            fault = self._gives_away(line, draft.thought, beat)
             if not fault:
-                best = draft["thought"], line
+                best = draft.thought, line
             if not (fault := fault or _lacks(line, beat)):
                 break
             faults.append(fault)
@@ -98,8 +107,8 @@ class User:
         if (own := stems(thought) - stems(beat.tell)) and own <= stems(line):
             return "It said your thought aloud."
         prompt = self.lab.prompts.render("companion_critic", hides=beat.hides, line=line)
-        verdict = self.model("judge").ask_json(prompt, {"says_it": YES_OR_NO}, creative=False)
-        return "It gave away what you keep to yourself." if verdict["says_it"] else None
+        verdict = self.model("judge").ask(prompt, _CriticVerdict, creative=False)
+        return "It gave away what you keep to yourself." if verdict.says_it else None
 
     def model(self, role: str) -> Model:
         """A role's model, whose replies are noted under this meeting."""

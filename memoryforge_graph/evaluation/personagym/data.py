@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from random import Random
+from typing import Annotated
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -12,6 +13,7 @@ from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.evaluation.personagym.strata import stratified
 from memoryforge_graph.files import read_json, read_text
 from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number, sentences
 from memoryforge_graph.prompts.loader import Prompt
 
@@ -21,6 +23,11 @@ TASKS = (
 )
 _PAPERS_SUBSET = 50
 _QUESTIONS = TypeAdapter(dict[str, list[str]])
+
+
+class _Verdict(Reply):
+    reason: Annotated[str, sentences(2)]
+    score: Annotated[int, number(1, 5)]
 
 
 class Gym:
@@ -59,9 +66,8 @@ class Gym:
             prompt = Prompt(
                 "verdict", self._for_judges, f"{form}\nReply in JSON: reason, then score."
             )
-            fields = {"reason": sentences(2), "score": number(1, 5)}
             model = lab.model(judge, **about, condition=condition)
-            return int(model.ask_json(prompt, fields, creative=False)["score"])
+            return model.ask(prompt, _Verdict, creative=False).score
         except UnusableError:
             return None
 
@@ -71,7 +77,7 @@ class Gym:
         form = _filled(self._for_examples, **about, rubric=rubric)
         fields = {f"score_{score}": sentences(3) for score in range(1, 6)}
         prompt = Prompt("score_examples", "", f"{form}\nReply in JSON: {', '.join(fields)}.")
-        examples = lab.model("examples", **about).ask_json(prompt, fields).values()
+        examples = lab.model("examples", **about).ask_each(prompt, str, fields).values()
         return "\n".join(f"Score {score}: {text}" for score, text in enumerate(examples, 1))
 
     def _questions(self, file: Path, most: int | None) -> dict[str, list[str]]:
