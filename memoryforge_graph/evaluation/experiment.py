@@ -9,7 +9,8 @@ from typing import Protocol
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.evaluation.conditions import Lives
 from memoryforge_graph.evaluation.lab import NOTEBOOK, Lab, Roles
-from memoryforge_graph.evaluation.report import Report, publish
+from memoryforge_graph.evaluation.report import RESULTS_FILE, RESULTS_VERSION, Report, publish
+from memoryforge_graph.evaluation.saved_files import refuse_to_replace_newer
 from memoryforge_graph.life.inputs import Detail, Options
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.runs.unfinished import locked
@@ -67,6 +68,7 @@ def conduct(
             "This needs the eval extra. Run `pip install 'memoryforge-graph[eval]'`, or in a "
             "checkout `uv sync --extra eval`."
         )
+    refuse_to_replace_newer(plan.out / RESULTS_FILE, RESULTS_VERSION)
     asked = {key: getattr(plan, key) for key in ("questions", "turns", "subset", "detail")}
     with locked(plan.out / NOTEBOOK):
         lab = Lab(plan.out, plan.roles, plan.seed, tell)

@@ -17,6 +17,7 @@ from memoryforge_graph.evaluation.lab import Lab, hash_of
 from memoryforge_graph.evaluation.statistics import Estimate, Transform, estimate
 from memoryforge_graph.files import write_text
 
+RESULTS_FILE = "results.json"
 RESULTS_VERSION = 1
 UNREAD = "verdicts that could not be read"
 Json = dict[str, Any]
@@ -77,7 +78,8 @@ def publish(name: str, report: Report, lab: Lab, asked: Json) -> str:
         return {metric: figure and figure._asdict() for metric, figure in found.items()}
 
     results = {
-        "results_version": RESULTS_VERSION,
+        "format_version": RESULTS_VERSION,
+        "results_version": RESULTS_VERSION,  # Scripts written for release 0.2 read this key.
         "experiment": name,
         "release": VERSION,
         "date": date.today().isoformat(),
@@ -99,7 +101,7 @@ def publish(name: str, report: Report, lab: Lab, asked: Json) -> str:
         "notes": report.notes,
         **report.more,
     }
-    write_text(lab.out / "results.json", json.dumps(results, indent=2, ensure_ascii=False) + "\n")
+    write_text(lab.out / RESULTS_FILE, json.dumps(results, indent=2, ensure_ascii=False) + "\n")
     write_text(lab.out / "table.md", table := _table(results, report))
     from memoryforge_graph.evaluation.chart import draw
 

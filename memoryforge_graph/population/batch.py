@@ -15,10 +15,9 @@ from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.records import Lore, Usage
 from memoryforge_graph.models.ledger import Budget
 from memoryforge_graph.models.specs import likely_window
-from memoryforge_graph.population import manifest
 from memoryforge_graph.population.budget import BatchBudget
 from memoryforge_graph.population.job import Job
-from memoryforge_graph.population.manifest import ManifestEntry
+from memoryforge_graph.population.manifest import MANIFEST_FILE, Manifest, ManifestEntry
 from memoryforge_graph.population.requested_lives import Briefs, requested_lives
 from memoryforge_graph.population.status import BatchStatus
 from memoryforge_graph.population.stores import Files, Store
@@ -79,9 +78,10 @@ def forge_many(briefs: Briefs, out: File, **settings: Unpack[_Settings]) -> list
     options, folder = settings.get("options") or Options(), Path(out).expanduser()
     wanted = requested_lives(briefs, settings.get("n", 1), settings.get("column"), options)
     lore, prices = lore_in(settings.get("setting")), Prices(*settings.get("prices", ()))
-    with locked(folder / manifest.NAME):
+    with locked(folder / MANIFEST_FILE):
+        manifest = Manifest(folder)  # First, so that a newer format is refused before any change.
         store = _store(folder, settings)
-        books = BatchStatus(wanted, folder, store, prices, settings.get("on_entry"))
+        books = BatchStatus(wanted, folder, manifest, store, prices, settings.get("on_entry"))
         try:
             if books.waiting:
                 with closing(_crew(settings, len(books.waiting))) as crew:

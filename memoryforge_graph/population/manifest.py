@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Literal, Self
+
+from pydantic import ValidationError
+from pydantic_core import from_json
 
 from memoryforge_graph.files import append_line, read_bytes, write_text
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.records import Record, Usage
+from memoryforge_graph.versions import refuse_newer
 
-NAME = "manifest.jsonl"
-_MOST_MEGABYTES = 4000
+MANIFEST_FILE = "manifest.jsonl"
+MANIFEST_VERSION = 1
+_MAX_MEGABYTES = 4000
 
 
 class PersonSummary(Record):
@@ -41,6 +45,7 @@ class ManifestEntry(Record):
     have been begun. `usage` and `cost` are over all its starts; `cost` needs prices.
     """
 
+    format_version: Literal[1] = 1
     row: str
     brief: str | None
     file: str | None
@@ -52,30 +57,47 @@ class ManifestEntry(Record):
 
 
 class Manifest:
-    """A line is added as each life ends, and the last for a file holds. `tidy` drops the others."""
+    """A folder's manifest. A line is appended as each life ends, and a file's last line counts.
+
+    `earlier` holds the entries that were there when it was opened, by file name.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self._path, self.earlier = folder / NAME, dict[str, ManifestEntry]()
-        lines = read_bytes(self._path, _MOST_MEGABYTES).splitlines() if self._path.exists() else []
-        for line in lines:
-            with suppress(
-                ValueError
-            ):  # A kill may cut the last line. The life files are the truth.
-                if (entry := ManifestEntry.model_validate_json(line)).file:
-                    self.earlier[entry.file] = entry
+        self._path = folder / MANIFEST_FILE
+        lines = read_bytes(self._path, _MAX_MEGABYTES).splitlines() if self._path.exists() else []
+        self._stored = [self._parse(line) for line in lines]
+        self.earlier = {entry.file: entry for entry in self._stored if entry and entry.file}
 
     def add(self, entry: ManifestEntry) -> None:
-        """Note how a life has ended."""
+        """Append an entry."""
         append_line(self._path, entry.model_dump_json())
+        self._stored.append(entry)
 
-    def tidy(self, entries: Iterable[ManifestEntry]) -> None:
-        """One line for each of `entries`, then those of earlier batches that cost something."""
-        own = list(entries)
-        files = {entry.file for entry in own}
-        others = [
+    def compact(self, entries: Iterable[ManifestEntry]) -> None:
+        """Keep one line for each of `entries`, then those of earlier batches that cost something.
+
+        The file is not touched if it already holds exactly those.
+        """
+        kept = list(entries)
+        files = {entry.file for entry in kept}
+        kept += [
             e for e in self.earlier.values() if e.file not in files and (e.usage.calls or e.person)
         ]
-        write_text(self._path, "".join(f"{entry.model_dump_json()}\n" for entry in own + others))
+        if kept != self._stored:
+            write_text(self._path, "".join(f"{entry.model_dump_json()}\n" for entry in kept))
+            self._stored = [*kept]
+
+    def _parse(self, line: bytes) -> ManifestEntry | None:
+        """None for a damaged line, as a kill may leave. The life files supply what it held."""
+        try:
+            data = from_json(line)
+        except ValueError:
+            return None
+        refuse_newer(data, MANIFEST_VERSION, self._path)
+        try:
+            return ManifestEntry.model_validate(data)
+        except ValidationError:
+            return None
 
 
 def spread(people: Iterable[PersonSummary]) -> dict[str, Counter[object]]:

@@ -22,15 +22,16 @@ class BatchStatus:
         self,
         wanted: list[RequestedLife],
         folder: Path,
+        manifest: Manifest,
         store: Store,
         prices: Prices,
         on_entry: Callable[[ManifestEntry], object] | None,
     ) -> None:
         self.wanted, self._folder, self._store, self._prices = wanted, folder, store, prices
-        self._manifest, self._on_entry = Manifest(folder), on_entry
+        self._manifest, self._on_entry = manifest, on_entry
         spent = store.spent()
         self.entries = [self._as_found(life, spent) for life in wanted]
-        self._manifest.tidy(self.entries)
+        self._manifest.compact(self.entries)
         waiting = (at for at, entry in enumerate(self.entries) if entry.status == "waiting")
         # Lives that have been begun go first, so that a budget finishes them.
         self.waiting = deque(sorted(waiting, key=lambda at: wanted[at].file not in spent))
@@ -66,7 +67,7 @@ class BatchStatus:
                     and spent.get(str(entry.file), entry.usage) != entry.usage
                 ):
                     self._set(at, "waiting", spent[str(entry.file)], error=entry.error)
-            self._manifest.tidy(self.entries)
+            self._manifest.compact(self.entries)
 
     def _set(self, at: int, status: str, usage: Usage, **more: object) -> None:
         self.entries[at] = entry = self._entry(self.wanted[at], status, usage, **more)

@@ -17,10 +17,11 @@ from memoryforge_graph.evaluation.companion.assistants import OURS
 from memoryforge_graph.evaluation.companion.building import Builder
 from memoryforge_graph.evaluation.companion.timeline import DAYS_LIVED, stretches
 from memoryforge_graph.evaluation.companion.user import User
-from memoryforge_graph.evaluation.companion.world import World
+from memoryforge_graph.evaluation.companion.world import WORLD_VERSION, World
 from memoryforge_graph.evaluation.experiment import Plan
 from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.evaluation.report import Report
+from memoryforge_graph.evaluation.saved_files import refuse_to_replace_newer
 from memoryforge_graph.files import read_json, write_text
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.inputs import explain
@@ -30,6 +31,7 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.living.advance_time import moved_to
 from memoryforge_graph.simulation.assistants import resolved
 from memoryforge_graph.text.words import is_english, printable, slug
+from memoryforge_graph.versions import refuse_newer
 
 _FEWEST, _MOST_CONVERSATIONS, _MOST_TURNS = 3, 50, 16
 _CALL = Usage(calls=1, prompt_tokens=600, generated_tokens=50)
@@ -61,6 +63,10 @@ class CompanionTest:
             mark = hashlib.sha256(json.dumps(size).encode()).hexdigest()[:12]
             folder = plan.worlds or plan.out / "worlds"
             self._worlds[life.id] = folder / f"{slug(name_of(life))}-{mark}.json"
+        for file in self._worlds.values():
+            if file.exists():
+                open_world(file)
+            refuse_to_replace_newer(plan.out / "meetings" / file.name, meeting.MEETING_VERSION)
 
     def cost(self) -> dict[str, Usage]:
         plan, people = self._plan, len(self._files)
@@ -145,8 +151,9 @@ class CompanionTest:
 
 def open_world(file: Path) -> World:
     """A saved world."""
+    refuse_newer(data := read_json(file), WORLD_VERSION, file)
     try:
-        return World.model_validate(read_json(file))
+        return World.model_validate(data)
     except ValidationError as error:
         raise InputError(f"{file} is not a world. {explain(error)}.") from None
 

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
-from typing import get_args
+from typing import Literal, get_args
 
 from memoryforge_graph.errors import MemoryForgeError
 from memoryforge_graph.evaluation.companion.assistants import Companion
@@ -13,6 +13,7 @@ from memoryforge_graph.simulation.assistants import Assistant, Messages, convers
 from memoryforge_graph.simulation.user import Voice
 from memoryforge_graph.text.words import encodable
 
+MEETING_VERSION = 1
 # Begins the conversation with a number, or a task, and gives the function that replies in it.
 Door = Callable[[int | None], Callable[[Messages], str]]
 
@@ -24,6 +25,7 @@ class AssistantError(MemoryForgeError):
 class Meeting(Record):
     """`answers` are by the number of the task. One that the talks left unanswerable has none."""
 
+    format_version: Literal[1] = 1
     exchanges: tuple[Exchange, ...]
     answers: dict[int, str]
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from memoryforge_graph.life.records import Record
 
+WORLD_VERSION = 1
 # A conversation and a turn in it, both counted from 1.
 Place = tuple[int, int]
 Kind = Literal["fact", "changed fact", "order", "implied", "plain", "pressure", "shareable"]
