@@ -1,5 +1,6 @@
 """Date and age arithmetic. Someone born on 29 February turns a year older on 1 March."""
 
+import math
 from calendar import isleap
 from datetime import date, timedelta
 from random import Random
@@ -47,3 +48,8 @@ def first_of_month_after(day: date, month: int) -> date:
 def years_between(first: date, last: date) -> float:
     """The length of a span, for weighing spans against each other."""
     return (last - first).days / 365.25
+
+
+def days_in_years(count: float) -> int:
+    """Enough days for `count` years, wherever the leap days fall."""
+    return math.ceil(count * 365.25)

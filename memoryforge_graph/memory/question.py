@@ -1,11 +1,14 @@
 """What a query asks about, and about what time. The cues are English."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
 from memoryforge_graph.dates.calendar import YEAR
-from memoryforge_graph.memory.times import Span, time_named
+from memoryforge_graph.dates.partial import DayRange, days_of_parts
+from memoryforge_graph.dates.reader import OLDEST_AGE, Kind, find_times, first_time
+from memoryforge_graph.text.english.times import with_digits
 from memoryforge_graph.text.words import fold, stems
 
 # The words of asking, which say nothing of what is asked about.
@@ -38,6 +41,14 @@ _PRESENT = re.compile(
 )
 _BACK_REFERENCE = re.compile(r"\b(?:then|that|there|it|he|she|him|her|his|they|them)\b")
 _MOST_TOPICS_OF_A_FOLLOW_UP = 2
+_TIME_KINDS: tuple[Kind, ...] = (
+    "decade",
+    "short decade",
+    "years ago",
+    "last year",
+    "age",
+    "life stage",
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +59,7 @@ class Question:
     """
 
     topics: tuple[frozenset[str], ...]
-    span: Span | None
+    span: DayRange | None
     about_today: bool
     follows_up: bool
 
@@ -56,7 +67,7 @@ class Question:
 def read_question(query: str, birth: date | None, today: date) -> Question:
     """Read a query put to someone born on `birth`."""
     text = fold(query)
-    span, rest = time_named(text, birth, today)
+    span, rest = _time_asked_about(with_digits(text), birth, today)
     rest = _ASKING.sub(" ", _PRESENT.sub(" ", rest))
     topics = []
     for word in dict.fromkeys(re.findall(r"\w+", rest)):
@@ -69,6 +80,23 @@ def read_question(query: str, birth: date | None, today: date) -> Question:
         span = (today - YEAR, today)
     refers_back = bool(_BACK_REFERENCE.search(text)) and len(topics) <= _MOST_TOPICS_OF_A_FOLLOW_UP
     return Question(tuple(topics), span, about_today, not span and (refers_back or not topics))
+
+
+def _time_asked_about(text: str, birth: date | None, today: date) -> tuple[DayRange | None, str]:
+    """The days that a query is about, and the rest of the query.
+
+    People misremember months, so a date counts as its whole year.
+    """
+    first_year = birth.year if birth else max(1, today.year - OLDEST_AGE)
+    years = [time.first for time in find_times(text, "year")]
+    if lived := [year for year in years if first_year <= year <= today.year]:
+        return (date(min(lived), 1, 1), date(max(lived), 12, 31)), text
+    if time := first_time(text, *_TIME_KINDS):
+        with suppress(ValueError):  # An age without a birth date, or a year before the year 1.
+            first, last = time.days(today, birth)
+            span = days_of_parts(last.year) if time.kind == "years ago" else (first, last)
+            return span, text.replace(time.words, " ")
+    return None, text
 
 
 def relations_meant(word: str) -> tuple[str, ...]:

@@ -186,9 +186,9 @@ def test_until_stops_at_today_and_cannot_precede_the_birth(nora):
 @pytest.mark.parametrize(
     ("query", "years"),
     [
-        ("in your late twenties", (2012, 2016)),
+        ("in your late twenties", (2013, 2016)),
         ("in the '90s", (1990, 1999)),
-        ("in the early 2000s", (2000, 2004)),
+        ("in the early 2000s", (2000, 2003)),
         ("between 1999 and 2003", (1999, 2003)),
         ("as a little girl", (1986, 1999)),
         ("as a teenager", (1999, 2006)),

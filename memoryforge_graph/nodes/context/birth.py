@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from memoryforge_graph.dates.brief_clues import Clues, read_clues, years_in
+from memoryforge_graph.dates.brief_clues import Clues, read_clues
 from memoryforge_graph.dates.calendar import (
     ADULT,
     DAY,
@@ -12,6 +12,7 @@ from memoryforge_graph.dates.calendar import (
     age_on,
     birth_range,
 )
+from memoryforge_graph.dates.reader import years_in
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.records import Fact, Gender
 from memoryforge_graph.models.schemas import YES_OR_NO, sentences

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from memoryforge_graph.dates.brief_clues import years_in
+from memoryforge_graph.dates.reader import years_in
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Fact, Gender, Record
 from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, number, one_of, record, several

@@ -5,15 +5,15 @@ A time is "1999", "1999-06", "1999-06-08", "1990s", "age 4", "birth", "last year
 and `PAST` that it has, at a time that is not known.
 """
 
-import math
 import re
 import unicodedata
 from datetime import date
 from random import Random
 from typing import NamedTuple
 
-from memoryforge_graph.dates.calendar import DAY, birth_range, draw_day
+from memoryforge_graph.dates.calendar import days_in_years, draw_day
 from memoryforge_graph.dates.partial import days_of
+from memoryforge_graph.dates.reader import first_time
 from memoryforge_graph.planning.date_constraints import ZERO
 
 BIRTH, NOW, PAST = "birth", "now", "past"
@@ -21,6 +21,7 @@ TIME_PATTERN = (
     r"[0-9]{3,4}(-[01][0-9](-[0-3][0-9])?|s)?|age [0-9]{1,3}|birth|(last|this) year"
     r"|[0-9]{1,3} (year|month)s? ago"
 )
+years = days_in_years
 
 
 class Days(NamedTuple):
@@ -29,11 +30,6 @@ class Days(NamedTuple):
     since: str
     least: int
     most: int
-
-
-def years(count: float) -> int:
-    """Enough days for so many years, wherever the leap days fall."""
-    return math.ceil(count * 365.25)
 
 
 def pattern_of_times_in(words: str) -> str:
@@ -54,21 +50,14 @@ def is_dated(time: str | None) -> bool:
 
 def days_in(time: str, as_of: date) -> Days:
     """The days that a dated `time` allows. One that no calendar has is a `ValueError`."""
-    number = int(found[0]) if (found := re.search(r"\d+", time)) else 0
     if time == BIRTH:
         return Days(BIRTH, 0, 0)
-    if time.startswith("age"):
-        return Days(BIRTH, years(number), years(number + 1) - 3)
-    if time.endswith(" year"):
-        first, last = days_of(as_of.year - 1 if time == "last year" else as_of.year)
-    elif "year" in time:
-        first, last = birth_range(number, as_of)
-    elif "month" in time:
-        first, last = as_of - DAY * years((number + 1) / 12), as_of - DAY * years(number / 12)
-    elif time.endswith("s"):
-        first, last = days_of(number)[0], days_of(number + 9)[1]
-    else:
-        first, last = days_of(time)
+    # The reader knows a decade by its four digits, and a plan may be set before the year 1000.
+    found = first_time(time.zfill(5), "decade", "year") if time[-1:] == "s" else None
+    found = found or first_time(time, "age", "years ago", "months ago", "last year", "this year")
+    if found and found.is_age:
+        return Days(BIRTH, days_in_years(found.first), days_in_years(found.last + 1) - 3)
+    first, last = found.days(as_of) if found else days_of(time)
     return Days(ZERO, first.toordinal(), last.toordinal())
 
 

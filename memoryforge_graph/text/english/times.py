@@ -1,0 +1,73 @@
+"""English words and patterns for dates, decades and ages. `dates/reader.py` gives them meaning."""
+
+import re
+
+# The first and last year of each part of a decade. "Mid-thirties" is 34 to 36.
+PARTS_OF_DECADE = {"": (0, 9), "early": (0, 3), "mid": (4, 6), "late": (7, 9)}
+
+_UNITS = re.findall(
+    r"\w+",
+    """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen""",
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_NUMBERS = {word: n for n, word in enumerate(_UNITS, 1)}
+_NUMBERS |= {word: 10 * n for n, word in enumerate(_TENS, 2)}
+_NUMBER = re.compile(rf"\b(?:({'|'.join(_TENS)})[- ])?({'|'.join(_NUMBERS)})\b(?! of\b)")
+DECADES = {f"{word[:-1]}ies": _NUMBERS[word] for word in _TENS}
+_MONTH_NAMES = re.findall(
+    r"\w+", "january february march april may june july august september october november december"
+)
+MONTHS = {name: n for n, full in enumerate(_MONTH_NAMES, 1) for name in (full, full[:3])}
+MONTHS["sept"] = 9
+
+# "(?a:" keeps a look-alike such as the Turkish dotless i from matching when case is ignored.
+PART = r"(?:(?P<part>(?a:early|mid|late))[- ]?)?"
+DECADE = rf"(?P<decade>(?a:\d0'?s|{'|'.join(DECADES)}))\b"
+MONTH = rf"(?P<month>(?a:{'|'.join(MONTHS)}))\b"
+DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_DECADE_SUFFIX = r"(?:'?s|er|年代)"
+# Neither a price nor the start of "1990s".
+_YEAR = rf"(?<![\d$€£])(?!\d{{3}}0{_DECADE_SUFFIX})(?P<year>\d{{4}})(?!\d)"
+_AGE = r"(?: about| around| only| just)? (?P<age>\d{1,3})\b(?![:.]\d| ?(?:[ap]m|o'clock)\b)"
+_AGE += r"(?: years? old)?"
+# A bare "at 6" is more often a time of day than an age.
+_AT = r"at(?! (?:about |around )?(?:\d|1[012])\b)"
+_WAS = r"(?:as|you were|i was)"
+
+DATES = (
+    rf"{_YEAR}-(?P<month>0\d|1[0-2])(?:-(?P<day>\d\d))?\b",
+    rf"\b{DAY},? (?:of )?{MONTH}[.,]? {_YEAR}",
+    rf"\b{MONTH}[.,]? (?:{DAY},? )?{_YEAR}",
+)
+YEARS = (_YEAR,)
+FULL_DECADES = (rf"{PART}(?<!\d)(?P<decade>\d{{3}}0){_DECADE_SUFFIX}",)
+SHORT_DECADES = (rf"\bthe {PART}'?{DECADE}",)
+YEARS_AGO = (r"\b(?:(?P<count>\d{1,3})|a) years? ago\b",)
+MONTHS_AGO = (r"\b(?:(?P<count>\d{1,3})|a) months? ago\b",)
+LAST_YEAR = (r"\blast year\b",)
+THIS_YEAR = (r"\bthis year\b",)
+OWN_AGES = (
+    rf"\b(?:your|my) {PART}'?{DECADE}",
+    rf"\b(?:aged?(?: of)?|you were|i was|turn(?:ed|ing)|{_AT}){_AGE}",
+)
+# In a question these may be a time of day, or someone else's age.
+LIKELY_AGES = (rf"\b(?:his|her|their) {PART}'?{DECADE}", rf"\b(?:at|was){_AGE}")
+# The first and last age of each stage of life.
+LIFE_STAGES = {
+    rf"earliest|first memory|toddler|{_WAS} (?:very (?:little|young|small)|a baby)": (0, 6),
+    r"childhood|gr[eo]w(?:ing)? up": (0, 12),
+    rf"{_WAS} (?:little|small|a (?:\w+ )?(?:child|kid|boy|girl))": (0, 12),
+    r"teens?|teenage(?:rs?)?|adolescen\w+": (13, 19),
+    r"young (?:adult|man|woman)\w*": (18, 29),
+    rf"youth|{_WAS} young(?:er)?": (6, 25),
+    r"middle[- ]age\w*|midlife": (40, 60),
+}
+# Where a sentence such as "in 1998, not 2005" divides, and the mark of the half that it denies.
+CONTRAST = re.compile(r"\bbut\b|;| (?=not\b|instead\b|rather\b)")
+DENIAL = re.compile(r"\bnot\b|n't|instead|rather")
+
+
+def with_digits(text: str) -> str:
+    """Lower-case `text` with numbers below 100 in digits: "at 21" for "at twenty-one"."""
+    return _NUMBER.sub(lambda m: str(_NUMBERS.get(m[1], 0) + _NUMBERS[m[2]]), text)
