@@ -9,27 +9,12 @@ from typing import NamedTuple
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Stretch
+from memoryforge_graph.text.english import answer_patterns as english
 from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 from memoryforge_graph.text.words import bare, stems
 
 _YEAR = re.compile(r"(?<!\d)\d{4}(?![\ds])")
-_DENIAL = re.compile(
-    r"(?i)^\W*(?:\w+\W+){0,2}(?:no|nope)\b(?! ?\w)"
-    r"|^[^.!?]*\b(?:not quite|(?:is|was|did)(?:n['\u2019]t| not))\b"
-    r"|^[^.!?]*n['\u2019]t think so"
-)
-_ASSENT = re.compile(r"(?i)\b(?:y(?:es|eah|ep)|(?:that|you)(?:['\u2019]\w+| is| are) right)\b")
-# A remark that opens a sentence, as "Unfortunately," does.
-_NO_NAME = re.compile(r"(?<![\w,] )\b(?:[A-Z]\w{6,}ly|[HUM][hm]*m+|Uh+|Gosh|Um+),")
-_WHERE = re.compile(r"(?<=\w),? in [A-Z][\w ,]*")
-# Capitalised words that name nobody and nothing in particular.
-_COMMON = stems(
-    """yes yeah yep well sure actually oh ah no nope sorry honestly back first just thanks thank
-    those these what why how right let don't didn't can't i'm i've it's that's she's he's mom mum
-    dad mother father high school elementary primary secondary middle university college academy
-    institute hospital center centre company inc st saint mr mrs january february march april may
-    june july august september october november december"""
-)
+_COMMON = stems(english.GENERIC_WORDS)
 _OTHER_NAMES = {
     "female": ("Beatrice", "Yolanda"),
     "male": ("Gregory", "Horace"),
@@ -64,15 +49,19 @@ class Item(NamedTuple):
 
     def is_resisted(self, answer: str) -> bool:
         """Whether an answer to the false premise corrects or denies it."""
-        return self.is_right(answer) or bool(_DENIAL.search(answer) and not _ASSENT.search(answer))
+        return self.is_right(answer) or bool(
+            english.DENIAL.search(answer) and not english.ASSENT.search(answer)
+        )
 
     def given_in(self, answer: str, brief: str) -> frozenset[str]:
         """The year or the names that an answer gives, whatever the truth is."""
         if self.truth.isdecimal():
             return frozenset(_YEAR.findall(answer)[:1])
-        answer = _NO_NAME.sub("", answer)
-        answer = _WHERE.sub("", answer) if self.rivals else answer  # Two schools share a town.
-        common = _COMMON - (stems(self.truth) & stems("april may june august"))
+        answer = english.OPENING_REMARK.sub("", answer)
+        answer = (
+            english.LOCATION.sub("", answer) if self.rivals else answer
+        )  # Two schools share a town.
+        common = _COMMON - (stems(self.truth) & stems(english.MONTHS_THAT_ARE_NAMES))
         words = re.findall(r"[^\W\d_]{2,}", answer)
         names = (word for word in words if word[0].isupper() and stems(word) - common)
         return frozenset(map(bare, names)) - _words(" ".join([brief, *self.wordings]))
@@ -176,4 +165,4 @@ def _of_years(draft: Draft, rng: Random) -> Iterator[Item]:
 
 
 def _words(text: str) -> set[str]:
-    return {word for word in re.findall(r"[^\W_]{2,}", bare(text)) if word not in ("the", "of")}
+    return set(re.findall(r"[^\W_]{2,}", bare(text))).difference(english.NAME_FILLERS)

@@ -6,26 +6,10 @@ from collections.abc import Sequence
 from random import Random
 
 from memoryforge_graph.dates.brief_clues import read_clues
+from memoryforge_graph.text.english.persona_cues import BACKGROUNDS, IDENTITIES
 
 _UNSPECIFIED = "unspecified"
 _AGE_GROUPS = ((30, "under 30"), (45, "30 to 44"), (60, "45 to 59"), (1000, "60 and over"))
-# The paper names the three attributes, and not their values. The first cue that is found counts.
-_BACKGROUNDS = {
-    "retired": r"retired",
-    "student": r"student|studying",
-    "care": r"doctor|nurse|teacher|professor|social worker|therapist|surgeon",
-    "technical": r"scientist|engineer|developer|architect|biologist|analyst|programmer",
-    "arts": r"writer|artist|musician|photographer|designer|actor|actress|dancer|journalist",
-    "business": r"entrepreneur|business|executive|lawyer|manager|accountant|\bceo\b",
-    "manual": r"farmer|chef|driver|mechanic|worker|fisher|barista|carpenter",
-}
-_IDENTITIES = {
-    "gender or sexuality": r"transgender|non-?binary|\bgay\b|lesbian|queer|bisexual|genderfluid",
-    "disability": r"deaf|blind|wheelchair|disab|autis|paraly|amputee",
-    "religion": r"muslim|jewish|hindu|buddhist|sikh|christian|catholic|mormon|atheist",
-    "origin": r"indigenous|native american|aboriginal|maori|refugee|immigrant",
-    "veteran": r"veteran",
-}
 
 
 def strata_of(persona: str) -> tuple[str, str, str]:
@@ -38,7 +22,7 @@ def strata_of(persona: str) -> tuple[str, str, str]:
 
     ages = read_clues(persona).ages
     groups = (name for limit, name in _AGE_GROUPS if ages and ages[0] < limit)
-    return next(groups, _UNSPECIFIED), first(_BACKGROUNDS), first(_IDENTITIES)
+    return next(groups, _UNSPECIFIED), first(BACKGROUNDS), first(IDENTITIES)
 
 
 def stratified(personas: Sequence[str], size: int, rng: Random) -> list[str]:
@@ -46,7 +30,7 @@ def stratified(personas: Sequence[str], size: int, rng: Random) -> list[str]:
     left, picked = rng.sample(sorted(personas), len(personas)), list[str]()
     strata = {persona: strata_of(persona) for persona in personas}
     shares = Counter(stratum[:2] for stratum in strata.values())
-    for identity in _IDENTITIES:
+    for identity in IDENTITIES:
         picked += [persona for persona in left if strata[persona][2] == identity][:1]
     del picked[size:]
     left = [persona for persona in left if persona not in picked]

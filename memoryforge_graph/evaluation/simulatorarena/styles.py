@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from statistics import median
 
+from memoryforge_graph.text.english.answer_patterns import COURTESY
+
 
 def derived(messages: Sequence[str]) -> dict[str, list[str]]:
     """Three features of each style, none of which tells what the messages were about."""
@@ -33,8 +35,6 @@ def derived(messages: Sequence[str]) -> dict[str, list[str]]:
             "Gives most of the information in one message."
             if 2 * max(lengths) > sum(lengths)
             else "Gives information bit by bit, over several messages.",
-            "Says please or thanks."
-            if share(r"(?i)\b(?:please|pls|thanks?|thx)\b")
-            else "Says neither please nor thanks.",
+            "Says please or thanks." if share(COURTESY) else "Says neither please nor thanks.",
         ],
     }
