@@ -29,6 +29,8 @@ def schema():
 def cli_reference():
     page = "# Command line\n\nExit 0 is success, 1 a failed run or check, 2 wrong usage or input, "
     page += "and 130 Ctrl-C.\nResults go to standard output and progress to standard error.\n"
+    overview = CliRunner().invoke(app, ["--help"], prog_name="memoryforge", terminal_width=100)
+    page += f"\n```\n{overview.output}```\n"
     for command in (command.name for command in app.registered_commands):
         shown = CliRunner().invoke(
             app, [command, "--help"], prog_name="memoryforge", terminal_width=100

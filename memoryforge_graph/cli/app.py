@@ -2,9 +2,12 @@
 
 import io
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from itertools import chain
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from memoryforge_graph._version import VERSION
 from memoryforge_graph.cli.commands.batch import batch
@@ -23,44 +26,60 @@ from memoryforge_graph.cli.commands.show import show
 from memoryforge_graph.cli.commands.simulate import simulate
 from memoryforge_graph.cli.terminal import say
 from memoryforge_graph.errors import InputError, MemoryForgeError
+from memoryforge_graph.examples import example_names
+
+# Every command, under its heading in `--help`. A docstring's first line describes it there.
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Create lives": [forge, batch],
+    "Read a life, or talk to it": [show, recall, chat, check],
+    "Edit a life": [correct, remember, revise, forget],
+    "Simulate more days": [live, town],
+    "Use lives in other tools": [export, import_, index],
+    "Test and measure": [simulate, eval_],
+}
+
+
+def _command_name(function: Callable[..., None]) -> str:
+    return function.__name__.rstrip("_")
+
+
+class _GroupedHelp(TyperGroup):
+    """Typer groups commands only in its Rich help, which would read brackets as markup."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, functions in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    (_command_name(f).ljust(width), (f.__doc__ or "").partition("\n")[0])
+                    for f in functions
+                )
+
 
 app = typer.Typer(
+    cls=_GroupedHelp,
     help="Forge a lifetime of dated, first-person memories from one line about a person.",
+    epilog=(
+        "Try `memoryforge show example:cook`, which needs no model. "
+        f"The examples are {', '.join(example_names())}."
+    ),
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    forge,
-    batch,
-    correct,
-    show,
-    check,
-    recall,
-    chat,
-    remember,
-    revise,
-    forget,
-    live,
-    town,
-    index,
-    export,
-    import_,
-    simulate,
-    eval_,
-):
-    app.command(command.__name__.rstrip("_"))(command)
+for function in chain(*COMMANDS.values()):
+    app.command(_command_name(function))(function)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(requested: bool) -> None:
+    if requested:
         typer.echo(f"memoryforge {VERSION}")
         raise typer.Exit
 
 
 @app.callback()
-def _common(
+def _global_options(
     _: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),

@@ -11,15 +11,15 @@ from memoryforge_graph.models.window import SMALL, SMALLEST
 
 ISO_DATE = ["%Y-%m-%d"]
 Detail = Annotated[inputs.Detail, Option(help="How much to write.")]
-Language = Annotated[str | None, Option(help="For all prose. By default, the brief's.")]
+Language = Annotated[str | None, Option(help="The language to write in. By default, the brief's.")]
 Tone = Annotated[
     str | None, Option(metavar="TEXT", help='Such as "comic" or "grim". By default, true to life.')
 ]
 Seed = Annotated[int | None, Option(help="Another seed gives another person.")]
-AsOf = Annotated[datetime | None, Option(formats=ISO_DATE, help="Today, for this life.")]
-EpisodeYears = Annotated[int, Option(help="Scenes fall within this many last years.")]
+AsOf = Annotated[datetime | None, Option(formats=ISO_DATE, help="The life's present day.")]
+EpisodeYears = Annotated[int, Option(help="Write scenes only for the last N years.")]
 Setting = Annotated[
-    Path | None, Option(metavar="FILE", help="Lore to keep to: text or a lorebook.")
+    Path | None, Option(metavar="FILE", help="The world's lore: text or a lorebook.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Estimate calls and tokens, and call nothing.")]
 LifeFile = Annotated[Path, Argument(help="A life file, or example:NAME.")]
@@ -37,27 +37,30 @@ Window = Annotated[
         help=f"The model's context in tokens. By default its profile's, or {SMALL:,}.",
     ),
 ]
-MaxConcurrency = Annotated[int | None, Option(min=1, help="The most calls at once.")]
+MaxConcurrency = Annotated[int | None, Option(min=1, help="Maximum model calls at once.")]
 Until = Annotated[
     str | None, Option(metavar="WHEN", help="Hide everything after this age, year or date.")
 ]
 Qdrant = Annotated[
-    str | None, Option(metavar="URL|FOLDER", help="Keep the index there, and not in memory.")
+    str | None,
+    Option(metavar="URL|FOLDER", help="Store the index in Qdrant. By default, in memory."),
 ]
 Collection = Annotated[str, Option(help="The Qdrant collection.")]
-RequestsPerMinute = Annotated[float | None, Option(help="The most requests a minute.")]
+RequestsPerMinute = Annotated[float | None, Option(help="Maximum requests per minute.")]
 Timeout = Annotated[
     float | None, Option(metavar="SECONDS", help="How long to wait for one reply. Usually 180.")
 ]
-CallBudget = Annotated[int | None, Option(min=1, help="Stop once the run has made so many calls.")]
-TokenBudget = Annotated[int | None, Option(min=1, help="Stop once it has used so many tokens.")]
-InputPrice = Annotated[float | None, Option(min=0, help="Of a million prompt tokens.")]
-OutputPrice = Annotated[float | None, Option(min=0, help="Of a million generated tokens.")]
-ReusedPrice = Annotated[float | None, Option(min=0, help="Of a million cached prompt tokens.")]
-Cache = Annotated[Path | None, Option(metavar="FILE", help="Keep and reuse validated replies.")]
-Prompts = Annotated[Path | None, Option(metavar="DIR", help="Templates that replace ours by name.")]
-Turns = Annotated[int, Option(min=1, help="The most messages that a simulated user sends.")]
-Force = Annotated[bool, Option("--force", help="Replace what is at the output.")]
+CallBudget = Annotated[int | None, Option(min=1, help="Stop after this many model calls.")]
+TokenBudget = Annotated[int | None, Option(min=1, help="Stop after this many tokens.")]
+InputPrice = Annotated[float | None, Option(min=0, help="Price per million prompt tokens.")]
+OutputPrice = Annotated[float | None, Option(min=0, help="Price per million generated tokens.")]
+ReusedPrice = Annotated[float | None, Option(min=0, help="Price per million cached prompt tokens.")]
+Cache = Annotated[Path | None, Option(metavar="FILE", help="Cache validated replies in this file.")]
+Prompts = Annotated[
+    Path | None, Option(metavar="DIR", help="Templates that replace the built-in ones by name.")
+]
+Turns = Annotated[int, Option(min=1, help="Maximum messages from a simulated user.")]
+Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
 Verbose = Annotated[bool, Option("--verbose", help="Print each prompt and reply.")]
 
 
@@ -69,7 +72,7 @@ def life_options(
     years: int,
     tone: str | None,
 ) -> inputs.Options:
-    """The options that these flags stand for."""
+    """Build `Options` from the flags."""
     day = as_of.date() if as_of else None
     return inputs.Options(
         detail=detail, language=language, seed=seed, as_of=day, episode_years=years, tone=tone

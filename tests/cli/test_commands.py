@@ -10,6 +10,7 @@ from threading import Event
 import pytest
 
 from memoryforge_graph import Brief, Life, __version__
+from memoryforge_graph.cli.app import app
 from memoryforge_graph.cli.commands.forge import default_file
 from memoryforge_graph.life.records import Usage
 from tests.standin.server import completion
@@ -208,3 +209,11 @@ def test_correct_lists_what_it_touched(run, server):
     assert code == 0
     assert "People touched: 1 mother, changed name was: Martha Jones name: Opal Jones" in listed
     assert "text was: Martha and I used to fish" in listed
+
+
+def test_help_lists_each_command_once_under_its_task(run):
+    code, shown, _ = run("--help")
+    assert code == 0
+    assert "Edit a life: correct Change a fact, and rewrite the memories that it affects." in shown
+    for command in app.registered_commands:
+        assert shown.count(f"{command.name} {command.callback.__doc__.splitlines()[0]}") == 1

@@ -51,7 +51,9 @@ def batch(
     ] = None,
     checkpoints: Annotated[
         str | None,
-        Option(metavar="URL", envvar="MEMORYFORGE_CHECKPOINTS", help="Keep them in this Postgres."),
+        Option(
+            metavar="URL", envvar="MEMORYFORGE_CHECKPOINTS", help="Postgres URL for checkpoints."
+        ),
     ] = None,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
@@ -71,7 +73,10 @@ def batch(
         bool, Option("--force", help="Discard unfinished lives begun with other options.")
     ] = False,
 ) -> None:
-    """Forge a life for each row of a file. Run again, it does only what is missing."""
+    """Generate a life for each row of a file.
+
+    A second run generates only the lives that are missing.
+    """
     options = flags.life_options(detail, language, seed, as_of, episode_years, tone)
     prices = Prices(input_price, output_price, reused_price)
     if dry_run:

@@ -40,12 +40,15 @@ def chat(
     ] = None,
     model: options.Model = "local",
     base_url: options.BaseUrl = None,
-    max_concurrency: options.MaxConcurrency = None,  # Any limit is met: calls come one at a time.
+    max_concurrency: options.MaxConcurrency = None,  # Unused: chat makes one call at a time.
     prompts: options.Prompts = None,
     qdrant: options.Qdrant = None,
     collection: options.Collection = "memoryforge",
 ) -> None:
-    """Talk with the person, one line at a time. /quit or Ctrl-D ends it."""
+    """Chat with the person in the terminal.
+
+    /quit or Ctrl-D ends the chat.
+    """
     life = open_life(file)
     today = today_of(life, until)
     from memoryforge_graph.tools.conversation import Conversation

@@ -19,9 +19,9 @@ from memoryforge_graph.life.shared_checks import Agreement
 def check(
     files: Annotated[list[Path], typer.Argument(help="Life files, or folders of them.")],
 ) -> None:
-    """Check each life's dates, people and prose, and where two lives disagree.
+    """Find errors in lives, and contradictions between them.
 
-    Only errors make it exit 1.
+    It checks dates, people and prose. Errors make it exit 1, and warnings do not.
     """
     agreement, status = Agreement(), 0
     for file in life_files(files):

@@ -51,7 +51,7 @@ def correct(
     verbose: flags.Verbose = False,
     force: Annotated[bool, Option("--force", help="Replace a copy or an unfinished run.")] = False,
 ) -> None:
-    """Pin a fact in a finished life, and rewrite only what it touches."""
+    """Change a fact, and rewrite the memories that it affects."""
     prices = Prices(input_price, output_price, reused_price)
     with reporting(prices, verbose, show_memories=False) as reporter:
         from memoryforge_graph.editing.correct import correct

@@ -26,9 +26,11 @@ def eval_(
         list[Path] | None, Argument(help="For interview and companion, the lives.")
     ] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="The benchmark's checkout.")] = None,
-    personas: Annotated[int | None, Option(min=1, help="How many. By default, all.")] = None,
+    personas: Annotated[
+        int | None, Option(min=1, help="How many personas. By default, all.")
+    ] = None,
     questions: Annotated[
-        int | None, Option(min=1, help="The most for each task, or facts for each life.")
+        int | None, Option(min=1, help="Maximum questions per task, or facts per life.")
     ] = None,
     turns: flags.Turns = 8,
     subset: Annotated[
@@ -42,12 +44,12 @@ def eval_(
         list[str] | None,
         Option(help="For companion: FILE.py:NAME, URL#MODEL or a model. Repeatable."),
     ] = None,
-    conversations: Annotated[int, Option(help="For companion: how many with each person.")] = 6,
+    conversations: Annotated[int, Option(help="For companion: how many per person.")] = 6,
     worlds: Annotated[
         Path | None, Option(metavar="DIR", help="For companion: reuse these, and add to them.")
     ] = None,
     detail: flags.Detail = "standard",
-    seed: Annotated[int, Option(help="For the sample, the lives and the answers.")] = 0,
+    seed: Annotated[int, Option(help="Seeds the sample, the lives and the answers.")] = 0,
     dry_run: flags.DryRun = False,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
@@ -66,7 +68,10 @@ def eval_(
     prompts: flags.Prompts = None,
     verbose: flags.Verbose = False,
 ) -> None:
-    """Run one of the paper's experiments, or one of ours. If it stops, run it again."""
+    """Run an experiment from the paper, or one of ours.
+
+    If it stops, run the same command to continue.
+    """
     if files and name not in ("interview", "companion"):
         raise InputError(f"{name} takes no files. Give it --data, and perhaps --lives.")
     if (data or lives or subset) and name in ("interview", "companion"):

@@ -25,7 +25,8 @@ from memoryforge_graph.text.words import slug
 
 def forge(
     brief: Annotated[
-        str | None, typer.Argument(help='Who to forge: "a 35-year-old scientist".')
+        str | None,
+        typer.Argument(help='The brief, which describes the person: "a 35-year-old scientist".'),
     ] = None,
     out: Annotated[
         Path | None, Option("--out", "-o", help="The life file. By default, named after the brief.")
@@ -36,10 +37,10 @@ def forge(
     seed: flags.Seed = None,
     as_of: flags.AsOf = None,
     episode_years: flags.EpisodeYears = 5,
-    name: Annotated[str | None, Option(help="Pin the name.")] = None,
-    age: Annotated[int | None, Option(help="Pin the age.")] = None,
+    name: Annotated[str | None, Option(help="The person's name.")] = None,
+    age: Annotated[int | None, Option(help="The person's age.")] = None,
     birth_date: Annotated[
-        datetime | None, Option(formats=flags.ISO_DATE, help="Pin the birth date.")
+        datetime | None, Option(formats=flags.ISO_DATE, help="The person's birth date.")
     ] = None,
     brief_file: Annotated[
         Path | None,
@@ -50,9 +51,12 @@ def forge(
     ] = None,
     setting: flags.Setting = None,
     from_life: Annotated[
-        Path | None, Option("--from", metavar="LIFE", help="Forge someone out of this life.")
+        Path | None,
+        Option("--from", metavar="LIFE", help="Forge the life of someone who appears in this one."),
     ] = None,
-    person: Annotated[str | None, Option(metavar="ID", help="Who, by id or name.")] = None,
+    person: Annotated[
+        str | None, Option(metavar="ID", help="With --from: which person, by id or name.")
+    ] = None,
     review: Annotated[
         bool, Option("--review", help="Pause after the plan, so that you can edit it.")
     ] = False,
@@ -73,7 +77,10 @@ def forge(
     verbose: flags.Verbose = False,
     force: flags.Force = False,
 ) -> None:
-    """Forge a life from a brief. If it stops, the same command continues it."""
+    """Generate a life from a description of a person.
+
+    If it stops, run the same command to continue.
+    """
     from memoryforge_graph.formats.brief_file import read_brief_file
     from memoryforge_graph.runs.request import forge_request
 

@@ -18,12 +18,15 @@ def import_(
     out: Annotated[Path, Option("--out", "-o", help="The life file to write.")],
     name: Annotated[str | None, Option(help="The person's name, if you know it.")] = None,
     birth_date: Annotated[
-        datetime | None, Option(formats=ISO_DATE, help="If you know it. Ages need it.")
+        datetime | None,
+        Option(formats=ISO_DATE, help="If you know it. Without it, ages are unknown."),
     ] = None,
-    language: Annotated[str, Option(help="Of the memories. It picks the embedder.")] = "English",
+    language: Annotated[
+        str, Option(help="The memories' language, which picks the embedder.")
+    ] = "English",
     force: Force = False,
 ) -> None:
-    """Read the paper's memory base as a life, for recall and chat."""
+    """Convert the paper's M_pi.json to a life for recall and chat."""
     from memoryforge_graph.formats.mpi_import import from_mpi
 
     life = from_mpi(file, name, birth_date.date() if birth_date else None, language)

@@ -18,7 +18,10 @@ def index(
     qdrant: Annotated[str, typer.Option(metavar="URL|FOLDER", help="Where to keep the index.")],
     collection: Collection = "memoryforge",
 ) -> None:
-    """Load a population into one Qdrant collection. Run again, it adds only what has changed."""
+    """Load lives into a Qdrant collection.
+
+    A second run adds only what has changed.
+    """
     paths, seen, memories = life_files(files), dict[str, Path](), 0
     from memoryforge_graph.memory.clients import open_client
     from memoryforge_graph.memory.recall import Recall

@@ -21,10 +21,12 @@ from memoryforge_graph.runs.prices import Prices
 Days = Annotated[int, Option(min=1, help="How many days to live.")]
 Seed = Annotated[int | None, Option(help="Another seed gives other days.")]
 World = Annotated[
-    str | None, Option(metavar="FILE.py:NAME", help="Your function that gives the occurrences.")
+    str | None, Option(metavar="FILE.py:NAME", help="Your function that gives a day's events.")
 ]
-Masking = Annotated[bool, Option(help="Hide parts of the context from the world.")]
-Divergence = Annotated[bool, Option(help="Aim each occurrence away from the last ones.")]
+Masking = Annotated[
+    bool, Option(help="Hide part of the context when inventing events, for variety.")
+]
+Divergence = Annotated[bool, Option(help="Steer each event away from the recent ones.")]
 ReflectAt = Annotated[int, Option(min=1, help="Reflect once importance sums to more than this.")]
 
 
@@ -52,7 +54,10 @@ def live(
     verbose: flags.Verbose = False,
     force: Annotated[bool, Option("--force", help="Replace a copy or an unfinished run.")] = False,
 ) -> None:
-    """Let the life go on. Each day is saved as it ends; if it stops, run it again."""
+    """Simulate a person's next days, and add them to the life.
+
+    Each day is saved as it ends. If it stops, run the same command to continue.
+    """
     with _running(**locals()) as arguments:
         from memoryforge_graph.living.live import live
 
@@ -68,9 +73,9 @@ def town(
         list[str] | None, Option("--place", help="Where people can meet. Repeatable.")
     ] = None,
     intention: Annotated[
-        str | None, Option(help='What one of them means to hold: "a harvest party".')
+        str | None, Option(help='An event that one of them plans: "a harvest party".')
     ] = None,
-    host: Annotated[str | None, Option(help="Who holds it. By default, the first.")] = None,
+    host: Annotated[str | None, Option(help="Who hosts it. By default, the first.")] = None,
     at: Annotated[str | None, Option(help="Where. By default, the first place.")] = None,
     on_day: Annotated[int | None, Option(help="Counted from 1. By default, the last.")] = None,
     hour: Annotated[int | None, Option(help="When it begins, from 8 to 21. Usually 19.")] = None,
@@ -97,7 +102,10 @@ def town(
     verbose: flags.Verbose = False,
     force: flags.Force = False,
 ) -> None:
-    """Let several lives meet, talk and pass news on. If it stops, run it again."""
+    """Simulate days in which several people meet and share news.
+
+    If it stops, run the same command to continue.
+    """
     given: dict[str, Any] = dict(locals(), places=places or ())
     wish = {"what": "intention", "host": "host", "place": "at", "day": "on_day", "hour": "hour"}
     meant = {key: value for key, flag in wish.items() if (value := given.pop(flag)) is not None}

@@ -13,8 +13,8 @@ from memoryforge_graph.life.opening import open_life
 
 def recall(
     file: LifeFile,
-    query: Annotated[str, Argument(help="What to recall. A filter can do without.")] = "",
-    k: Annotated[int, Option("-k", min=1, help="The most memories.")] = 5,
+    query: Annotated[str, Argument(help="What to search for. Optional with a filter.")] = "",
+    k: Annotated[int, Option("-k", min=1, help="Maximum number of results.")] = 5,
     kind: Annotated[str | None, Option(help="Only this kind, such as habit or note.")] = None,
     person: Annotated[str | None, Option(help="Only with this name or relation.")] = None,
     start: Annotated[str | None, Option(help="Only from this year or date on.")] = None,
@@ -22,13 +22,13 @@ def recall(
     min_age: Annotated[int | None, Option(help="Only from this age on.")] = None,
     max_age: Annotated[int | None, Option(help="Only up to this age.")] = None,
     until: Until = None,
-    user: Annotated[str | None, Option(help="Also what this end user said.")] = None,
+    user: Annotated[str | None, Option(help="Also search what this end user said.")] = None,
     full: Annotated[bool, Option("--full", help="Print each episode's whole scene.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print records with scores.")] = False,
     qdrant: Qdrant = None,
     collection: Collection = "memoryforge",
 ) -> None:
-    """Find the memories that a query brings to mind."""
+    """Search a life's memories."""
     life = open_life(file)
     from memoryforge_graph.memory.recall import Recall
 

@@ -21,10 +21,10 @@ Text = Annotated[str, Argument(help='In the first person: "I adopted a cat calle
 When = Annotated[str | None, Option("--date", metavar="WHEN", help="A day, a month or a year.")]
 Source = Annotated[str, Option(help="Who or what it came from.")]
 Importance = Annotated[int | None, Option(min=1, max=10, help="From 1, routine, to 10.")]
-User = Annotated[str | None, Option(help="The end user with whom alone it is recalled.")]
+User = Annotated[str | None, Option(help="Recall it only for this end user.")]
 OnConflict = Annotated[
     Literal["refuse", "flag", "allow"],
-    Option(help="If it goes against the life. allow does not look, and needs no model."),
+    Option(help="If it contradicts the life. allow skips the check, and needs no model."),
 ]
 
 
@@ -42,7 +42,10 @@ def remember(
     max_concurrency: flags.MaxConcurrency = None,
     verbose: flags.Verbose = False,
 ) -> None:
-    """Add a memory, dated today unless --date says otherwise."""
+    """Add a memory.
+
+    It is dated the life's present day unless you give --date.
+    """
     _store(**locals())
 
 
@@ -61,7 +64,10 @@ def revise(
     max_concurrency: flags.MaxConcurrency = None,
     verbose: flags.Verbose = False,
 ) -> None:
-    """Replace a memory. The old one stays in the file, as superseded."""
+    """Replace a memory.
+
+    The old one stays in the file, marked as superseded.
+    """
     _store(**locals())
 
 
@@ -75,7 +81,10 @@ def forget(
     collection: flags.Collection = "memoryforge",
     cache: Annotated[Path | None, Option(metavar="FILE", help="Clear this cache too.")] = None,
 ) -> None:
-    """Erase memories for good, with the insights that rest on them alone."""
+    """Erase memories permanently.
+
+    Insights that are based only on them are erased too.
+    """
     open_life(file)
     with reporting(Prices(), verbose=False):
         from memoryforge_graph.editing.forget import forget

@@ -19,7 +19,7 @@ def show(
     file: LifeFile,
     html: Annotated[Path | None, Option(metavar="OUT", help="Write a web page instead.")] = None,
 ) -> None:
-    """Print a life as a timeline, or write it as one offline page."""
+    """Print a life as a timeline, or write it as a web page."""
     life = Life.load(file)
     if html is None:
         for part in timeline(life):

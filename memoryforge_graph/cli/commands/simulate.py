@@ -36,7 +36,10 @@ def simulate(
     prompts: flags.Prompts = None,
     verbose: flags.Verbose = False,
 ) -> None:
-    """Have each life pursue each goal with a chatbot, and count who is satisfied."""
+    """Test a chatbot, with lives as its simulated users.
+
+    Each life pursues each goal, and the share of satisfied users is reported.
+    """
     lives = life_files(files)
     with reporting(Prices(), verbose):
         from memoryforge_graph.evaluation.simulation import simulate
