@@ -1,22 +1,80 @@
-"""What a new memory may not go against."""
+"""Check new memories against a finished life, for `remember`, `revise` and lived days.
+
+This module chooses what the life already says. `nodes.claims.find_conflicts` judges.
+"""
 
 import re
-from datetime import date
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.life import Life, cast_of
+from memoryforge_graph.life.lookup.details import relevant_details
 from memoryforge_graph.life.lookup.occasions import day_of
-from memoryforge_graph.life.records import CORRECTION, Profile
-from memoryforge_graph.text import prose_checks
+from memoryforge_graph.life.memory_edits import every_memory
+from memoryforge_graph.life.records import CORRECTION, Memory, Profile
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.nodes.claims import Claim, find_conflicts
+from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text.english.relations import CLOSE_FAMILY
+from memoryforge_graph.text.english.reported_speech import reports_someone_elses_news
 from memoryforge_graph.text.words import names
 
-_TOLD = re.compile(r"(?P<teller>.+?) (?:told me|asked me|said(?: to me)?|mentioned)\b(?P<news>.*)")
-_TELLER_OWN = re.compile(r"\b(?:they|their|he|his|she|her)\b", re.IGNORECASE)
+_DETAILS_FOR_A_SMALL_MODEL, _DETAILS_FOR_A_LARGE_MODEL = 2, 40
 
 
-def fixed_facts(life: Life, about: str) -> list[str]:
-    """The brief's facts, the birth, and the dates of whoever the text `about` speaks of."""
+class Contradiction(NamedTuple):
+    """Why a memory cannot be true, as in "goes against ...", and the memory it denies, if any."""
+
+    reason: str
+    memory: Memory | None = None
+
+
+class _Statement(NamedTuple):
+    """A line for the prompt, and the memory that it comes from. A pinned fact has none."""
+
+    text: str
+    memory: Memory | None = None
+
+    def contradicted(self) -> Contradiction:
+        if self.memory:
+            return Contradiction(f"goes against the memory {self.memory.id}", self.memory)
+        return Contradiction(f'goes against the pinned fact "{self.text}"')
+
+
+def find_contradictions(
+    new: Sequence[Memory], life: Life, similar: Sequence[Memory], model: Model, prompts: Prompts
+) -> dict[str, Contradiction]:
+    """By id, the `new` memories that deny a pinned fact, a detail or a `similar` memory."""
+
+    def check(memories: Sequence[Memory], known: Sequence[_Statement]) -> dict[str, Contradiction]:
+        if not (memories and known):
+            return {}
+        # The ids of new memories are random, and would keep a cached reply from being used.
+        keys = ["new"] if len(memories) == 1 else [f"new-{n + 1}" for n in range(len(memories))]
+        by_key = dict(zip(keys, memories, strict=True))
+        claims = [Claim(id=key, when=str(m.start.year), text=m.text) for key, m in by_key.items()]
+        return {
+            by_key[conflict.claim_id].id: known[conflict.line].contradicted()
+            for conflict in find_conflicts(claims, [line.text for line in known], model, prompts)
+            if conflict.line is not None
+        }
+
+    news = [memory for memory in new if is_strangers_news(life, memory.text)]
+    own = [memory for memory in new if memory not in news]
+    text = " ".join(memory.text for memory in own)
+    most = _DETAILS_FOR_A_SMALL_MODEL if model.window.is_small else _DETAILS_FOR_A_LARGE_MODEL
+    known = [
+        *map(_Statement, pinned_facts(life, text)),
+        *map(_statement_of, similar),
+        *_detail_statements(life, text, most),
+    ]
+    # A stranger's news can only contradict what an end user said earlier.
+    confided = {memory.id for notes in life.confided.values() for memory in notes}
+    return check(own, known) | check(news, [_statement_of(m) for m in similar if m.id in confided])
+
+
+def pinned_facts(life: Life, about: str) -> list[str]:
+    """The brief's facts, the birth, the marriages, and the dates of anyone named in `about`."""
     profile = life.profile
     facts = [
         fact.text if fact.kind.startswith(CORRECTION) else f"About me: {fact.wording}"
@@ -40,17 +98,20 @@ def fixed_facts(life: Life, about: str) -> list[str]:
 def is_strangers_news(life: Life, text: str) -> bool:
     """Whether an English text only reports what someone outside the life said of themselves.
 
-    That cannot go against the life, though a small model takes their job or father for ours.
+    That cannot contradict the life, but a small model mistakes their job or father for ours.
     """
-    told = _TOLD.fullmatch(text)
-    if not told or not _TELLER_OWN.search(told["news"]) or prose_checks.says_i(told["news"]):
-        return False
-    ours = [life.profile.given_name or "", *(person.given_name for person in cast_of(life))]
-    own = re.search(r"\b(?:[Mm]y|[Oo]ur|[Yy]our?)\b|^(?:I|We)\b| and I\b", text)
-    return not own and not any(names(text, name) for name in ours)
+    in_the_life = [life.profile.given_name or "", *(person.given_name for person in cast_of(life))]
+    return reports_someone_elses_news(text) and not any(names(text, name) for name in in_the_life)
 
 
-def impossibility(life: Life, text: str, day: date) -> str | None:
-    """What arithmetic has against a memory of `day`. The model judges only meaning."""
-    birth = life.profile.birth_date
-    return prose_checks.wrong_age(text, 0, age_on(birth, day)) if birth else None
+def _statement_of(memory: Memory) -> _Statement:
+    return _Statement(f"({memory.start.year}) {memory.text}", memory)
+
+
+def _detail_statements(life: Life, text: str, most: int) -> list[_Statement]:
+    memories = {memory.id: memory for memory in every_memory(life)}
+    return [
+        _Statement(f"({detail.date.year}) {detail.text}", memories[detail.memory_id])
+        for detail in relevant_details(text, life.details, life.as_of, most)
+        if detail.memory_id in memories
+    ]

@@ -8,8 +8,7 @@ from typing import Annotated, Literal, Unpack, get_args
 
 from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, age_on
 from memoryforge_graph.dates.partial import When, day_range
-from memoryforge_graph.editing.conflicts import check_against, conflict
-from memoryforge_graph.editing.contradictions import impossibility
+from memoryforge_graph.editing.contradictions import Contradiction, find_contradictions
 from memoryforge_graph.errors import ContradictionError, InputError
 from memoryforge_graph.graphs.settings import Settings, open_service, validate_settings
 from memoryforge_graph.life.life import Life, cast_of
@@ -23,6 +22,7 @@ from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number
 from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.text import prose_checks
 from memoryforge_graph.text.sexual_content import is_sexual
 from memoryforge_graph.text.words import encodable, fold, names
 
@@ -93,20 +93,15 @@ class MemoryWriter:
         )
         return _same(after, memory, user) or memory
 
-    def _conflict(
-        self, life: Life, memory: Memory, user: str | None
-    ) -> tuple[str, Memory | None] | None:
-        if slip := impossibility(life, memory.text, memory.end):
-            return slip, None
+    def _conflict(self, life: Life, memory: Memory, user: str | None) -> Contradiction | None:
+        if reason := _impossible_age(life, memory):
+            return Contradiction(reason)
         recall = Recall(life, user=user, embeddings=self._settings.get("embeddings"))
-        near = [m for m in recall.nearest(memory.text, _NEAREST + 1) if m.id != memory.replaces]
-        year = memory.start.year
-        others = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)
-        life = life.model_copy(update={"details": others})
-        known = conflict(memory.text, year, life, near[:_NEAREST], self.model, self.prompts)
-        return (
-            (check_against(known), known if isinstance(known, Memory) else None) if known else None
-        )
+        nearest = recall.nearest(memory.text, _NEAREST + 1)
+        similar = [other for other in nearest if other.id != memory.replaces][:_NEAREST]
+        details = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)
+        life = life.model_copy(update={"details": details})
+        return find_contradictions([memory], life, similar, self.model, self.prompts).get(memory.id)
 
     def _rated(self, text: str, on_conflict: OnConflict) -> int:
         if on_conflict == "allow":
@@ -166,6 +161,12 @@ def revise(
         on_conflict=on_conflict,
         replacing=memory_id,
     )
+
+
+def _impossible_age(life: Life, memory: Memory) -> str | None:
+    """What is wrong if the text states an age that the person had not reached. Needs no model."""
+    birth = life.profile.birth_date
+    return prose_checks.wrong_age(memory.text, 0, age_on(birth, memory.end)) if birth else None
 
 
 def _checked(text: str, what: str = "memory") -> str:

@@ -1,4 +1,8 @@
-"""The one check of claims against what is known. The audit, `remember` and `correct` use it."""
+"""The model's check of claims against what is known.
+
+The audit and `correct` call it on a draft. `remember` and lived days call it on a finished life,
+through `editing.contradictions`.
+"""
 
 from collections.abc import Sequence
 from itertools import accumulate

@@ -7,12 +7,12 @@ import pytest
 
 from memoryforge_graph import Life, MemoryForgeError, correct, live, remember
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.lived_records import standing_on
+from memoryforge_graph.life.lived_records import Living, standing_on
 from memoryforge_graph.life.memory_edits import citations, every_memory
 from memoryforge_graph.memory.recall import Recall
 from tests.lives import MEMORIES, remembering
 from tests.standin import StandInChat
-from tests.support import ROOT, TODAY, about, each_window, forged, of_step, step_of, story
+from tests.support import LARGE, ROOT, TODAY, about, each_window, forged, of_step, step_of, story
 
 
 def lived(file, days, model=None, **settings):
@@ -196,6 +196,24 @@ def test_the_audit_takes_a_contradiction_out_of_recall(nora_file):
     [doubted] = [m for m in life.living.observations if m.doubt]
     assert "pinned fact" in doubted.doubt
     assert doubted.id not in [hit.memory.id for hit in Recall(life).search(doubted.text)]
+
+
+def test_a_large_model_audits_the_whole_fortnight_in_one_call(nora, tmp_path):
+    def fault_two(request, reply):
+        if step_of(request) != "find_contradictions":
+            return reply
+        verdicts = json.loads(reply)
+        for key in list(verdicts)[:2]:
+            verdicts[key] |= {"is_at_fault": True, "line": 1}
+        return json.dumps(verdicts)
+
+    nora.model_copy(update={"living": Living(days=11)}).save(file := tmp_path / "nora.json")
+    life = lived(file, 3, model := StandInChat(edit=fault_two), window=LARGE)
+    steps = Counter(map(step_of, model.seen))
+    assert (steps["find_contradictions"], steps["audit"]) == (1, 0)
+    doubted = [memory for memory in every_memory(life) if memory.doubt]
+    assert [memory.end for memory in doubted] == [TODAY + timedelta(1), TODAY + timedelta(2)]
+    assert all("pinned fact" in memory.doubt for memory in doubted)
 
 
 def test_a_stopped_run_continues_to_the_same_life_and_pays_for_nothing_twice(nora, tmp_path):

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from memoryforge_graph.editing.conflicts import check_against, conflict
-from memoryforge_graph.editing.contradictions import fixed_facts
+from memoryforge_graph.editing.contradictions import find_contradictions, pinned_facts
+from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lived_records import CLOSER, FURTHER, SETTLED
+from memoryforge_graph.life.records import Memory
 from memoryforge_graph.living.diary import FORTNIGHT, WEEK
 from memoryforge_graph.living.steps.reflection import BEDTIME, after_chore, weightiest
 from memoryforge_graph.living.steps.reply_checks import keeps_to_the_living, says_i
@@ -104,15 +105,20 @@ def bring_in_a_theme(today: Today, context: DayContext) -> Update:
 
 
 def audit(today: Today, context: DayContext) -> Update:
-    """Find the fortnight's observation that sits worst with the pinned facts."""
+    """Mark the fortnight's important observations that contradict the life as doubted."""
     me, diary = context.town.residents[today.who], after_chore(today)
     if not (seen := weightiest(me.lately(FORTNIGHT, diary), _AUDITED)):
         return today.noting(diary)
-    facts = fixed_facts(me.life, " ".join(memory.text for memory in seen))
-    prompt = context.render("audit", facts=facts, seen=seen)
-    at = context.model.ask(prompt, Suspect, {"event": number(1, len(seen))}, creative=False).event
-    suspect = seen[at - 1]
-    # Should a crash come between these calls, the ledger replays the earlier ones.
-    if known := conflict(suspect.text, today.day.year, me.life, (), context.model, context.prompts):
-        diary = diary.but(doubts=diary.doubts | {suspect.id: check_against(known)})
-    return today.noting(diary)
+    if context.window.is_small:
+        seen = [_likeliest_wrong(seen, me.life, context)]
+    found = find_contradictions(seen, me.life, (), context.model, context.prompts)
+    doubts = {id: contradiction.reason for id, contradiction in found.items()}
+    return today.noting(diary.but(doubts=diary.doubts | doubts))
+
+
+def _likeliest_wrong(memories: list[Memory], life: Life, context: DayContext) -> Memory:
+    """A small model takes two calls to check one memory, so it first chooses which to check."""
+    facts = pinned_facts(life, " ".join(memory.text for memory in memories))
+    prompt = context.render("audit", facts=facts, seen=memories)
+    choice = context.model.ask(prompt, Suspect, {"event": number(1, len(memories))}, creative=False)
+    return memories[choice.event - 1]
