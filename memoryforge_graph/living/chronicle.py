@@ -1,14 +1,24 @@
 """What happened in a town: each day's log, and how the news went round."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import groupby
+from pathlib import Path
 from typing import Any, Literal, Self
 
+from pydantic import ValidationError
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.files import read_json, write_text
+from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.lived_records import ROUTINE
 from memoryforge_graph.life.records import Record
 from memoryforge_graph.living.diary import Diary
 from memoryforge_graph.living.news import Hearing, Intention, Talk
+from memoryforge_graph.versions import refuse_newer
+
+DAY_FORMAT_VERSION = 1
 
 
 class Stay(Record):
@@ -42,6 +52,26 @@ class TownDay(Record):
             talks=tuple(sorted((Talk(**t) for t in state.get("talks", ())), key=lambda t: t.id)),
             news=state.get("news", {}),
         )
+
+    def save(self, path: Path) -> None:
+        """Write the day's log file."""
+        data = {"format_version": DAY_FORMAT_VERSION} | self.model_dump(mode="json")
+        write_text(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read a day's log file. One without a `format_version` is version 1."""
+        data = read_json(path)
+        refuse_newer(data, DAY_FORMAT_VERSION, path)
+        if isinstance(data, dict) and data.get("format_version") == DAY_FORMAT_VERSION:
+            del data["format_version"]
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise InputError(
+                f"{path} is not the log of a town's day. {explain(error)}. "
+                "Restore it, or use --force to start again."
+            ) from None
 
 
 class Chronicle(Record):

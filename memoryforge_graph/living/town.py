@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError
 
 from memoryforge_graph.dates.calendar import DAY
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.files import read_json, write_text
+from memoryforge_graph.files import write_text
 from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import Life, name_of
@@ -84,12 +84,15 @@ def town(
         run = held.enter_context(open_run(result, request, plan.options, force, new=True))
         first = first_day_of(run)
         meant = wish.dated(first, days, shared[0]) if wish else None
+        logs = [_log(folder, first + DAY * n) for n in range(days)]
+        if begun and not force:  # Refuse an unreadable log before more days are paid for.
+            for log in filter(Path.exists, logs):
+                TownDay.load(log)
         for name in ("days", *(() if in_place else ("lives",))):
             (folder / name).mkdir(exist_ok=True)
         for day, state in plan.lived(run, replace(plan.town(), places=shared, intention=meant)):
-            write_text(_log(folder, day), TownDay.of(state).model_dump_json(indent=2) + "\n")
-        logs = (TownDay(**read_json(_log(folder, first + DAY * n))) for n in range(days))
-        told = chronicle_of(list(logs), shared, meant)
+            TownDay.of(state).save(_log(folder, day))
+        told = chronicle_of([TownDay.load(log) for log in logs], shared, meant)
         write_text(folder / "report.txt", "\n".join(town_text(told)) + "\n")
         write_text(folder / "town.html", town_page(told))
         write_text(result, told.model_dump_json(indent=2) + "\n")

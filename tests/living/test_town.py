@@ -5,9 +5,10 @@ import pytest
 
 from memoryforge_graph import Life, MemoryForgeError, live, town
 from memoryforge_graph.life.checks import check
+from memoryforge_graph.living.chronicle import Chronicle, TownDay, chronicle_of
 from tests.lives import memory, remembering
 from tests.standin import StandInChat
-from tests.support import about, step_of
+from tests.support import ROOT, about, step_of
 
 NAMES = ("Ada <b>Voss", "Bea Lind", "Cy Marsh", "Di Okoro")
 PARTY = "a harvest party"
@@ -123,6 +124,33 @@ def test_a_stopped_town_continues_to_the_same_end(files, tmp_path):
         with pytest.raises(MemoryForgeError, match="budget"):
             held(files[:3], tmp_path / "b", townsfolk(), call_budget=budget)
     assert held(files[:3], tmp_path / "b", townsfolk()) == whole
+
+
+def test_the_files_of_release_0_2_open_whole(tmp_path):
+    folder = ROOT / "tests/samples/town-0.2"
+    chronicle = Chronicle.model_validate_json((folder / "town.json").read_text())
+    day = TownDay.load(old := folder / "days/2026-06-16.json")
+    assert day.talks
+    assert chronicle_of([day], chronicle.places, chronicle.intention) == chronicle
+    day.save(new := tmp_path / "day.json")
+    assert json.loads(new.read_text()) == {"format_version": 1} | json.loads(old.read_text())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"format_version": 2}, "version 2.*Upgrade"), ({"talks": 3}, "not the log of a town's day")],
+)
+def test_an_unreadable_log_is_refused_before_any_call(files, tmp_path, change, cause):
+    with pytest.raises(MemoryForgeError, match="budget"):
+        held(files[:2], out := tmp_path / "town", townsfolk(), call_budget=16)
+    [log] = (out / "days").iterdir()
+    saved = log.read_text()
+    log.write_text(json.dumps(json.loads(saved) | change))
+    with pytest.raises(MemoryForgeError, match=cause):
+        held(files[:2], out, model := townsfolk())
+    assert not model.seen
+    log.write_text(saved)
+    assert len(held(files[:2], out, model).days) == 2
 
 
 @pytest.mark.parametrize(
