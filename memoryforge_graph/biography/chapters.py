@@ -11,13 +11,13 @@ from memoryforge_graph.life.records import Memory, Milestone, Period, Profile
 
 @dataclass(frozen=True)
 class Chapter:
-    """A period, with its memories and the milestones that no memory tells of."""
+    """A period, with its memories and the milestones that have no memory."""
 
     period: Period | BarePeriod
     years: str
     ages: str
     memories: list[Memory]
-    untold: list[Milestone]
+    milestones_without_memory: list[Milestone]
 
     @property
     def when(self) -> str:
@@ -26,9 +26,9 @@ class Chapter:
 
 
 def chapters(life: Life) -> list[Chapter]:
-    """A chapter for each period. A memory whose period is unknown goes by its date."""
-    birth, told = life.profile.birth_date, {memory.milestone_id for memory in life.memories}
-    found = [
+    """A chapter for each period. A memory with an unknown period is placed by its date."""
+    birth, with_memory = life.profile.birth_date, {memory.milestone_id for memory in life.memories}
+    result = [
         Chapter(
             period,
             years=span_words(period.start.year, period.end.year),
@@ -36,23 +36,23 @@ def chapters(life: Life) -> list[Chapter]:
             if birth
             else "",
             memories=[],
-            untold=[
+            milestones_without_memory=[
                 m
                 for m in life.milestones
-                if period.start <= m.date <= period.end and m.id not in told
+                if period.start <= m.date <= period.end and m.id not in with_memory
             ],
         )
         for period in life.periods
     ]
-    by_id = {chapter.period.id: chapter for chapter in found}
+    by_id = {chapter.period.id: chapter for chapter in result}
     for memory in sorted(life.memories, key=lambda memory: (memory.kind != "period", memory.start)):
-        dated = (chapter for chapter in found if memory.start <= chapter.period.end)
-        (by_id.get(memory.period_id) or next(dated, found[-1])).memories.append(memory)
-    return found
+        by_date = (chapter for chapter in result if memory.start <= chapter.period.end)
+        (by_id.get(memory.period_id) or next(by_date, result[-1])).memories.append(memory)
+    return result
 
 
-def particulars(life: Life) -> str:
-    """Birth, home and today, as far as they are known."""
+def profile_line(life: Life) -> str:
+    """One line with the birth, the home and today's date, as far as they are known."""
     profile = life.profile
     if isinstance(profile, Profile):
         known = f"Born {profile.birth_date} in {profile.hometown}. Lives in {profile.home}."

@@ -1,4 +1,4 @@
-"""A life as one HTML page that needs no network. Its text is never read as markup."""
+"""A life as one HTML page that needs no network. The life's text is escaped."""
 
 import base64
 import hashlib
@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from memoryforge_graph.biography.chapters import chapters, particulars
+from memoryforge_graph.biography.chapters import chapters, profile_line
 from memoryforge_graph.life.life import Life, cast_of, heading_of, name_of
 from memoryforge_graph.life.lookup.as_of import when_words
 
@@ -22,7 +22,7 @@ TEMPLATES = Environment(
 
 
 def page(life: Life) -> str:
-    """The whole document. Its policy lets no script run but its own, and nothing load."""
+    """The HTML document. Its security policy allows only its own script, and no requests."""
     style, script = (
         files(__package__).joinpath(f"page.{e}").read_text("utf-8") for e in ("css", "js")
     )
@@ -30,7 +30,7 @@ def page(life: Life) -> str:
         life=life,
         name=name_of(life),
         heading=heading_of(life),
-        particulars=particulars(life),
+        profile_line=profile_line(life),
         chapters=chapters(life),
         people={person.id: person for person in cast_of(life)},
         milestones={milestone.id: milestone for milestone in life.milestones},
@@ -41,8 +41,8 @@ def page(life: Life) -> str:
     )
 
 
-def framed(life: Life) -> str:
-    """The page in a frame, which keeps its styles and script apart from a notebook's."""
+def page_in_iframe(life: Life) -> str:
+    """The page in an iframe, which isolates its styles and script from a notebook's."""
     return (
         f'<iframe title="{escape(name_of(life))}" sandbox="allow-scripts" '
         f'style="width:100%;height:42rem;border:0" srcdoc="{escape(page(life))}"></iframe>'

@@ -1,4 +1,4 @@
-"""Pieces of terminal output. Their text is never read as markup or escape codes."""
+"""Building blocks for terminal output. Text is never interpreted as markup or escape codes."""
 
 from rich.console import Group
 from rich.padding import Padding
@@ -19,5 +19,5 @@ def heading(title: str) -> Group:
 
 
 def indented(text: Text, spaces: int) -> Padding:
-    """`text` with every line set in."""
+    """`text` with every line indented."""
     return Padding(text, (0, 0, 0, spaces), expand=False)

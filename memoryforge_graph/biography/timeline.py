@@ -1,12 +1,12 @@
-"""A life as a timeline for the terminal. Its text is never read as markup or escape codes."""
+"""A life as a timeline for the terminal."""
 
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from memoryforge_graph.biography.chapters import chapters, particulars
-from memoryforge_graph.biography.plan import people_view, threads_view
+from memoryforge_graph.biography.chapters import chapters, profile_line
+from memoryforge_graph.biography.people_and_threads import people_view, threads_view
 from memoryforge_graph.biography.terminal import heading, indented, plain
 from memoryforge_graph.life.life import Life, cast_of, heading_of
 from memoryforge_graph.life.lookup.as_of import span_words
@@ -19,7 +19,7 @@ def timeline(life: Life) -> Iterator[RenderableType]:
     """The profile, the people and the threads, then each period with its memories in date order."""
     yield plain(f"{heading_of(life)} (a synthetic person)", "bold")
     yield plain(life.brief, "italic")
-    yield plain(particulars(life))
+    yield plain(profile_line(life))
     if cast := cast_of(life):
         yield people_view(cast)
     if life.threads:
@@ -53,18 +53,18 @@ def memory_view(
         parts.append(indented(plain(f"Looking back: {memory.hindsight}", "italic"), 2))
     if scene and memory.turns:
         parts += [Text(), indented(plain(memory.setting or "", "italic"), 4)]
-        parts += [indented(_turn(turn), 4) for turn in memory.turns]
+        parts += [indented(_turn_line(turn), 4) for turn in memory.turns]
     elif line:
         parts.append(indented(plain(line, "italic"), 4))
     return Group(*parts)
 
 
 def finding_view(finding: Finding) -> Text:
-    """One line: how grave, which record, and why."""
+    """One line with the severity, the record and the message."""
     label = Text(finding.severity, "red" if finding.severity == "error" else "yellow")
     return label + plain(f" {finding.record}: {finding.message} [{finding.code}]")
 
 
-def _turn(turn: Turn) -> Text:
+def _turn_line(turn: Turn) -> Text:
     thought = plain(f" (thinks: {turn.thought})" if turn.thought else "", "dim")
     return Text.assemble(plain(f"{turn.speaker}: ", "bold"), plain(turn.text), thought)

@@ -8,8 +8,8 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.runs.prices import Prices
 
 
-def clock(seconds: float) -> str:
-    """Minutes and seconds."""
+def format_duration(seconds: float) -> str:
+    """Minutes and seconds, such as "2:05"."""
     return "{}:{:02}".format(*divmod(round(seconds), 60))
 
 
@@ -21,7 +21,7 @@ def cost_line(used: Usage, prices: Prices) -> str:
 
 
 def cost_table(usage: Mapping[str, Usage], seconds: Mapping[str, float], prices: Prices) -> Table:
-    """A row for each stage, and their total. Without `seconds` it is a forecast."""
+    """A row for each stage, and their total. Without `seconds` it is an estimate."""
 
     def cells(used: Usage, time: float) -> dict[str, str]:
         counts = {"Calls": used.calls, "Prompt tokens": used.prompt_tokens}
@@ -29,7 +29,7 @@ def cost_table(usage: Mapping[str, Usage], seconds: Mapping[str, float], prices:
         row = {
             name: f"{n:,}" for name, n in (counts | {"Generated": used.generated_tokens}).items()
         }
-        row |= {"Time": clock(time)} if seconds else {}
+        row |= {"Time": format_duration(time)} if seconds else {}
         return row | ({} if (cost := prices.of(used)) is None else {"Cost": f"{cost:.4f}"})
 
     total = cells(sum(usage.values(), Usage()), sum(seconds.values()))

@@ -6,18 +6,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memoryforge_graph.biography.plan import people_view, threads_view
+from memoryforge_graph.biography.people_and_threads import people_view, threads_view
 from memoryforge_graph.biography.timeline import memory_view
-from memoryforge_graph.cli.costs import clock, cost_line, cost_table
+from memoryforge_graph.cli.costs import cost_line, cost_table, format_duration
 from memoryforge_graph.cli.terminal import progress, say
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.runs.prices import Prices
 from memoryforge_graph.runs.progress import Progress
 
-_CONTINUE = "Run the same command to continue."
+_RESUME_HINT = "Run the same command to continue."
 # Steps that run many times and write no memory: without a line each, the run would look stuck.
-_REPEATED = (
+_REPEATED_STEPS = (
     *("describe_era", "write_milestones", "plan_period", "outline_period", "modulator"),
     *("audit_memories", "name_people", "judge_plan", "judge_story"),
 )
@@ -28,7 +28,7 @@ class Reporter:
 
     def __init__(self, prices: Prices, show_memories: bool) -> None:
         self._prices, self._show_memories = prices, show_memories
-        self._began, self._seen = time.monotonic(), set[str]()
+        self._start_time, self._seen_steps = time.monotonic(), set[str]()
         self.last = Progress("", "")
 
     def __call__(self, event: Progress) -> None:
@@ -38,11 +38,16 @@ class Reporter:
         elif (event.people or event.threads) and self._show_memories:
             view = people_view(event.people) if event.people else threads_view(event.threads)
             progress.print(view, width=min(progress.width, 100))
-        elif event.step != "end" and (event.step not in self._seen or event.step in _REPEATED):
-            self._seen.add(event.step)
+        elif event.step != "end" and (
+            event.step not in self._seen_steps or event.step in _REPEATED_STEPS
+        ):
+            self._seen_steps.add(event.step)
             spent = cost_line(event.usage.get(event.stage, Usage()), self._prices)
             step = f"{event.stage}: {event.step.replace('_', ' ')}"
-            say(f"{clock(time.monotonic() - self._began):>5} {step:<32} {spent}", "dim")
+            say(
+                f"{format_duration(time.monotonic() - self._start_time):>5} {step:<32} {spent}",
+                "dim",
+            )
 
     def summarize(self) -> None:
         """Print what the run has cost, if anything."""
@@ -51,7 +56,7 @@ class Reporter:
             progress.print(cost_table(self.last.usage, self.last.seconds, self._prices))
 
 
-class _ToTerminal(logging.Handler):
+class _TerminalLogHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         for line in record.getMessage().split("\n"):
             say(line, "yellow" if record.levelno > logging.DEBUG else "")
@@ -60,7 +65,7 @@ class _ToTerminal(logging.Handler):
 @contextmanager
 def reporting(prices: Prices, verbose: bool, show_memories: bool = True) -> Iterator[Reporter]:
     """A reporter for `on_progress`. However the run ends, its costs are shown."""
-    reporter, handler = Reporter(prices, show_memories), _ToTerminal()
+    reporter, handler = Reporter(prices, show_memories), _TerminalLogHandler()
     log = logging.getLogger("memoryforge_graph")
     log.addHandler(handler)
     log.setLevel(logging.DEBUG if verbose else logging.WARNING)
@@ -72,9 +77,9 @@ def reporting(prices: Prices, verbose: bool, show_memories: bool = True) -> Iter
             log.setLevel(logging.NOTSET)
             reporter.summarize()
     except KeyboardInterrupt:
-        say(f"Stopped. {_CONTINUE}", "yellow")
+        say(f"Stopped. {_RESUME_HINT}", "yellow")
         # The checkpoints are closed. A normal exit would wait for the calls still in flight.
         os._exit(130)
     except ModelError as error:
-        error.add_note(_CONTINUE)
+        error.add_note(_RESUME_HINT)
         raise

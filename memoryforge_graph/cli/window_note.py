@@ -1,4 +1,4 @@
-"""Tell the user when a command falls back on the small window."""
+"""Tell the user when a command falls back to the small default context window."""
 
 from contextlib import suppress
 
@@ -11,7 +11,7 @@ def note_default_window(model: str, base_url: str | None, window: int | None) ->
     """Print one line if neither `--window` nor the model's profile gives a size."""
     from memoryforge_graph.models.specs import stated_window
 
-    # The run reports a wrong model, and a cluster's workers may have a key that this machine lacks.
+    # The run itself reports a bad model. Also, a cluster's workers may have a key that we lack.
     with suppress(InputError):
         if window is None and stated_window(model, base_url) is None:
             say(

@@ -5,7 +5,7 @@ import os
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.locked_edit import change, path_of
+from memoryforge_graph.life.locked_edit import change, editable_path
 from memoryforge_graph.life.memory_edits import every_memory, without
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory import vector_index, vectors
@@ -36,7 +36,7 @@ def forget(
     user = None if user is None else encodable(str(user))
     if not (memory_ids or user):
         raise InputError("Say what to forget: the ids of memories, or a user.")
-    path = path_of(file)
+    path = editable_path(file)
 
     def erase(life: Life) -> Life:
         left = without(life, _chosen(life, memory_ids, user))

@@ -12,7 +12,7 @@ from memoryforge_graph.editing.contradictions import Contradiction, find_contrad
 from memoryforge_graph.errors import ContradictionError, InputError
 from memoryforge_graph.graphs.settings import Settings, open_service, validate_settings
 from memoryforge_graph.life.life import Life, cast_of
-from memoryforge_graph.life.locked_edit import change, path_of
+from memoryforge_graph.life.locked_edit import change, editable_path
 from memoryforge_graph.life.lookup.as_of import first_day_of
 from memoryforge_graph.life.memory_edits import held, period_on, with_memory
 from memoryforge_graph.life.opening import open_life
@@ -45,7 +45,7 @@ class MemoryWriter:
 
     def __init__(self, file: File, settings: Settings) -> None:
         validate_settings(settings, Settings)
-        self.path, self._settings = path_of(file).absolute(), settings
+        self.path, self._settings = editable_path(file).absolute(), settings
         self.prompts = Prompts(settings.get("prompts"))
 
     @cached_property

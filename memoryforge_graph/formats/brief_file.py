@@ -20,20 +20,22 @@ from memoryforge_graph.life.brief_records import (
 )
 from memoryforge_graph.life.inputs import Brief
 
-MOST_MEGABYTES = 1
+MAX_MEGABYTES = 1
 Fields = dict[str, Any]
 _RECORDS = (Brief, BriefPerson, BriefPlace, BriefJob, BriefEvent, BriefSecret)
 _FIELD_NAMES = {name for record in _RECORDS for name in record.model_fields}
-_CHOICES = ("gender", "education", "marital")
-_EMPTY: tuple[object, ...] = (None, "", [], {})
+_CHOICE_FIELDS = ("gender", "education", "marital")
+_EMPTY_VALUES: tuple[object, ...] = (None, "", [], {})
 _YAML_NULLS = ("~", "null", "NULL")
 
 
-def read_brief_file(path: Path, more: str | None = None, pinned: Fields | None = None) -> Brief:
-    """The brief in a file. `more` is added to its text, and `pinned` fields replace its own."""
+def read_brief_file(
+    path: Path, extra_text: str | None = None, pinned: Fields | None = None
+) -> Brief:
+    """Read a brief, append `extra_text`, and override its fields with those in `pinned`."""
     if not (parse := _PARSERS.get(path.suffix.lower())):
         raise InputError(f"{path} must end in one of {', '.join(_PARSERS)}.")
-    content = re.sub(r"\r\n?", "\n", read_text(path, MOST_MEGABYTES))
+    content = re.sub(r"\r\n?", "\n", read_text(path, MAX_MEGABYTES))
     try:
         fields = parse(content)
         if not isinstance(fields, dict):
@@ -44,7 +46,7 @@ def read_brief_file(path: Path, more: str | None = None, pinned: Fields | None =
         if not isinstance(text := fields.pop("text", ""), str):
             raise InputError("Its text must be words, not a list, a record or a number.")
         fields |= {name: value for name, value in (pinned or {}).items() if value is not None}
-        return Brief("\n".join(filter(None, [text.strip(), more])), **fields)
+        return Brief("\n".join(filter(None, [text.strip(), extra_text])), **fields)
     except InputError as error:
         raise InputError(f"{path}: {str(error).replace('a valid tuple', 'a list')}") from None
     except RecursionError:
@@ -57,7 +59,7 @@ def _from_text(content: str) -> Fields:
 
 def _from_json(content: str) -> object:
     try:
-        return json.loads(content, object_pairs_hook=_fields, parse_float=_month_or_number)
+        return json.loads(content, object_pairs_hook=_checked_fields, parse_float=_month_or_number)
     except InputError:
         raise
     except ValueError as error:
@@ -81,7 +83,7 @@ def _from_yaml(content: str) -> object:
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Values stay text. YAML's own types would make false of the name No, and 1999.1 of 1999.10."""
+    """Loads values as text. YAML's own types would read the name No as false, 1999.10 as 1999.1."""
 
     def construct_scalar(self, node: Any) -> Any:
         text = super().construct_scalar(node)
@@ -92,19 +94,21 @@ class _TextLoader(yaml.BaseLoader):
         return None if text in _YAML_NULLS else text
 
     def construct_sequence(self, node: Any, deep: bool = False) -> list[Any]:
-        return [item for item in super().construct_sequence(node, deep) if item not in _EMPTY]
+        return [
+            item for item in super().construct_sequence(node, deep) if item not in _EMPTY_VALUES
+        ]
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        return _fields(self.construct_pairs(node, deep))
+        return _checked_fields(self.construct_pairs(node, deep))
 
 
 def _month_or_number(text: str) -> str | float:
-    """1999.10 is a month. 1999.1 stays a number, and so no date: it may have lost its last zero."""
+    """1999.10 is a month. 1999.1 stays a number, which is refused: it may have lost a last zero."""
     return text if re.fullmatch(r"\d{3,4}\.\d\d", text) else float(text)
 
 
-def _fields(pairs: Iterable[tuple[object, object]]) -> Fields:
-    """The fields that have a value, whatever the letter case and spacing of their names."""
+def _checked_fields(pairs: Iterable[tuple[object, object]]) -> Fields:
+    """Normalize the keys, refuse unknown and repeated ones, and drop empty values."""
     fields: Fields = {}
     for key, value in pairs:
         if (name := column_key(str(key))) not in _FIELD_NAMES:
@@ -117,8 +121,8 @@ def _fields(pairs: Iterable[tuple[object, object]]) -> Fields:
             raise InputError(f"{str(key)[:40]!r} is not a field of a brief. {advice}")
         if name in fields:
             raise InputError(f"{name} is given twice in one place. Join the two, or delete one.")
-        fields[name] = value.lower() if name in _CHOICES and isinstance(value, str) else value
-    return {name: value for name, value in fields.items() if value not in _EMPTY}
+        fields[name] = value.lower() if name in _CHOICE_FIELDS and isinstance(value, str) else value
+    return {name: value for name, value in fields.items() if value not in _EMPTY_VALUES}
 
 
 _PARSERS = {

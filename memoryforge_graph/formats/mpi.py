@@ -7,17 +7,17 @@ from pydantic import BaseModel, ConfigDict, model_validator
 TARGET, NARRATOR = "P_TARGET", "NARRATOR"
 
 
-class _Part(BaseModel):
+class _MpiModel(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _null_is_unset(cls, data: Any) -> Any:
+    def _drop_nulls(cls, data: Any) -> Any:
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
-class LifePeriod(_Part):
-    """An item of L."""
+class LifePeriod(_MpiModel):
+    """A period of the life: an item of the list L."""
 
     period_id: str = ""
     time_period: str = ""
@@ -25,7 +25,7 @@ class LifePeriod(_Part):
     first_person_memory: str = ""
 
 
-class _Event(_Part):
+class _Event(_MpiModel):
     event_id: str = ""
     period_id: str = ""
     time_period: str = ""
@@ -35,13 +35,13 @@ class _Event(_Part):
 
 
 class GeneralEvent(_Event):
-    """An item of G."""
+    """A recurring event: an item of the list G."""
 
     title: str = ""
     frequency: str = ""
 
 
-class Interaction(_Part):
+class Interaction(_MpiModel):
     """One turn of an experience."""
 
     turn_index: int = 0
@@ -52,12 +52,12 @@ class Interaction(_Part):
 
 
 class Experience(_Event):
-    """An item of E."""
+    """A single event: an item of the list E."""
 
     interaction_turns: list[Interaction] = []
 
 
-class Metadata(_Part):
+class Metadata(_MpiModel):
     """The counts, and the brief."""
 
     total_periods: int = 0
@@ -66,7 +66,7 @@ class Metadata(_Part):
     persona_brief: str = ""
 
 
-class MemoryBase(_Part):
+class MemoryBase(_MpiModel):
     """The whole file."""
 
     L: list[LifePeriod]

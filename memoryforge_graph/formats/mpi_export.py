@@ -30,7 +30,7 @@ def to_mpi(life: Life) -> dict[str, Any]:
         for memory in (memory for memory in chapter.memories if memory.kind != "period"):
             counts[id] += 1
             clock = f" {memory.clock:%H:%M}" if memory.clock else ""
-            shared: dict[str, Any] = {
+            common_fields: dict[str, Any] = {
                 "event_id": f"{id}_E{counts[id]:03}",
                 "period_id": id,
                 "time_period": f"from {memory.start}{clock} to {memory.end}",
@@ -40,9 +40,11 @@ def to_mpi(life: Life) -> dict[str, Any]:
             }
             if memory.kind == "habit":
                 habit: dict[str, Any] = {"title": memory.title, "frequency": memory.frequency or ""}
-                base.G.append(mpi.GeneralEvent(**shared, **habit))
+                base.G.append(mpi.GeneralEvent(**common_fields, **habit))
             else:
-                base.E.append(mpi.Experience(**shared, interaction_turns=_turns(memory, ids)))
+                base.E.append(
+                    mpi.Experience(**common_fields, interaction_turns=_interactions(memory, ids))
+                )
     base.metadata = mpi.Metadata(
         total_periods=len(base.L),
         total_general_events=len(base.G),
@@ -52,7 +54,7 @@ def to_mpi(life: Life) -> dict[str, Any]:
     return base.model_dump()
 
 
-def _turns(memory: Memory, ids: dict[str, str]) -> list[mpi.Interaction]:
+def _interactions(memory: Memory, ids: dict[str, str]) -> list[mpi.Interaction]:
     return [
         mpi.Interaction(
             turn_index=index,

@@ -134,9 +134,9 @@ class Life(Record):
         write_text(path, self.model_dump_json(indent=2) + "\n")
 
     def _repr_html_(self) -> str:
-        from memoryforge_graph.biography.page import framed
+        from memoryforge_graph.biography.page import page_in_iframe
 
-        return framed(self)
+        return page_in_iframe(self)
 
 
 def name_of(life: Life) -> str:

@@ -1,4 +1,4 @@
-"""Change a life's file, so that several processes lose nothing of each other's."""
+"""Edit a life's file under a lock, so that concurrent edits are not lost."""
 
 import os
 from collections.abc import Callable
@@ -12,11 +12,11 @@ from memoryforge_graph.files import remove_partials
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import open_life
 
-_PATIENCE = 120
+_LOCK_SECONDS = 120
 
 
-def path_of(source: object) -> Path:
-    """The file of a life that is to be changed."""
+def editable_path(source: object) -> Path:
+    """The path of a life to edit. A `Life` object or an example is refused."""
     if not isinstance(source, str | os.PathLike):
         raise InputError("A Life is frozen. To change one, save it and give the path of its file.")
     refuse_to_change_example(source)
@@ -26,19 +26,21 @@ def path_of(source: object) -> Path:
 def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
     """Lock, reload, edit and save. Returns the life before and after. `edit` must be quick."""
     refuse_to_change_example(path)
-    real = path.resolve()
-    if not real.is_file():
-        open_life(path)  # It says what is wrong, before a lock leaves a file there.
-    # The lock's file stays: were it deleted, two waiters could each lock a file of that name.
-    lock = FileLock(real.with_name(f".{real.name}.lock"), timeout=_PATIENCE)
+    resolved = path.resolve()
+    if not resolved.is_file():
+        open_life(path)  # Raises the right error before a lock file is created.
+    # The lock file is never deleted, or two waiters could lock different files of that name.
+    lock = FileLock(resolved.with_name(f".{resolved.name}.lock"), timeout=_LOCK_SECONDS)
     try:
         lock.acquire()
     except Timeout:
-        raise StoreError(f"Another process has held {path} for {_PATIENCE} s. Stop it.") from None
+        raise StoreError(
+            f"Another process has held {path} for {_LOCK_SECONDS} s. Stop it."
+        ) from None
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     try:
-        remove_partials(real)
+        remove_partials(resolved)
         after = edit(before := open_life(path))
         if after is not before:
             open_life(after).save(path)

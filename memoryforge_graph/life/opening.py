@@ -1,4 +1,4 @@
-"""Open a life for an agent. `Life.load` is more lenient, so that `check` can list every fault."""
+"""Load and validate lives. `Life.load` is more lenient, so that `check` can list every fault."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -15,29 +15,29 @@ LifeSource = Life | str | os.PathLike[str]
 
 
 def open_life(source: LifeSource) -> Life:
-    """A life or its file, unless an edit left dates or ids that recall would get wrong."""
+    """Load a life, and refuse impossible dates or duplicate ids, which would break recall."""
     if not isinstance(source, Life | str | os.PathLike):
         raise InputError(f"A life is a Life or the path of its file, not {type(source).__name__}.")
     life = source if isinstance(source, Life) else Life.load(source)
     for record, fault in (*_impossible_dates(life), *shared_ids(life)):
-        where = _where(life, source)
+        where = _describe_source(life, source)
         raise InputError(f"In {where}, {record} {fault}. `memoryforge check` lists every fault.")
     return life
 
 
 def open_valid_life(source: LifeSource) -> Life:
-    """A life to build on, in which `check` finds no error."""
+    """Like `open_life`, but refuse any error that `check` finds. For runs that extend a life."""
     life = open_life(source)
     for error in (finding for finding in check(life) if finding.severity == "error"):
         raise InputError(
-            f"In {_where(life, source)}, {error.record} {error.message}. Mend that first; "
+            f"In {_describe_source(life, source)}, {error.record} {error.message}. Fix that first; "
             "`memoryforge check` lists every fault."
         )
     return life
 
 
 def life_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
-    """These files or examples, and the `.json` files directly in these folders, each once."""
+    """Expand folders to their `.json` files and `example:NAME` to its file. Drop duplicates."""
     files: list[Path] = []
     for path in map(file_to_read, paths):
         inside = sorted(p for p in path.glob("[!.]*.json") if not p.name.endswith(".plan.json"))
@@ -47,7 +47,7 @@ def life_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
-def _where(life: Life, source: LifeSource) -> LifeSource:
+def _describe_source(life: Life, source: LifeSource) -> LifeSource:
     return f"the life of {name_of(life)}" if life is source else source
 
 

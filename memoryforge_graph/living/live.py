@@ -7,7 +7,7 @@ from typing import Unpack
 from memoryforge_graph.examples import file_to_read
 from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.life.life import Life, name_of
-from memoryforge_graph.life.locked_edit import path_of
+from memoryforge_graph.life.locked_edit import editable_path
 from memoryforge_graph.living.days import Days, DaySettings, Home
 from memoryforge_graph.runs.unfinished import checkpoint_file, open_run
 
@@ -35,7 +35,7 @@ def live(
     """
     validate_settings(settings, DaySettings)
     # With `out` the file is only read, so it may be an example.
-    source = file_to_read(file) if out and not isinstance(file, Life) else path_of(file)
+    source = file_to_read(file) if out and not isinstance(file, Life) else editable_path(file)
     home = Home(source, Path(out or file).expanduser())
     plan = Days({name_of(Life.load(home.source)): home}, days, settings)
     request, force = plan.request("live", plan.lives()), settings.get("force", False)

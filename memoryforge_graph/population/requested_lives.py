@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.formats.briefs import BriefRow, read_briefs
+from memoryforge_graph.formats.brief_rows import BriefRow, read_briefs
 from memoryforge_graph.life.inputs import Brief, Options, as_brief
 from memoryforge_graph.planning.birth_date import refuse_impossible
 from memoryforge_graph.planning.canon.limits import refuse_contradictions

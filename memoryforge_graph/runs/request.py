@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.formats.card import read_card
+from memoryforge_graph.formats.card_import import read_card
 from memoryforge_graph.formats.setting import lore_of, read_setting
 from memoryforge_graph.life.inputs import Brief, Options, as_brief
 from memoryforge_graph.life.opening import LifeSource, open_valid_life

@@ -12,7 +12,7 @@ from langchain_core.runnables import run_in_executor
 from memoryforge_graph.editing.remember import MemoryWriter
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings as Writing
-from memoryforge_graph.life.locked_edit import path_of
+from memoryforge_graph.life.locked_edit import editable_path
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.memory.recall import Settings
 from memoryforge_graph.memory.reloading import ReloadingRecall
@@ -77,7 +77,7 @@ class PersonaMiddleware(AgentMiddleware):
         self._on_recall, self._offers_tool = on_recall, memory_tool
         self.tools = [tool_for(self._current)] if memory_tool else []
         self._file, self._user = (
-            path_of(life).absolute() if remember else None,
+            editable_path(life).absolute() if remember else None,
             settings.get("user"),
         )
         self._writing = Writing(prompts=prompts, embeddings=settings.get("embeddings"))

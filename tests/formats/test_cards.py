@@ -9,8 +9,8 @@ from PIL import Image, PngImagePlugin
 
 from memoryforge_graph import Life, Options, forge
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.formats.card import read_card
 from memoryforge_graph.formats.card_export import to_card
+from memoryforge_graph.formats.card_import import read_card
 from memoryforge_graph.formats.setting import read_setting
 from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.records import Lore

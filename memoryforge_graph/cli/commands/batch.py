@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from memoryforge_graph.models.window import Window
     from memoryforge_graph.population.manifest import ManifestEntry
 
-_SPREAD = {
+_DIVERSITY_LABELS = {
     "name": "Full names",
     "given_name": "First names",
     "birth_date": "Birthdays",
@@ -83,9 +83,9 @@ def batch(
         from memoryforge_graph.models.specs import likely_window
 
         size = likely_window(model, base_url, window)
-        _preview(file, out, n, column, options, setting, prices, size)
+        _dry_run(file, out, n, column, options, setting, prices, size)
         return
-    tally = _Tally(prices)
+    batch_reporter = _BatchReporter(prices)
     with reporting(prices, verbose):
         from memoryforge_graph.population.batch import forge_many
 
@@ -114,15 +114,15 @@ def batch(
                 cache=cache,
                 prompts=prompts,
                 force=force,
-                on_entry=tally.note,
+                on_entry=batch_reporter.report_entry,
             )
         finally:
-            tally.summarize()
+            batch_reporter.summarize()
     results.print(plain(out / "manifest.jsonl"), soft_wrap=True)
     raise typer.Exit(int(any(entry.status != "done" for entry in entries)))
 
 
-def _preview(
+def _dry_run(
     file: Path,
     out: Path,
     n: int,
@@ -154,21 +154,21 @@ def _preview(
     raise typer.Exit(2 * any(life.fault for life in wanted))
 
 
-class _Tally:
-    """Prints each life as it ends, and at last what the batch has made and cost."""
+class _BatchReporter:
+    """Prints each life as it finishes, then a summary of the batch and its cost."""
 
     def __init__(self, prices: Prices) -> None:
         self._prices, self._entries = prices, dict[str, "ManifestEntry"]()
-        self._ended = 0
+        self._finished_count = 0
 
-    def note(self, entry: "ManifestEntry") -> None:
+    def report_entry(self, entry: "ManifestEntry") -> None:
         known = (key := entry.file or entry.row) in self._entries
         self._entries[key] = entry
-        self._ended += entry.status != "waiting"
+        self._finished_count += entry.status != "waiting"
         if entry.status == "failed":
             say(f"{entry.row} failed: {entry.error}", "red")
         elif known and entry.person:
-            done = f"{self._ended:,}/{len(self._entries):,} {entry.person.name}"
+            done = f"{self._finished_count:,}/{len(self._entries):,} {entry.person.name}"
             say(f"{done}: {entry.file}, {cost_line(entry.usage, self._prices)}")
 
     def summarize(self) -> None:
@@ -182,7 +182,9 @@ class _Tally:
             for field, counts in spread(people).items():
                 [(value, times)] = counts.most_common(1)
                 commonest = plain(f"{value} ({times / len(people):.0%})")
-                table.add_row(_SPREAD[field], f"{len(counts):,} of {len(people):,}", commonest)
+                table.add_row(
+                    _DIVERSITY_LABELS[field], f"{len(counts):,} of {len(people):,}", commonest
+                )
             progress.print("", table)
         states = Counter(entry.status for entry in entries)
         used = cost_line(sum((entry.usage for entry in entries), Usage()), self._prices)

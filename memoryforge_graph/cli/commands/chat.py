@@ -57,7 +57,7 @@ def chat(
         file,
         model,
         base_url=base_url,
-        on_recall=_show if show_recall else None,
+        on_recall=_print_recalled if show_recall else None,
         until=until,
         safety=safety,
         remember=remember,
@@ -69,24 +69,24 @@ def chat(
     age = f", {age_on(birth, today)}," if (birth := life.profile.birth_date) else ""
     say(f"{name_of(life)}{age} is a synthetic person. Today is {today}.", "dim")
     try:
-        for line in _lines():
-            _answer(conversation, line, life.profile.given_name or "They")
+        for line in _input_lines():
+            _print_answer(conversation, line, life.profile.given_name or "They")
     except KeyboardInterrupt:
         progress.print()
         raise typer.Exit(130) from None
 
 
-def _lines() -> Iterator[str]:
-    if typing := sys.stdin.isatty():
+def _input_lines() -> Iterator[str]:
+    if interactive := sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  It gives `input` editing and history.
     with suppress(EOFError):
-        while (line := input("\nYou: " if typing else "").strip()) not in ("/quit", "/exit"):
+        while (line := input("\nYou: " if interactive else "").strip()) not in ("/quit", "/exit"):
             if line:
                 yield line
 
 
-def _answer(conversation: "Conversation", line: str, name: str) -> None:
+def _print_answer(conversation: "Conversation", line: str, name: str) -> None:
     label = plain(f"{name}: ", "bold")
     try:
         for piece in conversation.reply(line):
@@ -100,7 +100,7 @@ def _answer(conversation: "Conversation", line: str, name: str) -> None:
         say(f"Error: {error} The conversation is kept; that line was left out of it.", "red")
 
 
-def _show(records: list[dict[str, Any]]) -> None:
+def _print_recalled(records: list[dict[str, Any]]) -> None:
     for record in records:
         say(f"  recalls {record['when']}: {record['text']}", "dim")
     if not records:

@@ -18,8 +18,8 @@ from memoryforge_graph.runs.prices import Prices
 if TYPE_CHECKING:
     from memoryforge_graph.editing.correct import Corrected
 
-# The fields that a reader wants to see changed. The others follow from them.
-_SHOWN = {
+# The fields whose changes are printed. The others are derived from them.
+_SHOWN_FIELDS = {
     "people": (
         *("name", "relation", "birth_date", "death_date", "met", "parted"),
         *("occupation", "standing"),
@@ -57,7 +57,7 @@ def correct(
         from memoryforge_graph.editing.correct import correct
 
         note_default_window(model, base_url, window)
-        done = correct(
+        result = correct(
             file,
             fact,
             out=out,
@@ -74,27 +74,29 @@ def correct(
             force=force,
             on_progress=reporter,
         )
-    for finding in done.life.warnings:
+    for finding in result.life.warnings:
         progress.print(finding_view(finding), soft_wrap=True)
-    results.print(plain(f"Pinned in {out or file}: {done.life.facts[-1].text}"), soft_wrap=True)
-    for line in _changes(done):
+    results.print(plain(f"Pinned in {out or file}: {result.life.facts[-1].text}"), soft_wrap=True)
+    for line in _diff_lines(result):
         results.print(line, soft_wrap=True)
 
 
-def _changes(done: "Corrected") -> Iterator[Text]:
-    for part, fields in _SHOWN.items():
-        old, new = ({r.id: r for r in getattr(life, part)} for life in (done.before, done.life))
-        ids = getattr(done, part)
+def _diff_lines(result: "Corrected") -> Iterator[Text]:
+    for part, fields in _SHOWN_FIELDS.items():
+        old, new = ({r.id: r for r in getattr(life, part)} for life in (result.before, result.life))
+        ids = getattr(result, part)
         yield Text(f"{part.capitalize()} touched: {len(ids)}", "bold")
         for id in ids:
-            fate = "added" if id not in old else "changed" if id in new else "removed"
-            yield plain(f"  {id}, {fate}", "cyan")
+            action = "added" if id not in old else "changed" if id in new else "removed"
+            yield plain(f"  {id}, {action}", "cyan")
             for field in fields:
-                was, now = (_words(getattr(records.get(id), field, None)) for records in (old, new))
+                was, now = (
+                    _as_text(getattr(records.get(id), field, None)) for records in (old, new)
+                )
                 if was != now:
                     yield from (plain(f"    {field} was: {text}", "dim") for text in [was] if text)
                     yield from (plain(f"    {field}: {text}") for text in [now] if text)
 
 
-def _words(value: Any) -> str:
+def _as_text(value: Any) -> str:
     return ", ".join(value) if isinstance(value, tuple) else str(value or "")

@@ -14,13 +14,13 @@ from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.runs.prices import Prices
 
-Name = Literal[
+ExperimentName = Literal[
     "personagym", "ablations", "backbones", "judge", "simulatorarena", "interview", "companion"
 ]
 
 
 def eval_(
-    name: Annotated[Name, Argument(help="The experiment.")],
+    name: Annotated[ExperimentName, Argument(help="The experiment.")],
     out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="For answers and results.")],
     files: Annotated[
         list[Path] | None, Argument(help="For interview and companion, the lives.")
@@ -87,7 +87,7 @@ def eval_(
         from memoryforge_graph.evaluation.lab import Roles
         from memoryforge_graph.graphs.settings import Settings, validate_settings
 
-        usual = Settings(
+        default_settings = Settings(
             model=model,
             base_url=base_url,
             window=window,
@@ -96,10 +96,14 @@ def eval_(
             timeout=timeout,
             prompts=prompts,
         )
-        validate_settings(usual, Settings)
+        validate_settings(default_settings, Settings)
         plan = Plan(
             out,
-            Roles(usual, _pairs(role, "--role"), _pairs(role_url, "--role-url")),
+            Roles(
+                default_settings,
+                _parse_role_values(role, "--role"),
+                _parse_role_values(role_url, "--role-url"),
+            ),
             seed=seed,
             data=data,
             files=tuple(files or ()),
@@ -128,7 +132,7 @@ def eval_(
         results.print(plain(line), soft_wrap=True)
 
 
-def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
+def _parse_role_values(given: list[str] | None, flag: str) -> dict[str, str]:
     pairs = {role: value for role, _, value in (words.partition("=") for words in given or ())}
     if not all(pairs.values()):
         raise InputError(f"Write {flag} as ROLE=VALUE, as in judge=openai:gpt-5.4-mini.")

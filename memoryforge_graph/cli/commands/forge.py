@@ -85,7 +85,7 @@ def forge(
     from memoryforge_graph.runs.request import forge_request
 
     pinned = {"name": name, "age": age, "birth_date": birth_date and birth_date.date()}
-    order = forge_request(
+    request = forge_request(
         read_brief_file(brief_file, brief, pinned) if brief_file else brief,
         flags.life_options(detail, language, seed, as_of, episode_years, tone),
         card=card,
@@ -94,7 +94,7 @@ def forge(
         person=person,
         fields=pinned,
     )
-    out = out or default_file(order.brief, with_name=bool(card or from_life))
+    out = out or default_file(request.brief, with_name=bool(card or from_life))
     sources = (brief_file, card, setting, from_life)
     if any(file and file_to_read(file).resolve() == out.resolve() for file in sources):
         raise InputError(f"The life would replace {out}, which it is made from. Choose another -o.")
@@ -104,7 +104,7 @@ def forge(
         from memoryforge_graph.runs.estimate import estimate
 
         size = likely_window(model, base_url, window)
-        usage = estimate(order.brief, order.options, order.lore, window=size)
+        usage = estimate(request.brief, request.options, request.lore, window=size)
         results.print(cost_table(usage, {}, prices))
         say(
             f"This is an estimate for the whole life, in a window of {size.tokens:,} tokens. "
@@ -117,7 +117,7 @@ def forge(
 
             note_default_window(model, base_url, window)
             life = run_request(
-                order,
+                request,
                 Event(),
                 out=out,
                 review=review,

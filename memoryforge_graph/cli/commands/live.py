@@ -58,7 +58,7 @@ def live(
 
     Each day is saved as it ends. If it stops, run the same command to continue.
     """
-    with _running(**locals()) as arguments:
+    with _reported_run(**locals()) as arguments:
         from memoryforge_graph.living.live import live
 
         life = live(**arguments)
@@ -107,33 +107,44 @@ def town(
     If it stops, run the same command to continue.
     """
     given: dict[str, Any] = dict(locals(), places=places or ())
-    wish = {"what": "intention", "host": "host", "place": "at", "day": "on_day", "hour": "hour"}
-    meant = {key: value for key, flag in wish.items() if (value := given.pop(flag)) is not None}
-    if meant and intention is None:
+    intention_flags = {
+        "what": "intention",
+        "host": "host",
+        "place": "at",
+        "day": "on_day",
+        "hour": "hour",
+    }
+    intention_fields = {
+        key: value
+        for key, flag in intention_flags.items()
+        if (value := given.pop(flag)) is not None
+    }
+    if intention_fields and intention is None:
         raise InputError("--host, --at, --on-day and --hour need an --intention.")
-    with _running(**given) as arguments:
+    with _reported_run(**given) as arguments:
         from memoryforge_graph.living.town import town
         from memoryforge_graph.living.town_page import town_text
 
-        told = town(**arguments, intention=meant or None)
-    for line in (*town_text(told), f"The page is {out / 'town.html'}."):
+        report = town(**arguments, intention=intention_fields or None)
+    for line in (*town_text(report), f"The page is {out / 'town.html'}."):
         results.print(plain(line), soft_wrap=True)
 
 
 @contextmanager
-def _running(
+def _reported_run(
     input_price: float | None, output_price: float | None, verbose: bool, **arguments: Any
 ) -> Iterator[dict[str, Any]]:
+    """Turn the flags into arguments for `live` or `town`, and report the run's progress."""
     with reporting(Prices(input_price, output_price), verbose) as reporter:
         if arguments["world"]:
             from memoryforge_graph.simulation.assistants import imported
 
             arguments["world"] = imported(arguments["world"])
         note_default_window(arguments["model"], arguments["base_url"], arguments["window"])
-        yield arguments | {"on_progress": reporter, "on_day": _show}
+        yield arguments | {"on_progress": reporter, "on_day": _print_day}
 
 
-def _show(who: str, day: date, memories: tuple[Memory, ...]) -> None:
+def _print_day(who: str, day: date, memories: tuple[Memory, ...]) -> None:
     say(f"{day:%a} {day}  {who}", "bold")
     for memory in memories:
         label = f"{memory.clock:%H:%M}" if memory.clock else memory.kind

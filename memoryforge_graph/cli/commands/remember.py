@@ -46,7 +46,7 @@ def remember(
 
     It is dated the life's present day unless you give --date.
     """
-    _store(**locals())
+    _remember_or_revise(**locals())
 
 
 def revise(
@@ -68,7 +68,7 @@ def revise(
 
     The old one stays in the file, marked as superseded.
     """
-    _store(**locals())
+    _remember_or_revise(**locals())
 
 
 def forget(
@@ -95,7 +95,7 @@ def forget(
     results.print(plain(f"Forgot {', '.join(memory.id for memory in erased)}."), soft_wrap=True)
 
 
-def _store(file: Path, when: str | None, verbose: bool, **given: Any) -> None:
+def _remember_or_revise(file: Path, when: str | None, verbose: bool, **given: Any) -> None:
     open_life(file)
     with reporting(Prices(), verbose):
         from memoryforge_graph.editing import remember

@@ -15,22 +15,22 @@ from memoryforge_graph.files import parsed_json, read_bytes
 from memoryforge_graph.life.inputs import Brief, explain
 
 # Marks the lorebook entries that hold our memories, under an entry's `extensions`.
-MARK = "memoryforge"
-_MOST_MEGABYTES = 50
-_PNG = b"\x89PNG"
+EXTENSION_KEY = "memoryforge"
+_MAX_MEGABYTES = 50
+_PNG_SIGNATURE = b"\x89PNG"
 _SPECS = ("chara_card_v2", "chara_card_v3")
 
 
-class _Lenient(BaseModel):
-    """Editors write null for what is empty."""
+class _NullAsDefault(BaseModel):
+    """Card editors write null for an empty field."""
 
     @field_validator("*", mode="before")
     @classmethod
-    def _null_is_unset(cls, value: object, info: Any) -> object:
+    def _replace_null(cls, value: object, info: Any) -> object:
         return cls.model_fields[info.field_name].default if value is None else value
 
 
-class Entry(_Lenient):
+class LorebookEntry(_NullAsDefault):
     """One entry of a lorebook."""
 
     keys: list[str] = []
@@ -40,41 +40,41 @@ class Entry(_Lenient):
     extensions: dict[str, Any] = {}
 
 
-class _Book(_Lenient):
-    entries: list[Entry] = []
+class _Lorebook(_NullAsDefault):
+    entries: list[LorebookEntry] = []
 
 
-class _Data(_Lenient):
+class _CardData(_NullAsDefault):
     name: str = ""
     description: str = ""
     personality: str = ""
     scenario: str = ""
-    character_book: _Book = _Book()
+    character_book: _Lorebook = _Lorebook()
 
 
 @dataclass(frozen=True)
 class Card:
-    """`fields` are the card's own, untouched."""
+    """A character card. `fields` holds its JSON unchanged, for exporting it again."""
 
     fields: dict[str, Any]
-    _data: _Data
+    _data: _CardData
 
-    def brief(self, more: str = "") -> Brief:
-        """The description and the personality, or else the scenario, and then `more`."""
+    def brief(self, extra_text: str = "") -> Brief:
+        """A brief from the description and personality (or the scenario), plus `extra_text`."""
         data = self._data
         parts = [part.strip() for part in (data.description, data.personality) if part.strip()]
-        text = "\n".join(filter(None, [*(parts or [data.scenario.strip()]), more]))
+        text = "\n".join(filter(None, [*(parts or [data.scenario.strip()]), extra_text]))
         if not text:
             raise InputError("The card has no description, personality or scenario. Add a brief.")
-        return Brief(self.filled(text), name=data.name.strip() or None)
+        return Brief(self.fill_placeholders(text), name=data.name.strip() or None)
 
     @property
-    def entries(self) -> list[Entry]:
-        """The lorebook, less the memories that an export put there."""
-        return [e for e in self._data.character_book.entries if MARK not in e.extensions]
+    def entries(self) -> list[LorebookEntry]:
+        """The lorebook's entries, without the memories that our export added."""
+        return [e for e in self._data.character_book.entries if EXTENSION_KEY not in e.extensions]
 
-    def filled(self, text: str) -> str:
-        """`text` with words for its placeholders. The user is nobody in a life's past."""
+    def fill_placeholders(self, text: str) -> str:
+        """Replace {{char}} and {{user}}. The user is not in the life, so gets a neutral label."""
         name = self._data.name.strip() or "the character"
         words = {"char": name, "bot": name, "user": "the visitor"}
         placeholder = r"\{\{\s*(char|user)\s*\}\}|<(bot|char|user)>"
@@ -82,40 +82,42 @@ class Card:
 
 
 def read_card(path: Path) -> Card:
-    """The card in a file."""
-    return as_card(read_card_file(path), path)
+    """Read a card from a JSON or PNG file."""
+    return parse_card(read_json_or_png(path), path)
 
 
-def read_card_file(path: Path) -> Any:
-    """The JSON in a file, or in a PNG image's text."""
-    data = read_bytes(path, _MOST_MEGABYTES)
-    return parsed_json(_in_image(data, path) if data.startswith(_PNG) else data, path)
+def read_json_or_png(path: Path) -> Any:
+    """The JSON in a file, or in a PNG image's text chunk."""
+    data = read_bytes(path, _MAX_MEGABYTES)
+    return parsed_json(_json_in_png(data, path) if data.startswith(_PNG_SIGNATURE) else data, path)
 
 
-def is_card(found: object) -> bool:
-    """Whether JSON data sets out to be a card."""
-    keys = found.keys() if isinstance(found, dict) else set()
+def is_card(content: object) -> bool:
+    """Whether JSON data looks like a card, valid or not."""
+    keys = content.keys() if isinstance(content, dict) else set()
     first_version = keys & {"personality", "first_mes"} or keys == {"name", "description"}
     return "spec" in keys or ("name" in keys and bool(first_version))
 
 
-def as_card(found: Any, path: Path | str) -> Card:
-    """The card that `found`, read from `path`, holds."""
-    if not is_card(found):
+def parse_card(content: Any, path: Path | str) -> Card:
+    """Validate JSON data as a card. `path` is for the error messages."""
+    if not is_card(content):
         raise InputError(f"{path} is not a character card: it has no spec, nor a card's fields.")
-    if found.get("spec", _SPECS[0]) not in _SPECS:
-        raise InputError(f"{path} has the spec {str(found['spec'])[:40]!r}. Use version 1, 2 or 3.")
-    fields = found.get("data") if "spec" in found else found
+    if content.get("spec", _SPECS[0]) not in _SPECS:
+        raise InputError(
+            f"{path} has the spec {str(content['spec'])[:40]!r}. Use version 1, 2 or 3."
+        )
+    fields = content.get("data") if "spec" in content else content
     try:
         to_json(fields)  # Otherwise it would fail only as the finished life is saved.
-        return Card(fields, _Data.model_validate(fields))
+        return Card(fields, _CardData.model_validate(fields))
     except ValidationError as error:
         raise InputError(f"{path} is not a valid character card. {explain(error)}.") from None
     except PydanticSerializationError:
         raise InputError(f"{path} holds half a character, or is nested too deeply.") from None
 
 
-def _in_image(data: bytes, path: Path) -> bytes:
+def _json_in_png(data: bytes, path: Path) -> bytes:
     from PIL import Image, PngImagePlugin
 
     try:

@@ -8,7 +8,7 @@ import pytest
 from memoryforge_graph import Brief
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats import tables
-from memoryforge_graph.formats.briefs import read_briefs
+from memoryforge_graph.formats.brief_rows import read_briefs
 
 BAKER = Brief("A baker, fond of owls", name="Zoë Adler", age=35, gender="female", home="Cork")
 PILOT = Brief("A pilot", age=60)
@@ -146,6 +146,6 @@ def test_a_fault_of_the_whole_file_is_refused(read, name, text, cause):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "a.txt").open("wb") as file:
-        file.truncate(tables.MOST_MEGABYTES * 10**6 + 1)
+        file.truncate(tables.MAX_MEGABYTES * 10**6 + 1)
     with pytest.raises(InputError, match="limit of 1,000 MB"):
         list(read_briefs(tmp_path / "a.txt"))

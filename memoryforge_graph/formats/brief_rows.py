@@ -1,4 +1,4 @@
-"""Turn the rows of a file into briefs, with the fields that their other columns pin."""
+"""Turn the rows of a file into briefs, with fields such as age from the other columns."""
 
 import logging
 import re
@@ -16,15 +16,16 @@ from memoryforge_graph.formats.tables import column_key, read_rows
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Education
 
-COLUMNS = ("brief", "persona", "description")
-# "Na" and "Nan" are names, so these go by their exact spelling.
-_BLANKS = re.compile(r"\W*|#?N/?A|n/a|NaN|nan|(?i:null|none|unknown|prefer not to say)")
-_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
-_key = cache(column_key)
+BRIEF_COLUMNS = ("brief", "persona", "description")
+# "Na" and "Nan" are names, so NA and NaN are matched case-sensitively.
+_MISSING_VALUE = re.compile(r"\W*|#?N/?A|n/a|NaN|nan|(?i:null|none|unknown|prefer not to say)")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_cached_column_key = cache(column_key)
 _NO_JOB = ("no_occupation", "not_in_workforce")
 
 
-def _meanings(**words: str) -> dict[str, str]:
+def _synonyms(**words: str) -> dict[str, str]:
+    """Map each keyword, and each of its space-separated synonyms, to the keyword."""
     return {
         word: meaning.replace("_", " ")
         for meaning, others in words.items()
@@ -32,14 +33,14 @@ def _meanings(**words: str) -> dict[str, str]:
     }
 
 
-_GENDERS = _meanings(female="f w woman girl", male="m man boy", nonbinary="non_binary nb x other")
-_MARITAL = _meanings(
+_GENDERS = _synonyms(female="f w woman girl", male="m man boy", nonbinary="non_binary nb x other")
+_MARITAL = _synonyms(
     single="never_married unmarried in_a_relationship engaged",
     married="married_present",
     divorced="separated",
     widowed="widow widower",
 )
-_EDUCATION = {column_key(level): level for level in get_args(Education)} | _meanings(
+_EDUCATION = {column_key(level): level for level in get_args(Education)} | _synonyms(
     primary_school="primary less_than_9th",
     unfinished_secondary_school="9th_12th_no_diploma some_high_school",
     secondary_school="secondary high_school high_school_diploma high_school_graduate ged",
@@ -53,7 +54,7 @@ _EDUCATION = {column_key(level): level for level in get_args(Education)} | _mean
 
 
 class BriefRow(NamedTuple):
-    """Where a row is, and its brief or else why it has none."""
+    """A row's position, such as "row 3", and either its brief or an error message."""
 
     place: str
     brief: Brief | None
@@ -61,15 +62,15 @@ class BriefRow(NamedTuple):
 
 
 def read_briefs(path: Path, column: str | None = None) -> Iterator[BriefRow]:
-    """Each row of a file. A fault of the whole file raises; a row's own does not."""
-    columns, ignored = [column] if column else COLUMNS, dict[str, None]()
+    """Yield each row. An unreadable file raises, but a bad row only has its `fault` set."""
+    columns, ignored = [column] if column else BRIEF_COLUMNS, dict[str, None]()
     for place, found, fault in read_rows(path, columns):
         try:
-            brief = None if fault else _brief(cells := _Cells(found), *columns)
+            brief = None if fault else _brief_from_cells(cells := _Cells(found), *columns)
         except InputError as error:
             brief, fault = None, str(error)
         if brief:
-            ignored |= dict.fromkeys(cells.unread())
+            ignored |= dict.fromkeys(cells.unused_columns())
         yield BriefRow(place, brief, fault)
     if ignored:
         logging.getLogger("memoryforge_graph").warning(
@@ -78,34 +79,36 @@ def read_briefs(path: Path, column: str | None = None) -> Iterator[BriefRow]:
 
 
 class _Cells:
-    def __init__(self, cells: Mapping[str, object]) -> None:
-        self._cells, self._read = cells, {""}
+    """One row's cells. It records which columns were used."""
 
-    def unread(self) -> list[str]:
-        return [name for name in self._cells if name not in self._read]
+    def __init__(self, cells: Mapping[str, object]) -> None:
+        self._cells, self._used = cells, {""}
+
+    def unused_columns(self) -> list[str]:
+        return [name for name in self._cells if name not in self._used]
 
     def text(self, *columns: str) -> str:
-        """The first of these cells that says anything, tidied."""
-        for column in map(_key, columns):
+        """The first non-empty cell among these columns, with its whitespace normalized."""
+        for column in map(_cached_column_key, columns):
             if isinstance(value := self._cells.get(column), list | dict | bool):
                 continue
-            self._read.add(column)
-            typed = "" if value is None else unicodedata.normalize("NFC", str(value))
-            if not _BLANKS.fullmatch(words := " ".join(_UNSEEN.sub("", typed).split())):
+            self._used.add(column)
+            raw = "" if value is None else unicodedata.normalize("NFC", str(value))
+            if not _MISSING_VALUE.fullmatch(words := " ".join(_INVISIBLE.sub("", raw).split())):
                 return words
         return ""
 
-    def meaning(self, meanings: Mapping[str, str], *columns: str) -> str | None:
-        if (words := self.text(*columns)) and column_key(words) not in meanings:
-            known = ", ".join(dict.fromkeys(meanings.values()))
+    def choice(self, synonyms: Mapping[str, str], *columns: str) -> str | None:
+        if (words := self.text(*columns)) and column_key(words) not in synonyms:
+            known = ", ".join(dict.fromkeys(synonyms.values()))
             raise InputError(
                 f"Its {columns[0]} is {words[:40]!r}. Write one of: {known}. "
                 "Or rename the column to have it ignored."
             )
-        return meanings.get(column_key(words))
+        return synonyms.get(column_key(words))
 
 
-def _brief(cells: _Cells, *columns: str) -> Brief:
+def _brief_from_cells(cells: _Cells, *columns: str) -> Brief:
     if not (text := cells.text(*columns)):
         raise InputError(f"It has no text under {' or '.join(columns)}.")
     names = (
@@ -117,29 +120,31 @@ def _brief(cells: _Cells, *columns: str) -> Brief:
     home = [town, cells.text("state", "region"), cells.text("country")]
     fields = {
         "name": cells.text("name", "full name") or " ".join(names).strip(),
-        "age": _age(cells.text("age")),
-        "birth_date": _date(cells.text("birth date", "birthdate", "date of birth", "dob")),
-        "gender": cells.meaning(_GENDERS, "sex", "gender"),
+        "age": _parse_age(cells.text("age")),
+        "birth_date": _parse_birth_date(
+            cells.text("birth date", "birthdate", "date of birth", "dob")
+        ),
+        "gender": cells.choice(_GENDERS, "sex", "gender"),
         "occupation": "" if column_key(job) in _NO_JOB else job.replace("_", " "),
-        "education": cells.meaning(_EDUCATION, "education", "education level"),
-        "marital": cells.meaning(_MARITAL, "marital status", "marital"),
+        "education": cells.choice(_EDUCATION, "education", "education level"),
+        "marital": cells.choice(_MARITAL, "marital status", "marital"),
         "hometown": cells.text("hometown", "home town", "birthplace"),
         "home": ", ".join(dict.fromkeys(filter(None, home))),
     }
     return Brief(text, **{name: value for name, value in fields.items() if value != ""})
 
 
-def _age(words: str) -> int | None:
+def _parse_age(words: str) -> int | None:
     if match := re.fullmatch(r"'?\+?(\d{1,4})(?:[.,]0{1,2})?(?: ?years?(?: old)?)?", words):
         return int(match[1])
     if re.fullmatch(r"\d[.,]\d+[eE]\+0?[012]", words):  # A spreadsheet's scientific format.
-        return _age(f"{float(words.replace(',', '.')):g}")
+        return _parse_age(f"{float(words.replace(',', '.')):g}")
     if words:
         raise InputError(f"Its age is {words[:40]!r}. Write a whole number of years, such as 35.")
     return None
 
 
-def _date(words: str) -> date | None:
+def _parse_birth_date(words: str) -> date | None:
     with suppress(ValueError):
         first, last = days_of(words)
         if first == last:

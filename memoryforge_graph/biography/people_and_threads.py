@@ -12,15 +12,17 @@ from memoryforge_graph.life.records import Person, Thread
 
 def people_view(people: Sequence[Person]) -> RenderableType:
     """A line for each person: who they are, their dates, and their trait."""
-    return Group(heading("People"), *map(_person, people))
+    return Group(heading("People"), *map(_person_line, people))
 
 
 def threads_view(threads: Sequence[Thread]) -> RenderableType:
     """Each thread's title, what it is about, and what comes of it."""
-    return Group(heading("Threads"), *(part for thread in threads for part in _thread(thread)))
+    return Group(
+        heading("Threads"), *(part for thread in threads for part in _thread_lines(thread))
+    )
 
 
-def _person(person: Person) -> Text:
+def _person_line(person: Person) -> Text:
     days = {
         "born": person.birth_date,
         "married": day_of(person, "wedding"),
@@ -32,6 +34,6 @@ def _person(person: Person) -> Text:
     return plain(person.name, "bold") + plain(f", {person.relation}, {dates}", "not bold") + trait
 
 
-def _thread(thread: Thread) -> Iterator[RenderableType]:
+def _thread_lines(thread: Thread) -> Iterator[RenderableType]:
     yield plain(thread.title, "bold")
     yield indented(plain(f"{thread.about} {thread.story}".strip()), 2)
