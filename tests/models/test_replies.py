@@ -63,16 +63,16 @@ def test_each_key_gets_a_typed_value():
 
 
 class Walk(Reply):
-    companion: str = Field(alias="with")
+    dog: str = Field(alias="for")
 
 
 def test_a_keyword_is_asked_for_by_its_alias():
-    assert schema_of(Walk) == record({"with": TEXT})
-    walk = model_saying({"with": "Rex"}).ask(PROMPT, Walk, checks={"with": [lambda _: None]})
-    assert walk.companion == "Rex"
+    assert schema_of(Walk) == record({"for": TEXT})
+    walk = model_saying({"for": "Rex"}).ask(PROMPT, Walk, checks={"for": [lambda _: None]})
+    assert walk.dog == "Rex"
 
 
 def test_values_of_several_types_are_parsed_by_their_union():
-    model = model_saying({"note": "Rain.", "walk": {"with": "Rex"}})
+    model = model_saying({"note": "Rain.", "walk": {"for": "Rex"}})
     reply = model.ask_each(PROMPT, str | Walk, {"note": TEXT, "walk": schema_of(Walk)})
-    assert (reply["note"], reply["walk"].companion) == ("Rain.", "Rex")
+    assert (reply["note"], reply["walk"].dog) == ("Rain.", "Rex")
