@@ -22,7 +22,7 @@ def _offline(tmp_path_factory):
         patch.setenv("MEMORYFORGE_CACHE", str(tmp_path_factory.mktemp("cache")))
         for name in ("MEMORYFORGE_MODEL", "MEMORYFORGE_BASE_URL", "OPENAI_API_KEY"):
             patch.delenv(name, raising=False)
-        patch.setattr("memoryforge_graph.models.failures._FIRST_BACKOFF", 0.001)
+        patch.setattr("memoryforge_graph.models.retries._FIRST_BACKOFF", 0.001)
         patch.setattr(Backend, "send", noting_steps(Backend.send))
         patch.setenv("LANGSMITH_TRACING", "false")
         patch.setenv("NO_PROXY", "127.0.0.1")

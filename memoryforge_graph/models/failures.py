@@ -1,12 +1,9 @@
-"""Tell a service's passing faults from lasting ones, and describe them without secrets."""
+"""Classify a provider's errors, and describe them without keys or passwords."""
 
-import json
 import os
-import random
 import re
 import socket
 from collections.abc import Iterable
-from contextlib import suppress
 
 from langchain_core.exceptions import ContextOverflowError
 
@@ -17,7 +14,6 @@ _ADVICE = {
     403: "refused access (403). Check the key's permissions",
     404: "was not found (404). Check the model's name and the base URL",
 }
-_LONGEST_WAIT, _FIRST_BACKOFF, _LONGEST_BACKOFF = 120.0, 0.5, 30.0
 _LONGEST_PLACEHOLDER = 7
 _UNSUPPORTED = re.compile(r"(?i)support|requires --|not (?:enabled|allowed|permitted)|unrecognized")
 # The words that come just before the limit, where a server names it.
@@ -38,68 +34,58 @@ _TOO_LONG = re.compile(
 )
 
 
-def _status(error: BaseException) -> int | None:
+def http_status(error: BaseException) -> int | None:
+    """The HTTP status, if the error has one."""
     status = getattr(error, "status_code", None)
     return status if isinstance(status, int) else None
 
 
-def _out_of_quota(error: BaseException) -> bool:
-    said = f"{getattr(error, 'code', '')} {error}"
-    return "insufficient_quota" in said or "credit balance is too low" in said
+def is_out_of_quota(error: BaseException) -> bool:
+    """Whether the account has no credit left. OpenAI reports that as a 429 too."""
+    message = f"{getattr(error, 'code', '')} {error}"
+    return "insufficient_quota" in message or "credit balance is too low" in message
 
 
-def _filtered(error: BaseException) -> bool:
+def _is_content_filtered(error: BaseException) -> bool:
     return bool(re.search(r"content[_ ]filter", f"{getattr(error, 'code', '')} {error}"))
 
 
-def _with_body(error: BaseException) -> str:
+def _message_and_body(error: BaseException) -> str:
     return f"{error} {getattr(error, 'body', '')}"
 
 
 def is_too_long(error: BaseException) -> bool:
-    """Whether a server turned down a request that does not fit the model's window."""
+    """Whether a server refused a request that does not fit the model's window."""
     # A rate limit may speak of tokens too.
     return isinstance(error, ContextOverflowError) or (
-        _status(error) != 429 and bool(_TOO_LONG.search(_with_body(error)))
+        http_status(error) != 429 and bool(_TOO_LONG.search(_message_and_body(error)))
     )
 
 
 def named_window(error: BaseException) -> int | None:
     """The window in tokens, if the refusal of a long request names it."""
-    named = _NAMED_LIMIT.search(_with_body(error))
+    named = _NAMED_LIMIT.search(_message_and_body(error))
     return int(named[1].replace(",", "")) if named else None
 
 
 def rejects_schema(error: BaseException) -> bool:
-    """Whether a server turned down a request for its JSON schema."""
+    """Whether a server refused a request for its JSON schema."""
     about_schema = re.search(r"(?i)schema|response_format|structured|grammar", str(error))
-    other_cause = _filtered(error) or is_too_long(error)
-    return _status(error) in (400, 422) and bool(about_schema) and not other_cause
+    other_cause = _is_content_filtered(error) or is_too_long(error)
+    return http_status(error) in (400, 422) and bool(about_schema) and not other_cause
 
 
 def rejects_tools(error: BaseException) -> bool:
     """Whether a model's class or its server cannot call tools."""
     refused = re.search(r"(?i)tool|function.call", str(error)) and _UNSUPPORTED.search(str(error))
-    return isinstance(error, NotImplementedError) or bool(_status(error) and refused)
+    return isinstance(error, NotImplementedError) or bool(http_status(error) and refused)
 
 
-def is_transient(error: BaseException) -> bool:
-    """Whether the same request may succeed later."""
-    if _out_of_quota(error):
-        return False
-    if status := _status(error):
-        return status in (408, 409, 429) or status >= 500
-    # Providers' clients use different HTTP libraries, which agree on this name.
-    in_transit = any(kind.__name__ == "TransportError" for kind in type(error).__mro__)
-    broken = isinstance(error, ConnectionError | TimeoutError | json.JSONDecodeError)
-    return bool(getattr(error, "is_retryable", in_transit or broken))
-
-
-def kind_of(error: BaseException) -> type[ModelError]:
-    """Whether a fault that retries did not mend is this request's, every request's, or neither."""
-    if _filtered(error):
+def error_class_for(error: BaseException) -> type[ModelError]:
+    """The error to raise after retries: for this request alone, for every request, or unknown."""
+    if _is_content_filtered(error):
         return UnusableError
-    general = _status(error) in _ADVICE or _out_of_quota(error) or is_unreachable(error)
+    general = http_status(error) in _ADVICE or is_out_of_quota(error) or is_unreachable(error)
     return ServiceError if general else ModelError
 
 
@@ -110,21 +96,12 @@ def is_unreachable(error: BaseException | None) -> bool:
     return error is not None
 
 
-def wait_after(error: BaseException, attempt: int) -> float:
-    """Seconds to wait: what the server asks for, or else twice as long each time."""
-    headers = getattr(getattr(error, "response", None), "headers", {})
-    with suppress(ValueError):
-        return min(max(0.0, float(headers.get("retry-after", ""))), _LONGEST_WAIT)
-    # The jitter keeps calls that failed together from coming back together.
-    return min(_FIRST_BACKOFF * 2.0**attempt, _LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
-
-
 def describe(error: BaseException, model: str, step: str, keys: Iterable[str] = ()) -> str:
     """One message with the cause, safe to print and to store in a checkpoint."""
-    cause = _ADVICE.get(_status(error) or 0, "failed")
-    if _out_of_quota(error):
+    cause = _ADVICE.get(http_status(error) or 0, "failed")
+    if is_out_of_quota(error):
         cause = "is out of quota. Add credit to the account"
-    elif _filtered(error):
+    elif _is_content_filtered(error):
         cause = "was stopped by the provider's content filter. Try another model"
     elif is_too_long(error):
         cause = "refused the prompt as too long for its window"
@@ -137,13 +114,13 @@ def describe(error: BaseException, model: str, step: str, keys: Iterable[str] = 
 def redact(text: str, keys: Iterable[str] = ()) -> str:
     """`text` without `keys`, those of the environment, key-like strings or a URL's password."""
     exported = (value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET", name))
-    text = without(text, (*keys, *exported))
+    text = mask_keys(text, (*keys, *exported))
     secrets = r"(?<=://)[^/@\s]+(?=@)|[^/@\s]+:[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=))[^&\s]+|"
     secrets += r"\bsk-[\w*-]{8,}|(?<=Bearer )\S+"
     return re.sub(secrets, "***", text)
 
 
-def without(text: str, keys: Iterable[str]) -> str:
+def mask_keys(text: str, keys: Iterable[str]) -> str:
     """`text` without these keys. A short one is a placeholder, and may be an ordinary word."""
     for key in keys:
         text = text.replace(key, "***") if len(key) > _LONGEST_PLACEHOLDER else text

@@ -15,14 +15,11 @@ from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.backend import Backend, Completion, Request
 from memoryforge_graph.models.ledger import Ledger
 from memoryforge_graph.models.rate_limiter import RATE_LIMITER, RateLimiter
+from memoryforge_graph.models.retries import Retries
 from memoryforge_graph.models.window import SMALLEST, Window
 from memoryforge_graph.models.window_size import TooLongError, profile_window, window_after
 
-# With one call in five failing, nine tries lose one call in two million.
-_RETRIES = 8
-# An address that has never answered is more likely wrong than down.
-_RETRIES_IF_NEVER_REACHED = 2
-_GLANCE = 0.3
+_POLL_SECONDS = 0.3
 _LOG = logging.getLogger("memoryforge_graph")
 
 
@@ -43,10 +40,10 @@ class Service:
     cache: AnswerCache | None = None
     ledger: Ledger | None = None
     stop: Event = field(default_factory=Event)
-    gate: RateLimiter = RATE_LIMITER
+    rate_limiter: RateLimiter = RATE_LIMITER
     known_window: Window | None = None
-    _reached: bool = False
-    _resizing: Lock = field(default_factory=Lock)
+    _retries: Retries = field(default_factory=Retries)
+    _window_lock: Lock = field(default_factory=Lock)
 
     @property
     def window(self) -> Window:
@@ -60,38 +57,18 @@ class Service:
         """
         if self.ledger and (paid_for := self.ledger.replay(self._key(request))):
             return paid_for
-        attempt = 0
-        while isinstance(outcome := self._try(sent := self._fitted(request), stage), BaseException):
-            cause = failures.describe(
-                outcome, self.backend.name, request.step, self.backend.secrets
-            )
-            self._reached |= not failures.is_unreachable(outcome)
-            if failures.is_too_long(outcome):
-                limit = failures.named_window(outcome)
-                if self._needs_only_a_ceiling(sent, limit):
-                    continue
-                asked = sent.most_prompt_tokens + self.backend.max_tokens(sent)
-                advice = "Give its size with --window, or use a model with a larger one."
-                raise TooLongError(f"{cause} {advice}", sent.prompt_tokens, asked, limit)
-            most = _RETRIES if self._reached else _RETRIES_IF_NEVER_REACHED
-            if attempt >= most or not failures.is_transient(outcome):
-                raise self.give_up(failures.kind_of(outcome)(cause))
-            delay = failures.wait_after(outcome, attempt)
-            _LOG.warning("%s Trying again in %.0f s.", cause, delay)
-            self._pause(delay)
-            attempt += 1
-        self._reached = True
+        completion = self._send_with_retries(request, stage)
         if _LOG.isEnabledFor(logging.DEBUG):
-            exchange = f"{request.system}\n--- user\n{request.user}\n--- reply\n{outcome.text}"
+            exchange = f"{request.system}\n--- user\n{request.user}\n--- reply\n{completion.text}"
             _LOG.debug("=== %s\n%s", request.step, self.redact(exchange))
-        return outcome
+        return completion
 
     def shrink_window(self, refusal: TooLongError, refused_in: Window) -> None:
         """Make the window smaller than the one that the refused prompt was written for.
 
         Steps that are refused together shrink it once. If it cannot shrink, the run stops.
         """
-        with self._resizing:
+        with self._window_lock:
             if self.window != refused_in:
                 return
             if refused_in.tokens <= SMALLEST:
@@ -119,7 +96,24 @@ class Service:
     def _key(self, request: Request) -> str:
         return request.key(self.backend.name)
 
-    def _fitted(self, request: Request) -> Request:
+    def _send_with_retries(self, request: Request, stage: str) -> Completion:
+        def describe(error: BaseException) -> str:
+            return failures.describe(error, self.backend.name, request.step, self.backend.secrets)
+
+        sent = self._with_token_ceiling(request)
+        outcome = self._retries.run(lambda: self._attempt(sent, stage), describe, self._pause)
+        if isinstance(outcome, Completion):
+            return outcome
+        if not failures.is_too_long(outcome):
+            raise self.give_up(failures.error_class_for(outcome)(describe(outcome)))
+        limit = failures.named_window(outcome)
+        if self._needs_only_a_ceiling(sent, limit):
+            return self._send_with_retries(request, stage)
+        asked = sent.most_prompt_tokens + self.backend.max_tokens(sent)
+        advice = "Give its size with --window, or use a model with a larger one."
+        raise TooLongError(f"{describe(outcome)} {advice}", sent.prompt_tokens, asked, limit)
+
+    def _with_token_ceiling(self, request: Request) -> Request:
         if not (window := self.known_window):
             return request
         # If a prompt seems to leave no room for a reply, the server's own count decides.
@@ -128,26 +122,28 @@ class Service:
 
     def _needs_only_a_ceiling(self, refused: Request, limit: int | None) -> bool:
         """Whether the window was right, and the reply's limit went past it. It is then known."""
-        with self._resizing:
+        with self._window_lock:
             window = self.window
             if refused.token_ceiling or not limit or limit < window.tokens:
                 return False
             self.known_window = window
             return True
 
-    def _try(self, request: Request, stage: str) -> Completion | BaseException:
+    def _attempt(self, request: Request, stage: str) -> Completion | BaseException:
         with (
-            self.gate.admitted(self.max_concurrency, self.requests_per_minute, self._heed),
+            self.rate_limiter.admitted(
+                self.max_concurrency, self.requests_per_minute, self._raise_if_stopped_or_halted
+            ),
             self.ledger.spending(self._key(request), stage)
             if self.ledger
             else nullcontext(list[Completion]()) as paid,
         ):
-            outcome = self._call(request)
+            outcome = self._call_backend(request)
             if isinstance(outcome, Completion):
                 paid.append(outcome)
             return outcome
 
-    def _call(self, request: Request) -> Completion | BaseException:
+    def _call_backend(self, request: Request) -> Completion | BaseException:
         """Call from a daemon thread, so that neither a stop nor a deadline waits for the reply."""
         call: Future[Completion] = Future()
 
@@ -157,30 +153,30 @@ class Service:
             except BaseException as error:
                 call.set_exception(error)
 
-        self._heed_stop()
+        self._raise_if_stopped()
         began, timeout = time.monotonic(), self.backend.timeout
         Thread(target=copy_context().run, args=(run,), daemon=True).start()
-        while not wait([call], timeout=_GLANCE).done:
-            self._heed_stop()
+        while not wait([call], timeout=_POLL_SECONDS).done:
+            self._raise_if_stopped()
             if timeout and time.monotonic() - began > timeout:
                 return TimeoutError(f"no reply within {timeout:g} s; --timeout allows longer")
         return call.exception() or self._without_keys(call.result())
 
     def _without_keys(self, reply: Completion) -> Completion:
         """A proxy may send its complaint about a key as if it were the model's reply."""
-        return replace(reply, text=failures.without(reply.text, self.backend.secrets))
+        return replace(reply, text=failures.mask_keys(reply.text, self.backend.secrets))
 
     def _pause(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0:
-            self._heed()
-            time.sleep(min(left, _GLANCE))
+            self._raise_if_stopped_or_halted()
+            time.sleep(min(left, _POLL_SECONDS))
 
-    def _heed(self) -> None:
-        self._heed_stop()
+    def _raise_if_stopped_or_halted(self) -> None:
+        self._raise_if_stopped()
         if self.ledger:
             self.ledger.heed()
 
-    def _heed_stop(self) -> None:
+    def _raise_if_stopped(self) -> None:
         if self.stop.is_set():
             raise Stopped("The run was stopped.")

@@ -63,7 +63,7 @@ def attempt(job: Job, stop: Event) -> Outcome:
             driver = Driver(run, job.settings, stop, order.lore)
             opening_the_model = False
             if job.own_limits:
-                driver.bind.service.gate = RateLimiter()
+                driver.bind.service.rate_limiter = RateLimiter()
             life = synthesize(order, driver, Reviewer(False, None))
         return Outcome(used(), life)
     except MemoryForgeError as error:

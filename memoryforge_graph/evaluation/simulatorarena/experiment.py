@@ -15,7 +15,7 @@ from memoryforge_graph.evaluation.simulatorarena.data import STYLES, Arena, Task
 from memoryforge_graph.evaluation.statistics import turing_score
 from memoryforge_graph.files import write_text
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.models.failures import kind_of
+from memoryforge_graph.models.failures import error_class_for
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.parsing import without_reasoning
 from memoryforge_graph.models.schemas import YES_OR_NO, one_of
@@ -129,7 +129,7 @@ def _assist(lab: Lab, about: dict[str, str], messages: Messages) -> str:
         try:
             answer = chat.invoke(messages)
         except Exception as error:
-            raise kind_of(error)(fault_of(error)) from None
+            raise error_class_for(error)(fault_of(error)) from None
         if not (text := without_reasoning(answer.text).strip()):
             raise UnusableError("Its reply was empty.")
         used: dict[str, Any] = dict(answer.usage_metadata or {})
