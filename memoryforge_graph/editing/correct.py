@@ -65,7 +65,7 @@ def correct(file: str | os.PathLike[str], fact: str, **settings: Unpack[_Setting
             driver.drive(correction(driver.bind, run.saver), start).values["life"]
         )
         usage = before.provenance.usage
-        spent = sum(driver.ledger.by_stage()[0].values(), usage.get(STAGE, Usage()))
+        spent = usage.get(STAGE, Usage()) + driver.meter.total()
         provenance = life.provenance.model_copy(update={"usage": usage | {STAGE: spent}})
         copy = {"id": str(uuid.uuid4()), "copy_of": life.copy_of or life.id} if copied else {}
         life = life.model_copy(update={"provenance": provenance, **copy})

@@ -12,7 +12,7 @@ from memoryforge_graph.memory import vector_index, vectors
 from memoryforge_graph.memory.clients import Qdrant
 from memoryforge_graph.memory.entries import entries_of
 from memoryforge_graph.memory.index import passages
-from memoryforge_graph.models.answers import AnswerCache
+from memoryforge_graph.models.store.cache_file import CacheFile
 from memoryforge_graph.runs.unfinished import checkpoint_file
 from memoryforge_graph.text.words import encodable
 
@@ -48,7 +48,7 @@ def forget(
             )
         if cache:
             details = [detail.text for detail in life.details if detail not in left.details]
-            AnswerCache(cache).discard([*(memory.text for memory in gone), *details])
+            CacheFile(cache).discard([*(memory.text for memory in gone), *details])
         vectors.discard(text for entry in entries_of(life, gone) for text, _ in passages(entry))
         return left
 

@@ -1,30 +1,27 @@
 """An experiment's models, and its notebook: each answer and verdict, kept as it arrives."""
 
 import hashlib
-import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from threading import Event, Lock
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from typing import TypeVar, cast
 
-from memoryforge_graph.errors import InputError, UnusableError
-from memoryforge_graph.files import append_line, read_bytes
+from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings, open_service
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.replies import Check, Prompt
-from memoryforge_graph.models.schemas import Schema
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.specs import calls_at_once
+from memoryforge_graph.models.store.recorded_model import RecordedModel
+from memoryforge_graph.models.store.records_file import RecordsFile
+from memoryforge_graph.models.store.reply_store import ReplyStore, key_of
 from memoryforge_graph.prompts.loader import Prompts
 
 T = TypeVar("T")
@@ -75,13 +72,8 @@ class Lab:
         self.lives: dict[str, dict[str, object]] = {}
         self.usage: dict[str, Usage] = {}
         self._services: dict[str, Service] = {}
-        self._in_flight = WeakValueDictionary[str, Any]()
-        self._lock, self._known, self._counted = Lock(), dict[str, Any](), set[str]()
-        path = out / NOTEBOOK
-        for line in read_bytes(path, 4000).splitlines() if path.exists() else ():
-            with suppress(ValueError, KeyError, TypeError):  # A kill may cut a line short.
-                record = json.loads(line)
-                self._known[record["key"]] = record
+        self._lock, self._counted_keys = Lock(), set[str]()
+        self._store = ReplyStore(RecordsFile(out / NOTEBOOK))
 
     @cached_property
     def prompts_hash(self) -> str:
@@ -95,7 +87,11 @@ class Lab:
         with self._lock:
             if role not in self._services:
                 self._services[role] = open_service(self.roles.settings(role), stop=self.stop)
-        return _Noted(self, self._services[role], role, about)
+        return RecordedModel(
+            self._services[role],
+            self.seed,
+            lambda step, asked, call: self.once(role, step, asked, about, call),
+        )
 
     def once(
         self,
@@ -107,29 +103,14 @@ class Lab:
     ) -> T:
         """What `call` gives, or gave before. That its reply was of no use is kept as well."""
         self.used[role] = name = self.roles.name(role)
-        known_by = [self.roles.identity(role), self.seed, step, asked]
-        key = hashlib.sha256(json.dumps(known_by).encode()).hexdigest()
+        key = key_of(self.roles.identity(role), self.seed, step, asked)
+        labels = {"step": step, "role": role, "model": name, **about}
+        stored = self._store.get_or_call(key, call, labels)
         with self._lock:
-            turn = self._in_flight.setdefault(key, Lock())
-        with turn:  # The same call from another thread waits, and gets the same reply.
-            if not (record := self._known.get(key)):
-                record = {"key": key, "step": step, "role": role, "model": name, **about}
-                try:
-                    record["reply"], used = call()
-                    record["usage"] = used.model_dump()
-                except UnusableError as error:
-                    record["unusable"] = str(error)
-                with self._lock:
-                    append_line(self.out / NOTEBOOK, json.dumps(record, ensure_ascii=False))
-                    self._known[key] = record
-        with self._lock:
-            if key not in self._counted:
-                self._counted.add(key)
-                self.usage[role] = self.usage.get(role, Usage()) + Usage(**record.get("usage", {}))
-        if "unusable" in record:
-            raise UnusableError(record["unusable"])
-        reply: T = record["reply"]
-        return reply
+            if key not in self._counted_keys:
+                self._counted_keys.add(key)
+                self.usage[role] = self.usage.get(role, Usage()) + stored.usage
+        return cast("T", stored.value())
 
     def each(self, what: str, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Do `work` on the items side by side."""
@@ -172,31 +153,3 @@ def side_by_side(
         raise
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-class _Noted(Model):
-    def __init__(self, lab: Lab, service: Service, role: str, about: Mapping[str, object]) -> None:
-        super().__init__(service, lab.seed)
-        self._lab, self._role, self._about = lab, role, about
-
-    def ask_json(
-        self,
-        prompt: Prompt,
-        fields: Mapping[str, Schema],
-        checks: Mapping[str, Sequence[Check]] | None = None,
-        *,
-        creative: bool = True,
-    ) -> dict[str, Any]:
-        return self._once(
-            prompt, fields, lambda m: m.ask_json(prompt, fields, checks, creative=creative)
-        )
-
-    def speak(self, prompt: Prompt, *, most: int = 3) -> str:
-        return self._once(prompt, most, lambda model: model.speak(prompt, most=most))
-
-    def _once(self, prompt: Prompt, shape: object, ask: Callable[[Model], T]) -> T:
-        model = Model(self._service, self._seed)
-        asked = [prompt.system, prompt.user, shape]
-        return self._lab.once(
-            self._role, prompt.name, asked, self._about, lambda: (ask(model), model.usage)
-        )

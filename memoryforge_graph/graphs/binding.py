@@ -1,7 +1,6 @@
 """Make LangGraph nodes and edges of plain steps, with the model and options bound outside state."""
 
 import json
-import uuid
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cache, lru_cache
@@ -143,10 +142,9 @@ class Binding:
             announce = get_stream_writer()
             announce({"stage": stage, "step": step.__name__})
             update, context = self._run(step, state, stage)
-            if context.model.usage.calls:
-                update["spent"] = [
-                    {"id": uuid.uuid4().hex, "stage": stage, "usage": context.model.usage}
-                ]
+            # With no run to count it, as under `build_graph`, usage travels in the checkpoints.
+            if context.model.usage.calls and not self.service.run:
+                update["usage"] = {stage: context.model.usage}
             data: Json = to_jsonable_python(update)
             if news := data.pop("announce", None):
                 announce({"stage": stage, "step": step.__name__, **news})
@@ -161,6 +159,8 @@ class Binding:
         """If a prompt is too long, the step begins again in a smaller window."""
         view = _view(step)
         data = state | state.get("task", {})
+        if run := self.service.run:
+            data["usage"] = run.meter.by_stage()[0]
         wanted = {name: data[name] for name in view.model_fields if data.get(name, {}) != {}}
         model = Model(self.service, state["seed"], stage)
         while True:

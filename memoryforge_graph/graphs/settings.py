@@ -13,10 +13,11 @@ from memoryforge_graph.graphs.binding import Binding
 from memoryforge_graph.life.inputs import Options, refuse_unknown
 from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.records import Lore
-from memoryforge_graph.models.answers import AnswerCache
-from memoryforge_graph.models.ledger import Ledger
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.specs import ModelSpec, open_model
+from memoryforge_graph.models.store.cache_file import CacheFile
+from memoryforge_graph.models.store.reply_store import ReplyStore
+from memoryforge_graph.models.store.run_calls import RunCalls
 from memoryforge_graph.models.window import SMALLEST, Window
 from memoryforge_graph.prompts.loader import Prompts
 
@@ -59,20 +60,20 @@ def binding_for(
     settings: Settings,
     options: Options,
     lore: Sequence[Lore] = (),
-    ledger: Ledger | None = None,
+    run: RunCalls | None = None,
     stop: Event | None = None,
 ) -> Binding:
     """Open all that the settings name. The model comes late, since it may mean a download."""
     prompts = Prompts(settings.get("prompts"))
-    service = open_service(settings, ledger=ledger, stop=stop)
+    service = open_service(settings, run=run, stop=stop)
     return Binding(service, options, prompts, settings.get("embeddings"), Lorebook(lore))
 
 
 def open_service(
-    settings: Settings, brief: str = "", ledger: Ledger | None = None, stop: Event | None = None
+    settings: Settings, brief: str = "", run: RunCalls | None = None, stop: Event | None = None
 ) -> Service:
     """The model, under the settings' limits. Name a `brief` that prompts will hold whole."""
-    cache = AnswerCache(file) if (file := settings.get("cache")) else None
+    cache = ReplyStore(CacheFile(file)) if (file := settings.get("cache")) else None
     concurrency, window = settings.get("max_concurrency"), settings.get("window")
     spec, base_url = settings.get("model", "local"), settings.get("base_url")
     return Service(
@@ -80,7 +81,7 @@ def open_service(
         max_concurrency=concurrency,
         requests_per_minute=settings.get("requests_per_minute"),
         cache=cache,
-        ledger=ledger,
+        run=run,
         stop=stop or Event(),
         known_window=Window(window) if window else None,
     )

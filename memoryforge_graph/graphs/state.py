@@ -5,6 +5,8 @@ from typing import Annotated, Any, NotRequired
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
+from memoryforge_graph.life.records import Usage
+
 # Raise this whenever a node is renamed or the state changes shape.
 GRAPH_VERSION = 4
 Json = dict[str, Any]
@@ -20,6 +22,14 @@ def with_years(old: Json, new: Json) -> Json:
     """Update the world, gathering the years that eras write side by side."""
     years = {year["year"]: year for part in (old, new) for year in part.get("years", ())}
     return {**old, **new, "years": [years[year] for year in sorted(years)]}
+
+
+def add_usage(old: Json, new: Json) -> Json:
+    """Add up calls and tokens by stage."""
+    return old | {
+        stage: (Usage(**old.get(stage, {})) + Usage(**used)).model_dump()
+        for stage, used in new.items()
+    }
 
 
 Records = Annotated[list[Json], by_id]
@@ -54,7 +64,7 @@ class Results(TypedDict, total=False):
     established: Records
     aftermaths: Records
     doubts: Records
-    spent: Records
+    usage: Annotated[Json, add_usage]  # By stage. Empty if the run has a `UsageMeter`.
 
 
 class Branch(Results, total=False):
@@ -122,11 +132,12 @@ _PLANNED = ("facts", "people", "spans", "threads", "secrets")
 
 def cleared() -> Json:
     """An update that empties the state, in which a thread may still hold an earlier life."""
-    lists = Results.__annotations__.keys() - {"world"} | {*_PLANNED}
+    lists = Results.__annotations__.keys() - {"world", "usage"} | {*_PLANNED}
     emptied: Json = {name: {"__overwrite__": []} for name in sorted(lists)}
     emptied |= {name: {} for name in ("basics", "read_to", "canon")}
     emptied |= {name: [] for name in ("judged", "found", "blamed", "faults", "unmended")}
-    return emptied | {"world": {"__overwrite__": {}}, "rounds": 0}
+    emptied |= {name: {"__overwrite__": {}} for name in ("world", "usage")}
+    return emptied | {"rounds": 0}
 
 
 class DayResults(TypedDict, total=False):

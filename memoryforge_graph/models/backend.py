@@ -1,6 +1,5 @@
 """Send one request to a LangChain chat model, whatever its provider."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from typing import Any, cast
@@ -15,6 +14,7 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.failures import rejects_schema
 from memoryforge_graph.models.rate_limiter import USUAL_CONCURRENCY
 from memoryforge_graph.models.schemas import Schema
+from memoryforge_graph.models.store.reply_store import key_of
 from memoryforge_graph.text.words import rough_tokens
 
 TIMEOUT = 180
@@ -41,8 +41,7 @@ class Request:
 
     def key(self, *context: object) -> str:
         """A digest of what is asked, and of `context`."""
-        asked = [self.step, self.system, self.user, self.shape, *context]
-        return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
+        return key_of(self.step, self.system, self.user, self.shape, *context)
 
     @property
     def prompt_tokens(self) -> int:

@@ -68,15 +68,19 @@ class Model(TypedReplies):
         creative: bool = True,
     ) -> dict[str, Any]:
         """A value for each field. Only faulty fields are asked for again."""
-        cache, model = self._service.cache, self._service.backend.name
-        if not cache:
-            return self._validated(prompt, fields, checks or {}, creative)
-        key = self._request(prompt, "", fields, 1, self._seed, creative).key(self._seed)
-        values = cache.lookup(key, model)
-        if any(fault_in(values.get(name), shape) for name, shape in fields.items()):
-            values = self._validated(prompt, fields, checks or {}, creative)
-            cache.update(key, model, values)
-        return values
+
+        def ask() -> tuple[dict[str, Any], Usage]:
+            # A cached reply costs nothing when it is reused.
+            return self._validated(prompt, fields, checks or {}, creative), Usage()
+
+        def is_valid(cached: dict[str, Any]) -> bool:
+            return not any(fault_in(cached.get(name), shape) for name, shape in fields.items())
+
+        if not (cache := self._service.cache):
+            return ask()[0]
+        request = self._request(prompt, "", fields, 1, self._seed, creative)
+        key = f"{request.key(self._seed)} {self._service.backend.name}"
+        return dict(cache.get_or_call(key, ask, is_valid=is_valid).value())
 
     def _validated(
         self,
@@ -123,7 +127,7 @@ class Model(TypedReplies):
             f"At the step {prompt.name}, {self._service.backend.name} gave no usable reply in "
             f"{len(sent)} tries: {why}"
         )
-        return self._service.give_up(error, useless=sent)
+        return self._service.give_up(error, unusable=sent)
 
     def _request(
         self,

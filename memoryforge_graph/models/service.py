@@ -1,21 +1,20 @@
-"""A backend under one run's control: limited, retried, accounted for, and quick to stop."""
+"""Send a request through the rate limiter, the budget, the retries and the timeout."""
 
 import logging
 import time
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
-from contextlib import nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from threading import Event, Lock, Thread
 
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models import failures
-from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.backend import Backend, Completion, Request
-from memoryforge_graph.models.ledger import Ledger
 from memoryforge_graph.models.rate_limiter import RATE_LIMITER, RateLimiter
 from memoryforge_graph.models.retries import Retries
+from memoryforge_graph.models.store.reply_store import ReplyStore
+from memoryforge_graph.models.store.run_calls import RunCalls
 from memoryforge_graph.models.window import SMALLEST, Window
 from memoryforge_graph.models.window_size import TooLongError, profile_window, window_after
 
@@ -29,7 +28,7 @@ class Stopped(ModelError):  # noqa: N818
 
 @dataclass
 class Service:
-    """Shared by all the nodes of a graph. One that serves many runs has no ledger.
+    """Shared by all the nodes of a graph. `run` is None if it serves many runs.
 
     `known_window` was given, or learned from a refusal, and each request is kept within it.
     """
@@ -37,8 +36,8 @@ class Service:
     backend: Backend
     max_concurrency: int | None = None
     requests_per_minute: float | None = None
-    cache: AnswerCache | None = None
-    ledger: Ledger | None = None
+    cache: ReplyStore | None = None
+    run: RunCalls | None = None
     stop: Event = field(default_factory=Event)
     rate_limiter: RateLimiter = RATE_LIMITER
     known_window: Window | None = None
@@ -55,8 +54,8 @@ class Service:
 
         A `TooLongError` halts no run, so that the caller can `shrink_window` and ask again.
         """
-        if self.ledger and (paid_for := self.ledger.replay(self._key(request))):
-            return paid_for
+        if self.run and (stored := self.run.replay(self._key(request))):
+            return stored
         completion = self._send_with_retries(request, stage)
         if _LOG.isEnabledFor(logging.DEBUG):
             exchange = f"{request.system}\n--- user\n{request.user}\n--- reply\n{completion.text}"
@@ -83,10 +82,10 @@ class Service:
             smaller.tokens,
         )
 
-    def give_up(self, error: ModelError, useless: Iterable[Request] = ()) -> ModelError:
+    def give_up(self, error: ModelError, unusable: Iterable[Request] = ()) -> ModelError:
         """The error to raise. The run's calls in flight may end, but no other will begin."""
-        if self.ledger:
-            self.ledger.halt(error, map(self._key, useless))
+        if self.run:
+            self.run.halt(error, map(self._key, unusable))
         return error
 
     def redact(self, text: str) -> str:
@@ -130,18 +129,11 @@ class Service:
             return True
 
     def _attempt(self, request: Request, stage: str) -> Completion | BaseException:
-        with (
-            self.rate_limiter.admitted(
-                self.max_concurrency, self.requests_per_minute, self._raise_if_stopped_or_halted
-            ),
-            self.ledger.spending(self._key(request), stage)
-            if self.ledger
-            else nullcontext(list[Completion]()) as paid,
-        ):
-            outcome = self._call_backend(request)
-            if isinstance(outcome, Completion):
-                paid.append(outcome)
-            return outcome
+        limits = self.max_concurrency, self.requests_per_minute
+        with self.rate_limiter.admitted(*limits, self._raise_if_stopped_or_halted):
+            if not self.run:
+                return self._call_backend(request)
+            return self.run.make(self._key(request), stage, lambda: self._call_backend(request))
 
     def _call_backend(self, request: Request) -> Completion | BaseException:
         """Call from a daemon thread, so that neither a stop nor a deadline waits for the reply."""
@@ -160,9 +152,9 @@ class Service:
             self._raise_if_stopped()
             if timeout and time.monotonic() - began > timeout:
                 return TimeoutError(f"no reply within {timeout:g} s; --timeout allows longer")
-        return call.exception() or self._without_keys(call.result())
+        return call.exception() or self._with_keys_masked(call.result())
 
-    def _without_keys(self, reply: Completion) -> Completion:
+    def _with_keys_masked(self, reply: Completion) -> Completion:
         """A proxy may send its complaint about a key as if it were the model's reply."""
         return replace(reply, text=failures.mask_keys(reply.text, self.backend.secrets))
 
@@ -174,8 +166,8 @@ class Service:
 
     def _raise_if_stopped_or_halted(self) -> None:
         self._raise_if_stopped()
-        if self.ledger:
-            self.ledger.heed()
+        if self.run:
+            self.run.meter.raise_if_halted()
 
     def _raise_if_stopped(self) -> None:
         if self.stop.is_set():

@@ -2,6 +2,8 @@
 
 import uuid
 
+from pydantic import Field
+
 from memoryforge_graph._version import VERSION
 from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.checks import check
@@ -15,14 +17,6 @@ from memoryforge_graph.nodes.writer.assignment import Outlined
 from memoryforge_graph.planning.canon.records import Canon
 
 STAGES = ("context", "organizer", "simulator", "finish")
-
-
-class Spent(Record):
-    """What one node's calls cost."""
-
-    id: str
-    stage: str
-    usage: Usage
 
 
 class ProseWarning(Record):
@@ -42,7 +36,7 @@ class FinishInput(Outlined):
     canon: Canon = Canon()
     doubts: tuple[ProseWarning, ...] = ()
     unmended: tuple[Finding, ...] = ()
-    spent: tuple[Spent, ...] = ()
+    usage: dict[str, Usage] = Field(default_factory=dict)
 
 
 def write_back(state: FinishInput, _: StepContext) -> Update:
@@ -74,10 +68,6 @@ def finish(state: FinishInput, context: StepContext) -> Update:
 
 def life_of(state: FinishInput, context: StepContext) -> Life:
     """The state as a life, with a new id and no warnings."""
-    usage = {
-        stage: sum((spent.usage for spent in state.spent if spent.stage == stage), Usage())
-        for stage in STAGES
-    }
     written = {memory.id for memory in state.memories}
     return Life(
         format_version=FORMAT_VERSION,
@@ -94,7 +84,7 @@ def life_of(state: FinishInput, context: StepContext) -> Life:
             model=context.model_name,
             seed=state.seed,
             options=context.options.model_dump(mode="json", exclude={"seed"}),
-            usage=usage,
+            usage={stage: state.usage.get(stage, Usage()) for stage in STAGES},
         ),
         **{name: getattr(state, name) for name in Draft.model_fields},
     )

@@ -1,7 +1,7 @@
 """Divide a batch's budget among the lives that are running."""
 
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.models.ledger import Budget
+from memoryforge_graph.models.usage import Budget
 
 _MARGIN = 1.3
 

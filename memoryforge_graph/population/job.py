@@ -55,7 +55,7 @@ def attempt(job: Job, stop: Event) -> Outcome:
     order, driver, opening_the_model = job.order, None, False
 
     def used() -> Usage | None:
-        return sum(driver.ledger.by_stage()[0].values(), Usage()) if driver else None
+        return driver.meter.total() if driver else None
 
     try:
         with job.store.open(job.name, order, job.settings.get("force", False)) as run:

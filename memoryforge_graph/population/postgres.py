@@ -19,7 +19,9 @@ from memoryforge_graph.errors import ImpossibleError, InputError, MemoryForgeErr
 from memoryforge_graph.graphs.state import Json
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.failures import redact
-from memoryforge_graph.models.ledger import Line, total_of
+from memoryforge_graph.models.store.reply_store import StoredReply
+from memoryforge_graph.models.store.run_table import Row
+from memoryforge_graph.models.usage import total_of
 from memoryforge_graph.runs.request import ForgeRequest
 from memoryforge_graph.runs.run import Packed, Run, continues, new_header
 
@@ -73,7 +75,7 @@ class Postgres:
             try:
                 yield Run(
                     saver,
-                    _Journal(database, saver.lock, id),
+                    _ReplyTable(database, saver.lock, id),
                     _header(database, id, wanted, force),
                     id,
                 )
@@ -113,34 +115,38 @@ class Postgres:
             raise StoreError(f"The Postgres of --checkpoints failed: {cause}") from None
 
 
-class _Journal:
+class _ReplyTable:
     """It shares the saver's connection, and so takes turns with it."""
 
     def __init__(self, database: Connection, lock: Lock, id: str) -> None:
         self._database, self._lock, self._id = database, lock, id
 
-    def lines(self) -> list[Line]:
-        query = (
-            f"SELECT {', '.join(Line._fields)} FROM memoryforge_calls WHERE run = %s ORDER BY at"
-        )
-        with self._lock:
-            rows = self._database.execute(query, [self._id]).fetchall()
-        return [Line(**row | {"text": row["text"].decode()}) for row in rows]
+    def all(self) -> list[StoredReply]:
+        return self._select("run = %s", self._id)
 
-    def add(self, line: Line) -> None:
-        values = (line._asdict() | {"text": line.text.encode()}).values()
+    def find(self, key: str) -> list[StoredReply]:
+        return self._select("run = %s AND key = %s", self._id, key)
+
+    def add(self, stored: StoredReply) -> None:
+        values = (Row.of(stored)._asdict() | {"text": stored.reply.encode()}).values()
         with self._lock:
             self._database.execute(
                 "INSERT INTO memoryforge_calls VALUES (%s, DEFAULT, %s, %s, %s, %s, %s, %s)",
                 [self._id, *values],
             )
 
-    def void(self, keys: Iterable[str]) -> None:
+    def invalidate(self, keys: Iterable[str]) -> None:
         with self._lock:
             self._database.execute(
                 "UPDATE memoryforge_calls SET key = '' WHERE run = %s AND key = ANY(%s)",
                 [self._id, list(keys)],
             )
+
+    def _select(self, where: str, *values: str) -> list[StoredReply]:
+        query = f"SELECT {', '.join(Row._fields)} FROM memoryforge_calls WHERE {where} ORDER BY at"
+        with self._lock:
+            rows = self._database.execute(query, values).fetchall()
+        return [Row(**row | {"text": row["text"].decode()}).as_reply() for row in rows]
 
 
 def _header(database: Connection, id: str, wanted: Json, force: bool) -> Json:

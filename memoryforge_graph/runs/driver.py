@@ -17,7 +17,8 @@ from memoryforge_graph.graphs.settings import Settings, binding_for
 from memoryforge_graph.graphs.state import Json
 from memoryforge_graph.life.records import Lore, Memory, Person, Thread
 from memoryforge_graph.memory import embedding
-from memoryforge_graph.models.ledger import Budget, Ledger
+from memoryforge_graph.models.store.run_calls import RunCalls
+from memoryforge_graph.models.usage import Budget
 from memoryforge_graph.runs.progress import Progress
 from memoryforge_graph.runs.run import Run
 
@@ -43,9 +44,10 @@ class Driver:
         lore: Sequence[Lore] = (),
     ) -> None:
         budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
-        self.run, self.ledger = run, Ledger(run.journal, budget)
-        self.bind = binding_for(settings, run.options, lore, self.ledger, stop)
-        self.ledger.start_clock()
+        calls = RunCalls(run.replies, budget)
+        self.run, self.meter = run, calls.meter
+        self.bind = binding_for(settings, run.options, lore, calls, stop)
+        self.meter.start_clock()
         if not settings.get("embeddings"):  # Scenes need it, so fetch it before any call is paid.
             embedding.default_embeddings()
         self._stop, self._on_progress = stop, settings.get("on_progress")
@@ -88,5 +90,5 @@ class Driver:
             memory = Memory.model_validate(made["memory"]) if "memory" in made else None
             people = tuple(map(Person.model_validate, made.get("people", ())))
             threads = tuple(map(Thread.model_validate, made.get("threads", ())))
-            costs = self.ledger.by_stage()
+            costs = self.meter.by_stage()
             self._on_progress(Progress(stage, step, memory, *costs, people, threads))

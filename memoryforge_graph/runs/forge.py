@@ -115,11 +115,8 @@ def synthesize(order: ForgeRequest, driver: Driver, reviewer: Reviewer) -> Life:
         plan = reviewer.edited(state.interrupts[0].value)
         state = driver.drive(graph, Command(resume={"plan": plan}), reviewer.note)
     life = Life.model_validate(state.values["life"])
-    # The ledger also knows what the steps that failed had cost.
-    usage = life.provenance.usage | driver.ledger.by_stage()[0]
     return life.model_copy(
         update={
-            "provenance": life.provenance.model_copy(update={"usage": usage}),
             "same_as": order.shared_facts and order.shared_facts.own.same_as,
             "card": order.card,
         }

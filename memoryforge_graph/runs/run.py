@@ -15,7 +15,7 @@ from memoryforge_graph._version import VERSION
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.state import GRAPH_VERSION, Json
 from memoryforge_graph.life.inputs import Options
-from memoryforge_graph.models.ledger import Journal
+from memoryforge_graph.models.store.reply_store import RunStorage
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Run:
     """Where a run checkpoints and notes its replies, and the header that it first began with."""
 
     saver: BaseCheckpointSaver[Any]
-    journal: Journal
+    replies: RunStorage
     header: Json
     id: str = "life"
 

@@ -15,7 +15,9 @@ from memoryforge_graph.examples import refuse_to_change_example
 from memoryforge_graph.graphs.state import GRAPH_VERSION, Json
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.models.ledger import Line, total_of
+from memoryforge_graph.models.store.reply_store import StoredReply
+from memoryforge_graph.models.store.run_table import Row
+from memoryforge_graph.models.usage import total_of
 from memoryforge_graph.runs.run import Packed, Run, continues, new_header
 
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
@@ -103,21 +105,27 @@ def locked(out: Path) -> Iterator[None]:
         lock.release()
 
 
-class _Journal:
+class _ReplyTable:
     def __init__(self, saver: SqliteSaver) -> None:
         self._cursor = saver.cursor
 
-    def lines(self) -> list[Line]:
-        with self._cursor() as rows:
-            return list(map(Line._make, rows.execute("SELECT * FROM calls")))
+    def all(self) -> list[StoredReply]:
+        return self._select("SELECT * FROM calls ORDER BY rowid")
 
-    def add(self, line: Line) -> None:
-        with self._cursor() as rows:
-            rows.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", line)
+    def find(self, key: str) -> list[StoredReply]:
+        return self._select("SELECT * FROM calls WHERE key = ? ORDER BY rowid", key)
 
-    def void(self, keys: Iterable[str]) -> None:
+    def add(self, stored: StoredReply) -> None:
+        with self._cursor() as rows:
+            rows.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", Row.of(stored))
+
+    def invalidate(self, keys: Iterable[str]) -> None:
         with self._cursor() as rows:
             rows.executemany("UPDATE calls SET key = '' WHERE key = ?", zip(keys))
+
+    def _select(self, query: str, *values: str) -> list[StoredReply]:
+        with self._cursor() as rows:
+            return [Row(*row).as_reply() for row in rows.execute(query, values)]
 
 
 def _unusable(path: Path, error: Exception) -> MemoryForgeError:
@@ -176,8 +184,9 @@ def _run_in(database: sqlite3.Connection, header: Json) -> Run:
     saver.setup()
     # A killed process still loses nothing. A power cut may lose the last steps, but harms none.
     database.execute("PRAGMA synchronous = NORMAL")
-    database.execute(f"CREATE TABLE IF NOT EXISTS calls ({', '.join(Line._fields)})")
-    return Run(saver, _Journal(saver), header)
+    database.execute(f"CREATE TABLE IF NOT EXISTS calls ({', '.join(Row._fields)})")
+    database.execute("CREATE INDEX IF NOT EXISTS calls_by_key ON calls (key)")
+    return Run(saver, _ReplyTable(saver), header)
 
 
 def _has_progress(database: sqlite3.Connection) -> bool:

@@ -19,8 +19,9 @@ from memoryforge_graph import (
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.lived_records import Absorption, Living
 from memoryforge_graph.memory.recall import Recall
-from memoryforge_graph.models.answers import AnswerCache
 from memoryforge_graph.models.cache_folder import cache_folder
+from memoryforge_graph.models.store.cache_file import CacheFile
+from memoryforge_graph.models.store.reply_store import StoredReply
 from tests.lives import MEMORIES, ids, memory, remembering
 from tests.standin import StandInChat
 from tests.support import ROOT, TODAY, WordEmbeddings, step_of
@@ -124,7 +125,7 @@ def test_revising_keeps_the_old_record_and_recalls_only_the_new(nora_file):
 def test_forgetting_clears_the_file_the_index_and_the_caches(nora_file, tmp_path):
     client, cache, embedder = QdrantClient(":memory:"), tmp_path / "c.db", WordEmbeddings("forget")
     first = stored(nora_file, 'Zoë calls the cat "Miso".')
-    AnswerCache(cache).update("key", "model", {"memory": first.text})
+    CacheFile(cache).add(StoredReply("key model", {"memory": first.text}))
     new = revise(nora_file, first.id, "Miso is a tabby.", model=StandInChat(), cache=cache)
     Recall(nora_file, qdrant=client, embeddings=embedder)
 

@@ -26,6 +26,7 @@ def test_every_way_of_running_gives_the_same_life():
         asyncio.run(aforge(SCIENTIST, model=StandInChat(), options=OPTIONS)),
     ]
     assert [story(life) for life in lives] == [story(forged())] * 3
+    assert lives[0].provenance.usage == lives[1].provenance.usage == lives[2].provenance.usage
 
 
 def test_forge_works_inside_a_tool():
@@ -99,4 +100,5 @@ def test_a_second_life_on_one_thread_has_nothing_of_the_first():
     graph = build_graph(model=StandInChat(), options=OPTIONS, checkpointer=InMemorySaver())
     graph.invoke({"brief": SCIENTIST}, THREAD)
     second = Life.model_validate(graph.invoke({"brief": "a child of 6"}, THREAD)["life"])
-    assert story(second) == story(forged("a child of 6"))
+    alone = forged("a child of 6")
+    assert (story(second), calls_of(second)) == (story(alone), calls_of(alone))

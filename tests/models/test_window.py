@@ -57,7 +57,7 @@ UNNAMED = {"message": "Your input is too big.", "code": "context_length_exceeded
 
 class State(TypedDict, total=False):
     seed: int
-    spent: list
+    usage: dict
 
 
 class Nothing(BaseModel):
@@ -239,8 +239,8 @@ def test_a_step_runs_again_with_the_same_draws_and_keeps_its_usage(server):
         return fill_the_window(_, context)
 
     draws, server.intercept = [], refusing(2000, UNNAMED)
-    [spent] = graph_of(two_calls, **at(server))[0].invoke({"seed": 1})["spent"]
-    assert (draws, spent["usage"]["calls"]) == ([draws[0]] * 2, 3)
+    usage = graph_of(two_calls, **at(server))[0].invoke({"seed": 1})["usage"]
+    assert (draws, usage["a stage"]["calls"]) == ([draws[0]] * 2, 3)
 
 
 @pytest.mark.parametrize("limit", [SMALL, 2400])

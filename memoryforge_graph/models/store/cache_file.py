@@ -1,4 +1,4 @@
-"""Keep validated answers between runs, in langchain-community's SQLite cache."""
+"""The file of `--cache`: validated replies in langchain-community's SQLite cache."""
 
 import json
 import os
@@ -6,17 +6,17 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from filelock import FileLock
 from langchain_core.outputs import Generation
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.models.store.reply_store import StoredReply
 
 
-class AnswerCache:
-    """Threads and processes may share the file.
+class CacheFile:
+    """Threads and processes may share it. A key is a request's hash, a space and a model's name.
 
     It is not set as a model's `cache`, which would also replay invalid replies, and would store
     the base URL with its password.
@@ -27,27 +27,27 @@ class AnswerCache:
             from langchain_community.cache import SQLiteCache
         self._path = Path(file).expanduser()
         self._lock = FileLock(f"{self._path}.lock")
-        with self._alone():
+        with self._locked():
             self._cache = SQLiteCache(quote(str(self._path)))
 
-    def lookup(self, key: str, model: str) -> dict[str, Any]:
-        """The answer's fields; empty if there is none."""
-        with self._alone(), warnings.catch_warnings(action="ignore"):
-            found = self._cache.lookup(key, model)
+    def find(self, key: str) -> list[StoredReply]:
+        with self._locked(), warnings.catch_warnings(action="ignore"):
+            found = self._cache.lookup(*key.split(" ", 1))
         with suppress(ValueError, TypeError, AttributeError):
-            return dict(json.loads(found[0].text)) if found else {}
-        return {}
+            return [StoredReply(key, dict(json.loads(found[0].text)))] if found else []
+        return []
 
-    def update(self, key: str, model: str, answer: dict[str, Any]) -> None:
-        """Store an answer that has passed validation."""
-        with self._alone():
-            self._cache.update(key, model, [Generation(text=json.dumps(answer))])
+    def add(self, stored: StoredReply) -> None:
+        if stored.unusable is None:  # A later run should try again.
+            request, model = stored.key.split(" ", 1)
+            with self._locked():
+                self._cache.update(request, model, [Generation(text=json.dumps(stored.reply))])
 
     def discard(self, texts: Iterable[str]) -> None:
-        """Delete every answer that holds one of these texts."""
-        # An answer is JSON within the JSON of its generation.
+        """Delete every reply that holds one of these texts."""
+        # A reply is JSON within the JSON of its generation.
         stored = [json.dumps(json.dumps(text)[1:-1])[1:-1] for text in texts]
-        with self._alone(), self._cache.engine.begin() as database:
+        with self._locked(), self._cache.engine.begin() as database:
             database.exec_driver_sql("PRAGMA secure_delete = ON")
             for text in stored:
                 database.exec_driver_sql(
@@ -55,7 +55,7 @@ class AnswerCache:
                 )
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         from sqlalchemy.exc import DBAPIError
 
         try:

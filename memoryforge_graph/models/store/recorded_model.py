@@ -1,0 +1,44 @@
+"""A model whose every answer goes through a store of replies, as an evaluation needs."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from memoryforge_graph.life.records import Usage
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.replies import Checks, Prompt
+from memoryforge_graph.models.schemas import Schema
+from memoryforge_graph.models.service import Service
+
+# Takes the step, what is asked, and the call to make. Returns the stored or the new answer.
+Recorder = Callable[[str, object, Callable[[], tuple[Any, Usage]]], Any]
+
+
+class RecordedModel(Model):
+    """Each answer is stored with the cost of all its tries."""
+
+    def __init__(self, service: Service, seed: int, record: Recorder) -> None:
+        super().__init__(service, seed)
+        self._record = record
+
+    def ask_json(
+        self,
+        prompt: Prompt,
+        fields: Mapping[str, Schema],
+        checks: Checks | None = None,
+        *,
+        creative: bool = True,
+    ) -> dict[str, Any]:
+        asked = [prompt.system, prompt.user, fields]
+        return dict(
+            self._recorded(
+                prompt.name, asked, lambda m: m.ask_json(prompt, fields, checks, creative=creative)
+            )
+        )
+
+    def speak(self, prompt: Prompt, *, most: int = 3) -> str:
+        asked = [prompt.system, prompt.user, most]
+        return str(self._recorded(prompt.name, asked, lambda m: m.speak(prompt, most=most)))
+
+    def _recorded(self, step: str, asked: object, ask: Callable[[Model], object]) -> Any:
+        model = Model(self._service, self._seed)  # A new one, so that its usage is this answer's.
+        return self._record(step, asked, lambda: (ask(model), model.usage))

@@ -1,0 +1,46 @@
+"""Replies as lines of JSON that people can read, such as an evaluation's `records.jsonl`."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from memoryforge_graph.files import append_line, read_bytes
+from memoryforge_graph.life.records import Usage
+from memoryforge_graph.models.store.reply_store import StoredReply
+
+
+class RecordsFile:
+    """It is read once, so only one process may use it at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, Lock()
+        self._by_key: dict[str, StoredReply] = {}
+        for line in read_bytes(path, 4000).splitlines() if path.exists() else ():
+            with suppress(ValueError, KeyError, TypeError):  # A kill may cut a line short.
+                stored = _from_record(json.loads(line))
+                self._by_key[stored.key] = stored
+
+    def find(self, key: str) -> list[StoredReply]:
+        return [self._by_key[key]] if key in self._by_key else []
+
+    def add(self, stored: StoredReply) -> None:
+        with self._lock:
+            append_line(self._path, _as_line(stored))
+            self._by_key[stored.key] = stored
+
+
+def _from_record(record: dict[str, Any]) -> StoredReply:
+    if "unusable" in record:
+        return StoredReply(record["key"], unusable=record["unusable"])
+    return StoredReply(record["key"], record["reply"], Usage(**record.get("usage", {})))
+
+
+def _as_line(stored: StoredReply) -> str:
+    record: dict[str, object] = {"key": stored.key, **stored.labels}
+    if stored.unusable is None:
+        record |= {"reply": stored.reply, "usage": stored.usage.model_dump()}
+    else:
+        record["unusable"] = stored.unusable
+    return json.dumps(record, ensure_ascii=False)
