@@ -1,10 +1,7 @@
 """An experiment's models, and its notebook: each answer and verdict, kept as it arrives."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
@@ -18,11 +15,11 @@ from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
-from memoryforge_graph.models.specs import calls_at_once
 from memoryforge_graph.models.store.recorded_model import RecordedModel
 from memoryforge_graph.models.store.records_file import RecordsFile
 from memoryforge_graph.models.store.reply_store import ReplyStore, key_of
 from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.runs.parallel import map_in_parallel
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -114,42 +111,12 @@ class Lab:
 
     def each(self, what: str, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Do `work` on the items side by side."""
-        return side_by_side(what, work, items, self.roles.settings("actor"), self.stop, self.tell)
+        return map_in_parallel(
+            what, work, items, self.roles.settings("actor"), self.stop, self.tell
+        )
 
 
 def hash_of(paths: Iterable[Path]) -> str:
     """Of the files' contents, whatever their names and order."""
     parts = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths)
     return hashlib.sha256("".join(parts).encode()).hexdigest()
-
-
-def side_by_side(
-    what: str,
-    work: Callable[[T], R],
-    items: Iterable[T],
-    settings: Settings,
-    stop: Event,
-    tell: Callable[[str], object],
-) -> list[R]:
-    """As many at once as the limit on calls allows. The first error stops the others."""
-    todo, done = list(items), Counter[str]()
-
-    def told(item: T) -> R:
-        result = work(item)
-        done[what] += 1
-        tell(f"{what}: {done[what]:,} of {len(todo):,}")
-        return result
-
-    pool = ThreadPoolExecutor(
-        calls_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
-    )
-    try:
-        futures = [pool.submit(copy_context().run, told, item) for item in todo]
-        for future in wait(futures, return_when=FIRST_EXCEPTION).done:
-            future.result()
-        return [future.result() for future in futures]
-    except BaseException:
-        stop.set()
-        raise
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

@@ -42,9 +42,9 @@ def simulate(
     """
     lives = life_files(files)
     with reporting(Prices(), verbose):
-        from memoryforge_graph.evaluation.simulation import simulate
         from memoryforge_graph.graphs.settings import Settings, validate_settings
         from memoryforge_graph.simulation.goal import read_goals
+        from memoryforge_graph.simulation.simulate import simulate
 
         settings = Settings(
             model=model,

@@ -9,13 +9,13 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from memoryforge_graph.evaluation.lab import side_by_side
 from memoryforge_graph.files import read_json, read_text, write_text
 from memoryforge_graph.graphs.settings import Settings, open_service
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.runs.parallel import map_in_parallel
 from memoryforge_graph.runs.unfinished import locked
 from memoryforge_graph.simulation.assistants import resolved
 from memoryforge_graph.simulation.goal import Goal
@@ -76,7 +76,7 @@ def simulate(
             return saved | {"turns": sent, "transcript": file.name}
 
         cases = [(file, at) for file in lives for at in range(len(goals))]
-        held = side_by_side("conversations", hold, cases, settings, stop, tell)
+        held = map_in_parallel("conversations", hold, cases, settings, stop, tell)
         write_text(
             out / "outcomes.jsonl",
             "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in held),
