@@ -1,7 +1,5 @@
 """Run a population of simulated users against one assistant."""
 
-import hashlib
-import json
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,16 +7,18 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from memoryforge_graph.files import read_json, read_text, write_text
 from memoryforge_graph.graphs.settings import Settings, open_service
 from memoryforge_graph.life.opening import open_life
+from memoryforge_graph.life.records import Usage
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.store.reply_store import key_of
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.runs.parallel import map_in_parallel
 from memoryforge_graph.runs.unfinished import locked
 from memoryforge_graph.simulation.assistants import resolved
 from memoryforge_graph.simulation.goal import Goal
+from memoryforge_graph.simulation.output_files import SimulationFiles, conversation_key
 from memoryforge_graph.simulation.user import UserSimulator
 from memoryforge_graph.text.words import slug
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
@@ -39,59 +39,46 @@ def simulate(
 ) -> Json:
     """Every life pursues every goal. Returns the summary, which is also in `out`.
 
-    A run that was cut short continues. A finished one is held again, since the assistant may
+    A run that was cut short continues. A finished one is run again, since the assistant may
     have changed.
     """
     for file in lives:
         open_life(file)
     target, prompts, stop = resolved(assistant), Prompts(settings.get("prompts")), Event()
-    with locked(out / "outcomes.jsonl"):
+    files = SimulationFiles(out)
+    with locked(files.outcomes):
         service = open_service(settings, stop=stop)
-        (folder := out / "transcripts").mkdir(exist_ok=True)
-        marker, run = (
-            out / "simulation.unfinished",
-            _digest([assistant, service.backend.name, turns, seed]),
-        )
-        if not (marker.exists() and read_text(marker, 1) == run):
-            for earlier in (
-                *folder.glob("*--*.json"),
-                out / "outcomes.jsonl",
-                out / "summary.json",
-            ):
-                earlier.unlink(missing_ok=True)
-            write_text(marker, run)
+        run_key = key_of(assistant, service.backend.name, turns, seed)
+        store = files.begin()
 
-        def hold(case: tuple[Path, int]) -> Json:
-            life, goal = open_life(case[0]), goals[case[1]]
-            key = _digest([str(case[0]), case[1], goal.model_dump()])
-            file = folder / f"{slug(case[0].stem)[:32]}--{case[1] + 1}-{key[:8]}.json"
-            if not file.exists():
-                mind = PersonaPrompt(Recall(life), prompts, disclose=False)
-                model = Model(service, zlib.crc32(f"{seed} {life.id}".encode()))
-                transcript = UserSimulator(mind, goal, model, prompts, turns).run(target)
-                record = {"life": case[0].name, "goal": goal.goal, **dict(transcript)}
-                write_text(file, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
-            saved: Json = read_json(file)
-            sent = (len(saved.pop("messages")) + 1) // 2
-            return saved | {"turns": sent, "transcript": file.name}
+        def converse(file: Path, goal: Goal) -> tuple[Json, Usage]:
+            life = open_life(file)
+            persona = PersonaPrompt(Recall(life), prompts, disclose=False)
+            model = Model(service, zlib.crc32(f"{seed} {life.id}".encode()))
+            transcript = UserSimulator(persona, goal, model, prompts, turns).run(target)
+            return {"life": file.name, "goal": goal.goal, **dict(transcript)}, model.usage
+
+        def outcome_of(case: tuple[Path, int]) -> Json:
+            file, at = case
+            digest = key_of(str(file), at, goals[at].model_dump())
+            name = f"{slug(file.stem)[:32]}--{at + 1}-{digest[:8]}.json"
+            key = conversation_key(run_key, name)
+            record = dict(store.get_or_call(key, lambda: converse(file, goals[at])).value())
+            files.write_transcript(name, record)
+            sent = (len(record.pop("messages")) + 1) // 2
+            return record | {"turns": sent, "transcript": name}
 
         cases = [(file, at) for file in lives for at in range(len(goals))]
-        held = map_in_parallel("conversations", hold, cases, settings, stop, tell)
-        write_text(
-            out / "outcomes.jsonl",
-            "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in held),
-        )
-        counts = Counter(record["outcome"] for record in held)
-        fair = len(held) - counts["simulator failed"]
-        summary = {
-            "outcomes": dict(counts),
-            "errors": dict(Counter(r["error"] for r in held if r["error"]).most_common(3)),
-            "success": counts["satisfied"] / fair if fair else None,
-        }
-        write_text(out / "summary.json", json.dumps(summary, indent=2) + "\n")
-        marker.unlink()
+        outcomes = map_in_parallel("conversations", outcome_of, cases, settings, stop, tell)
+        files.finish(outcomes, summary := _summary(outcomes))
     return summary
 
 
-def _digest(parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+def _summary(outcomes: Sequence[Json]) -> Json:
+    counts = Counter(record["outcome"] for record in outcomes)
+    tested = len(outcomes) - counts["simulator failed"]
+    return {
+        "outcomes": dict(counts),
+        "errors": dict(Counter(r["error"] for r in outcomes if r["error"]).most_common(3)),
+        "success": counts["satisfied"] / tested if tested else None,
+    }

@@ -1,12 +1,13 @@
 """Replies as lines of JSON that people can read, such as an evaluation's `records.jsonl`."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from memoryforge_graph.files import append_line, read_bytes
+from memoryforge_graph.files import append_line, read_bytes, write_text
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.store.reply_store import StoredReply
 
@@ -29,6 +30,11 @@ class RecordsFile:
         with self._lock:
             append_line(self._path, _as_line(stored))
             self._by_key[stored.key] = stored
+
+
+def write_records(path: Path, replies: Iterable[StoredReply]) -> None:
+    """Replace the file at `path` with these replies, whole or not at all."""
+    write_text(path, "".join(f"{_as_line(stored)}\n" for stored in replies))
 
 
 def _from_record(record: dict[str, Any]) -> StoredReply:
