@@ -10,6 +10,7 @@ from memoryforge_graph.files import read_bytes, read_json, write_text
 from memoryforge_graph.models.store.records_file import RecordsFile, write_records
 from memoryforge_graph.models.store.reply_store import ReplyStore, StoredReply
 
+FORMAT_VERSION = 1
 Json = dict[str, Any]
 
 
@@ -60,4 +61,5 @@ def conversation_key(run_key: str, transcript_name: str) -> str:
 
 
 def _as_json(record: Json, indent: int | None = None) -> str:
-    return json.dumps(record, indent=indent, ensure_ascii=False) + "\n"
+    versioned = {"format_version": FORMAT_VERSION} | record
+    return json.dumps(versioned, indent=indent, ensure_ascii=False) + "\n"

@@ -1,12 +1,13 @@
 """The store of replies. The samples were written by release 0.2.0, so never make them again."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from memoryforge_graph import remember
-from memoryforge_graph.errors import UnusableError
+from memoryforge_graph.errors import InputError, UnusableError
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.store.cache_file import CacheFile
 from memoryforge_graph.models.store.records_file import RecordsFile
@@ -71,3 +72,13 @@ def test_records_of_release_0_2_still_save_their_calls(run, server, tmp_path, mo
     data = checkouts.arena(tmp_path / "arena")
     assert run("eval", "simulatorarena", "-o", "out", "--data", data, *flags)[0] == 0
     assert (server.requests, records.read_bytes()) == ([], (SAMPLES / records.name).read_bytes())
+
+
+def test_records_have_a_version_and_a_newer_one_is_refused(tmp_path):
+    (path := tmp_path / "records.jsonl").write_text('{"key": "cut sho')
+    ReplyStore(RecordsFile(path)).get_or_call("key", answering("a"))
+    record = json.loads(path.read_text().splitlines()[1])
+    assert record["format_version"] == 1
+    path.write_text(json.dumps(record | {"format_version": 2}))
+    with pytest.raises(InputError, match="has format version 2"):
+        RecordsFile(path)

@@ -44,3 +44,13 @@ def test_a_stopped_run_repeats_no_finished_conversation(simulate, server):
     server.requests.clear()
     assert (simulate()[0], bot_replies()) == (0, [SECOND] * 2)
     assert "Get a refund" not in str(server.requests)
+
+
+def test_each_file_has_a_version_and_a_newer_stopped_run_is_left_alone(simulate):
+    simulate()
+    saved = [file.read_text() for file in Path("out").rglob("*.json")]
+    saved += Path("out/outcomes.jsonl").read_text().splitlines()
+    assert [json.loads(text)["format_version"] for text in saved] == [1] * 5
+    Path("out/simulation.unfinished").write_text('{"format_version": 2}\n')
+    code, _, error = simulate()
+    assert (code, "has format version 2" in error, bot_replies()) == (2, True, [SECOND] * 2)

@@ -10,6 +10,9 @@ from typing import Any
 from memoryforge_graph.files import append_line, read_bytes, write_text
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.store.reply_store import StoredReply
+from memoryforge_graph.versions import refuse_newer
+
+FORMAT_VERSION = 1
 
 
 class RecordsFile:
@@ -19,8 +22,13 @@ class RecordsFile:
         self._path, self._lock = path, Lock()
         self._by_key: dict[str, StoredReply] = {}
         for line in read_bytes(path, 4000).splitlines() if path.exists() else ():
-            with suppress(ValueError, KeyError, TypeError):  # A kill may cut a line short.
-                stored = _from_record(json.loads(line))
+            try:
+                record = json.loads(line)
+            except ValueError:  # A kill may cut a line short.
+                continue
+            refuse_newer(record, FORMAT_VERSION, path)
+            with suppress(ValueError, KeyError, TypeError):
+                stored = _from_record(record)
                 self._by_key[stored.key] = stored
 
     def find(self, key: str) -> list[StoredReply]:
@@ -44,7 +52,8 @@ def _from_record(record: dict[str, Any]) -> StoredReply:
 
 
 def _as_line(stored: StoredReply) -> str:
-    record: dict[str, object] = {"key": stored.key, **stored.labels}
+    record: dict[str, object] = {"format_version": FORMAT_VERSION, "key": stored.key}
+    record |= stored.labels
     if stored.unusable is None:
         record |= {"reply": stored.reply, "usage": stored.usage.model_dump()}
     else:
