@@ -1,6 +1,7 @@
 """Send one request to a LangChain chat model, whatever its provider."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -28,6 +29,9 @@ class Request:
 
     `token_limit` is for the answer alone. `token_ceiling` is what the window leaves for the answer
     and the reasoning together, if the model's window is known.
+
+    A `conversation` of OpenAI-style messages is sent as it is, with the model's own token limit.
+    `user` then holds all its text, for the log, the key and the count of tokens.
     """
 
     step: str
@@ -38,6 +42,7 @@ class Request:
     creative: bool
     seed: int
     token_ceiling: int | None = None
+    conversation: Sequence[dict[str, str]] = ()
 
     def key(self, *context: object) -> str:
         """A digest of what is asked, and of `context`."""
@@ -95,7 +100,10 @@ class Backend:
     def send(self, request: Request) -> Completion:
         """Make the call. Provider errors pass through."""
         try:
-            message = self._invoke(request)
+            if request.conversation:
+                message = self.chat.invoke(request.conversation, request.config)
+            else:
+                message = self._invoke(request)
         except LengthFinishReasonError as error:
             used = error.completion.usage
             prompt, generated = (used.prompt_tokens, used.completion_tokens) if used else (0, 0)

@@ -10,9 +10,16 @@ from typing import Any
 from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.backend import Completion, Request
-from memoryforge_graph.models.parsing import fault_in, object_in, prose_in
+from memoryforge_graph.models.parsing import fault_in, object_in, prose_in, without_reasoning
 from memoryforge_graph.models.replies import Check, Prompt, TypedReplies
-from memoryforge_graph.models.schemas import WORD_RANGE, Schema, record, sentence_range, sentences
+from memoryforge_graph.models.schemas import (
+    TEXT,
+    WORD_RANGE,
+    Schema,
+    record,
+    sentence_range,
+    sentences,
+)
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.models.window import Window
 
@@ -58,6 +65,16 @@ class Model(TypedReplies):
             if not reply.cut_off and (text := prose_in(reply.text)):
                 return text
         raise self._unusable(prompt, "each was empty or was cut off.", sent)
+
+    def chat(self, step: str, messages: Sequence[dict[str, str]]) -> str:
+        """The next message of a conversation, as the model wrote it. It is asked for only once."""
+        text = "\n".join(message["content"] for message in messages)
+        request = Request(step, "", text, TEXT, 0, True, self._seed, conversation=messages)
+        reply = self._service.send(request, self._stage)
+        self.usage += reply.usage
+        if not (answer := without_reasoning(reply.text).strip()):
+            raise UnusableError("Its reply was empty.")
+        return answer
 
     def ask_json(
         self,

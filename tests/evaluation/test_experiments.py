@@ -8,6 +8,7 @@ import pytest
 
 from memoryforge_graph import Life
 from memoryforge_graph.evaluation.personagym.data import TASKS
+from memoryforge_graph.models.rate_limiter import RATE_LIMITER
 from tests.evaluation import checkouts
 from tests.standin.server import completion
 from tests.support import ROOT, about, step_of
@@ -259,3 +260,19 @@ def test_an_empty_reply_in_the_arena_is_counted(evaluate, server, tmp_path):
     replying(server, lambda _, body: "" if body["messages"][0]["role"] == "user" else None)
     results = evaluate("simulatorarena", "--conditions", "flatcard", data=checkouts.arena(tmp_path))
     assert "the assistant broke off" in results["unscored"][0]["what"]
+
+
+def test_the_arenas_assistant_is_rate_limited_and_retried(evaluate, server, tmp_path, monkeypatch):
+    def refuse_the_assistant_thrice(body):
+        if body["messages"][0]["role"] == "user" and len(refused) < 3:
+            refused.append(body)
+            return 429, {"error": {"message": "Slow down"}}
+        return None
+
+    refused, limits, admitted = [], [], RATE_LIMITER.admitted
+    monkeypatch.setattr(RATE_LIMITER, "admitted", lambda *a: limits.append(a[:2]) or admitted(*a))
+    server.intercept = refuse_the_assistant_thrice
+    flags = ("--personas=1", "--conditions=flatcard", "--max-concurrency=3")
+    flags += ("--requests-per-minute=60000",)
+    assert evaluate("simulatorarena", *flags, data=checkouts.arena(tmp_path))["unscored"] == []
+    assert (len(refused), limits) == (3, [(3, 60_000)] * len(server.requests))

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.evaluation import conditions
@@ -15,12 +14,9 @@ from memoryforge_graph.evaluation.simulatorarena.data import STYLES, Arena, Task
 from memoryforge_graph.evaluation.statistics import turing_score
 from memoryforge_graph.files import write_text
 from memoryforge_graph.life.records import Usage
-from memoryforge_graph.models.failures import error_class_for
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.parsing import without_reasoning
 from memoryforge_graph.models.schemas import YES_OR_NO, one_of
-from memoryforge_graph.models.specs import open_chat
-from memoryforge_graph.simulation.assistants import Messages, fault_of
+from memoryforge_graph.simulation.assistants import Messages
 from memoryforge_graph.simulation.user import Transcript, UserSimulator, Voice
 
 _FULFILMENT = dict(zip(STYLES, ("Writing style, %", "Interaction style, %"), strict=True))
@@ -106,7 +102,7 @@ class SimulatorArena:
         except UnusableError as error:
             transcript = Transcript(outcome="simulator failed", messages=[], error=str(error))
         else:
-            transcript = user.run(partial(_assist, lab, about))
+            transcript = user.run(partial(lab.model("assistant", **about).chat, "assistant"))
         silent = str(transcript.error).startswith(UnusableError.__name__)
         if transcript.outcome == "assistant failed" and not silent:
             raise ModelError(
@@ -120,23 +116,6 @@ class SimulatorArena:
                 task, transcript.messages, lab.model("judge", **about), condition.name, report, lab
             )
         return transcript
-
-
-def _assist(lab: Lab, about: dict[str, str], messages: Messages) -> str:
-    def reply() -> tuple[str, Usage]:
-        settings = lab.roles.settings("assistant")
-        chat = open_chat(settings["model"], base_url=settings["base_url"])
-        try:
-            answer = chat.invoke(messages)
-        except Exception as error:
-            raise error_class_for(error)(fault_of(error)) from None
-        if not (text := without_reasoning(answer.text).strip()):
-            raise UnusableError("Its reply was empty.")
-        used: dict[str, Any] = dict(answer.usage_metadata or {})
-        prompt, generated = (used.get(f"{way}put_tokens", 0) for way in ("in", "out"))
-        return text, Usage(calls=1, prompt_tokens=prompt, generated_tokens=generated)
-
-    return lab.once("assistant", "assistant", messages, about, reply)
 
 
 def _judge(

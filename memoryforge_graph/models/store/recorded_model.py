@@ -1,6 +1,6 @@
 """A model whose every answer goes through a store of replies, as an evaluation needs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from memoryforge_graph.life.records import Usage
@@ -38,6 +38,9 @@ class RecordedModel(Model):
     def speak(self, prompt: Prompt, *, most: int = 3) -> str:
         asked = [prompt.system, prompt.user, most]
         return str(self._recorded(prompt.name, asked, lambda m: m.speak(prompt, most=most)))
+
+    def chat(self, step: str, messages: Sequence[dict[str, str]]) -> str:
+        return str(self._recorded(step, messages, lambda model: model.chat(step, messages)))
 
     def _recorded(self, step: str, asked: object, ask: Callable[[Model], object]) -> Any:
         model = Model(self._service, self._seed)  # A new one, so that its usage is this answer's.
