@@ -62,7 +62,9 @@ class Binding:
 
         @lru_cache(maxsize=16)
         def index(entries: tuple[Entry, ...], birth: date, day: date, language: str) -> MemoryIndex:
-            return MemoryIndex(entries, vectors_of_life(birth, language), birth, day)
+            return MemoryIndex(
+                entries, vectors_of_life(birth, language), birth, day, language=language
+            )
 
         self._index = index
         self.context: Callable[..., StepContext] = StepContext

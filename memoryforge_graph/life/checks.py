@@ -189,7 +189,8 @@ def _knows_future(life: Life) -> Faults:
 
 
 def _repeats(life: Life) -> Faults:
-    for later, earlier in prose_checks.repeats([memory.text for memory in life.memories]):
+    texts = [memory.text for memory in life.memories]
+    for later, earlier in prose_checks.repeats(texts, life.language):
         yield life.memories[later].id, f"says nearly the same as {life.memories[earlier].id}"
 
 

@@ -102,17 +102,19 @@ class MemoryIndex:
         birth: date | None,
         today: date,
         *,
+        language: str = "English",
         names: Sequence[str] = (),
         place: IndexLocation | None = None,
     ) -> None:
         self._entries, self._vectors, self._birth, self._today = entries, vectors, birth, today
+        self._language = language
         rows = {
             (entry.id, passage): (position, line)
             for position, entry in enumerate(entries)
             for passage, line in passages(entry)
         }
         self._shelf = VectorIndex(list(rows), vectors, place or IndexLocation())
-        self._keywords = Keywords([text for _, text in rows], names)
+        self._keywords = Keywords([text for _, text in rows], names, language)
         self._lines = [line for _, line in rows.values()]
         self._owner = np.array([position for position, _ in rows.values()], np.intp)
         self._is_line = np.array([bool(line) for line in self._lines], bool)
@@ -178,7 +180,7 @@ class MemoryIndex:
 
     def read(self, query: str) -> Question:
         """What `query` asks of this person."""
-        return read_question(query[-_LONGEST_QUERY:], self._birth, self._today)
+        return read_question(query[-_LONGEST_QUERY:], self._birth, self._today, self._language)
 
     @cached_property
     def _noise(self) -> float:
@@ -259,7 +261,7 @@ class MemoryIndex:
 
         def repeats(hit: Hit, other: Hit) -> bool:
             ours, theirs = (self._entries[each.position].text for each in (hit, other))
-            return ours == theirs or near_duplicates(ours, theirs)
+            return ours == theirs or near_duplicates(ours, theirs, self._language)
 
         while (sure or waiting) and len(chosen) < k:
             hit = sure.pop() if sure else waiting.pop(max(waiting.values(), key=worth).position)

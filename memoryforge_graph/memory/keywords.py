@@ -21,14 +21,14 @@ _ALSO_WORDS = {"will", "may", "hope", "bill", "mark", "the", "my", "so", "do", "
 class Keywords:
     """An inverted index. A name is one of `known_names`, or a word capitalised mid-sentence."""
 
-    def __init__(self, passages: Sequence[str], known_names: Iterable[str] = ()) -> None:
+    def __init__(self, passages: Sequence[str], known_names: Iterable[str], language: str) -> None:
         self._count = len(passages)
         known = {name for full in known_names for name in _WORD.findall(full)}
         inner = [word for text in passages for word in _MID_SENTENCE.findall(text)]
         # A word that is also written small, as in "Primary School" and "after school", is no name.
         proper = {fold(word) for word in inner if word[0].isupper()} - set(inner)
         proper |= set(map(fold, known))
-        self._stems = _postings(stems(text) for text in passages)
+        self._stems = _postings(stems(text, language) for text in passages)
         self._names = _postings(
             {
                 bare(word)

@@ -9,7 +9,7 @@ from memoryforge_graph.dates.calendar import YEAR
 from memoryforge_graph.dates.partial import DayRange, days_of_parts
 from memoryforge_graph.dates.reader import OLDEST_AGE, Kind, find_times, first_time
 from memoryforge_graph.text.english.times import with_digits
-from memoryforge_graph.text.words import fold, stems
+from memoryforge_graph.text.words import VOWEL_SIGNS, fold, stems
 
 # The words of asking, which say nothing of what is asked about.
 _ASKING = re.compile(
@@ -64,17 +64,19 @@ class Question:
     follows_up: bool
 
 
-def read_question(query: str, birth: date | None, today: date) -> Question:
+def read_question(
+    query: str, birth: date | None, today: date, language: str = "English"
+) -> Question:
     """Read a query put to someone born on `birth`."""
     text = fold(query)
     span, rest = _time_asked_about(with_digits(text), birth, today)
     rest = _ASKING.sub(" ", _PRESENT.sub(" ", rest))
     topics = []
-    for word in dict.fromkeys(re.findall(r"\w+", rest)):
+    for word in dict.fromkeys(re.findall(rf"[\w{VOWEL_SIGNS}]+", rest)):
         if word in _KIN:
-            topics.append(stems(" ".join([word, *_KIN[word]])))
+            topics.append(stems(" ".join([word, *_KIN[word]]), language))
         else:
-            topics += [frozenset([stem]) for stem in sorted(stems(word))]
+            topics += [frozenset([stem]) for stem in sorted(stems(word, language))]
     about_today = bool(_PRESENT.search(text))
     if about_today and not topics and not span:
         span = (today - YEAR, today)

@@ -82,6 +82,7 @@ class Recall:
             Vectors(embeddings, keep=True),
             life.profile.birth_date,
             self.today,
+            language=life.language,
             names=names,
             place=IndexLocation(life.id, qdrant, settings.get("collection", COLLECTION)),
         )

@@ -51,17 +51,17 @@ def says_i(text: str) -> bool:
     return bool(re.search(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|us)\b", text))
 
 
-def near_duplicates(first: str, second: str) -> bool:
+def near_duplicates(first: str, second: str, language: str = "English") -> bool:
     """Whether two texts are mostly the same words."""
-    return overlap(first, second) >= NEAR_DUPLICATE
+    return overlap(first, second, language) >= NEAR_DUPLICATE
 
 
-def repeats(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+def repeats(texts: Sequence[str], language: str = "English") -> Iterator[tuple[int, int]]:
     """The position of each text that is a near duplicate of an earlier one, and of that one.
 
     Two such texts must share one of their rarest words. Those that share most are compared.
     """
-    words = [stems(text) for text in texts]
+    words = [stems(text, language) for text in texts]
     counts = Counter(word for own in words for word in own)
     having = defaultdict[str, deque[int]](lambda: deque(maxlen=_TEXTS_A_WORD))
     for at, own in enumerate(words):
@@ -77,7 +77,7 @@ def repeats(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
             having[word].append(at)
 
 
-def reflects(text: str, fact: str) -> bool:
+def reflects(text: str, fact: str, language: str = "English") -> bool:
     """Whether `text` has at least half of the fact's meaningful words."""
-    wanted = stems(fact)
-    return 2 * len(wanted & stems(text)) >= len(wanted)
+    wanted = stems(fact, language)
+    return 2 * len(wanted & stems(text, language)) >= len(wanted)

@@ -4,17 +4,13 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from memoryforge_graph.text.english.stop_words import STOP_WORDS
+from memoryforge_graph.text.stemming import stem
+
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        """a an the and or but of in on at to for from with by as is are was were be been who whose
-        that which this his her their he she they him them it its my i me we our had has have would
-        now also very while about after before into not so up out then when there used years year
-        old man woman person loves love enjoys enjoy likes spends free time avid passionate
-        enthusiast working works lives living based became like""",
-    )
-)
+# `\w` leaves out the vowel signs of Devanagari and Tamil, and so would split their words.
+VOWEL_SIGNS = "\u0900-\u0963\u0b82-\u0bcd"
+_WORD = re.compile(rf"[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{VOWEL_SIGNS}])+")
 
 
 def fold(text: str) -> str:
@@ -42,27 +38,27 @@ def printable(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def stems(text: str) -> frozenset[str]:
-    """The starts of the meaningful words; pairs of characters in scripts without spaces."""
+def stems(text: str, language: str = "English") -> frozenset[str]:
+    """The stems of all but the stop words; pairs of characters in scripts without spaces."""
     found: set[str] = set()
-    for word in re.findall(rf"[{UNSPACED}]+|[^\W\d_{UNSPACED}]+", fold(text)):
+    for word in _WORD.findall(fold(text)):
         if re.match(f"[{UNSPACED}]", word):
             found.update(word[index : index + 2] for index in range(max(1, len(word) - 1)))
-        elif len(word) > 1 and word not in _FILLER:
-            found.add(re.sub(r"(?<=\w{3})(?:ing|ers?|ed|es|e|s)$", "", word)[:6])
+        elif len(word) > 1 and word not in STOP_WORDS:
+            found.add(stem(word, language))
     return frozenset(found)
 
 
 def keywords(text: str) -> str:
-    """`text` without the filler words at its ends: "fishing" for "spends his free time fishing"."""
+    """`text` without the stop words at its ends: "fishing" for "spends his free time fishing"."""
     words = text.split()
     kept = [index for index, word in enumerate(words) if stems(word)]
     return " ".join(words[kept[0] : kept[-1] + 1]) if kept else text
 
 
-def overlap(first: str, second: str) -> float:
+def overlap(first: str, second: str, language: str = "English") -> float:
     """The share of their stems that two texts have in common, from 0 to 1."""
-    ours, theirs = stems(first), stems(second)
+    ours, theirs = stems(first, language), stems(second, language)
     return len(ours & theirs) / len(ours | theirs) if ours or theirs else 0.0
 
 

@@ -1,10 +1,13 @@
 import os
+import shutil
 import subprocess
 import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from langchain_core.embeddings import DeterministicFakeEmbedding
 from qdrant_client import QdrantClient, models
 
 from memoryforge_graph import MemoryForgeError, create_memory_tool
@@ -148,3 +151,17 @@ def test_nearer_points_of_another_life_do_not_crowd_out_a_match(shared):
     )
     ours = remembering([memory("event-1", "My first work was dull.", "2003-01-01")])
     assert ids(Recall(ours, **settings).search("job")) == ["event-1"]
+
+
+def test_a_collection_of_release_0_2_is_searched_without_being_rebuilt(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/samples/qdrant-0.2", tmp_path / "qdrant")
+    with closing(QdrantClient(path=str(folder))) as client:
+        before, _ = client.scroll("memoryforge", limit=100, with_vectors=True)
+        life, embedder = (
+            ROOT / "tests/samples/format-1-imported.json",
+            DeterministicFakeEmbedding(size=4),
+        )
+        recall = Recall(life, embeddings=embedder, qdrant=client)
+        assert "LP1_E001" in ids(recall.search("milking a goat"))
+        assert len(before) >= len(recall.life.memories)
+        assert client.scroll("memoryforge", limit=100, with_vectors=True)[0] == before

@@ -17,10 +17,13 @@ def details_of(memory: Memory, texts: Iterable[str]) -> list[Detail]:
     ]
 
 
-def relevant_details(text: str, details: Sequence[Detail], day: date, most: int) -> list[Detail]:
+def relevant_details(
+    text: str, details: Sequence[Detail], day: date, most: int, language: str = "English"
+) -> list[Detail]:
     """The details known by `day` that share the most words with `text`, oldest first."""
-    wanted = stems(text)
-    shared = {detail: len(wanted & stems(detail.text)) for detail in details if detail.date <= day}
+    wanted = stems(text, language)
+    known = (detail for detail in details if detail.date <= day)
+    shared = {detail: len(wanted & stems(detail.text, language)) for detail in known}
     touched = (detail for detail, count in shared.items() if count >= _FEWEST_SHARED)
     nearest = sorted(touched, key=lambda d: (shared[d], d.date))[-most:]
     return sorted(nearest, key=lambda detail: detail.date)

@@ -1,0 +1,40 @@
+"""Reduce a word to its stem with Snowball, in the language of a life."""
+
+import re
+from functools import lru_cache
+
+# Each Snowball stemmer, with its language's tag and its own name for itself.
+_LANGUAGES = """
+    arabic ar العربية; armenian hy հայերեն; basque eu euskara; catalan ca català; czech cs čeština;
+    danish da dansk; dutch nl nederlands; english en; esperanto eo; estonian et eesti;
+    finnish fi suomi; french fr français; german de deutsch; greek el ελληνικά; hindi hi हिन्दी;
+    hungarian hu magyar; indonesian id indonesia; irish ga gaeilge; italian it italiano;
+    lithuanian lt lietuvių; nepali ne नेपाली; norwegian no nb nn norsk; persian fa farsi فارسی;
+    polish pl polski; portuguese pt português; romanian ro română; russian ru русский;
+    serbian sr српски; sesotho st; spanish es español; swedish sv svenska; tamil ta தமிழ்;
+    turkish tr türkçe; ukrainian uk українська; yiddish yi ייִדיש
+"""
+_STEMMERS = {name: row.split()[0] for row in _LANGUAGES.split(";") for name in row.split()}
+
+
+@lru_cache(maxsize=64)
+def stemmer_for(language: str) -> str:
+    """The stemmer for a name or tag, such as "Brazilian Portuguese" or "pt-BR"; else English."""
+    # Imported on first use, since the package loads the stemmers of all its languages.
+    import snowballstemmer
+
+    words = re.findall(r"[^\s(),/_-]+", language.lower())
+    # Two letters are a language only at the start: "UK" in "English (UK)" is a country.
+    candidates = [word for word in words if len(word) > 2] + words[:1]
+    found = (_STEMMERS.get(word) for word in candidates)
+    return next((name for name in found if name in snowballstemmer.algorithms()), "english")
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str, language: str = "English") -> str:
+    """The stem of a lower-case word."""
+    import snowballstemmer
+
+    # A stemmer holds the word that it works on, so threads must not share one.
+    stemmer = snowballstemmer.stemmer(stemmer_for(language))
+    return str(stemmer.stemWord(word)) or word
