@@ -1,4 +1,4 @@
-"""Forge many lives side by side, into one folder."""
+"""Forge many lives concurrently, into one folder."""
 
 import uuid
 from collections.abc import Callable, Iterator
@@ -25,19 +25,19 @@ from memoryforge_graph.population.manifest import MANIFEST_FILE, Manifest, Manif
 from memoryforge_graph.population.requested_lives import Briefs, requested_lives
 from memoryforge_graph.population.status import BatchStatus
 from memoryforge_graph.population.stores import Files, Store
-from memoryforge_graph.population.workers import Threads, Workers
+from memoryforge_graph.population.workers import ThreadWorkers, Workers
 from memoryforge_graph.runs.driver import RunSettings
 from memoryforge_graph.runs.estimate import estimate
 from memoryforge_graph.runs.prices import Prices
 from memoryforge_graph.runs.request import File, ForgeRequest, lore_in
 from memoryforge_graph.runs.unfinished import locked
 
-# The file that ties a folder to its runs in Postgres, for as long as it has any.
-_ID = ".batch"
-_OR = ", or use --force to begin them again."
+# Holds the id of the folder's runs in Postgres. It exists only while some are unfinished.
+_BATCH_ID_FILE = ".batch"
+_FORCE_HINT = ", or use --force to begin them again."
 
 
-class _Settings(Settings, total=False):
+class _BatchSettings(Settings, total=False):
     n: int
     column: str | None
     options: Options | None
@@ -52,7 +52,9 @@ class _Settings(Settings, total=False):
     on_entry: Callable[[ManifestEntry], object] | None
 
 
-def forge_many(briefs: Briefs, out: File, **settings: Unpack[_Settings]) -> list[ManifestEntry]:
+def forge_many(
+    briefs: Briefs, out: File, **settings: Unpack[_BatchSettings]
+) -> list[ManifestEntry]:
     """Forge a life for each brief into the folder `out`. Called again, it does what is missing.
 
     It also takes `forge`'s model, base_url, window, max_concurrency, requests_per_minute, timeout,
@@ -78,105 +80,114 @@ def forge_many(briefs: Briefs, out: File, **settings: Unpack[_Settings]) -> list
         MemoryForgeError: The input is wrong as a whole, or something stopped every life, such as
             a bad key or a spent budget. A row's own failure is only in its entry.
     """
-    validate_settings(settings, _Settings)
+    validate_settings(settings, _BatchSettings)
     options, folder = settings.get("options") or Options(), Path(out).expanduser()
-    wanted = requested_lives(briefs, settings.get("n", 1), settings.get("column"), options)
+    requested = requested_lives(briefs, settings.get("n", 1), settings.get("column"), options)
     lore, prices = lore_in(settings.get("setting")), Prices(*settings.get("prices", ()))
     with locked(folder / MANIFEST_FILE):
         manifest = Manifest(folder)  # First, so that a newer format is refused before any change.
-        store = _store(folder, settings)
-        books = BatchStatus(wanted, folder, manifest, store, prices, settings.get("on_entry"))
+        store = _open_store(folder, settings)
+        status = BatchStatus(requested, folder, manifest, store, prices, settings.get("on_entry"))
         try:
-            if books.waiting:
-                with closing(_crew(settings, len(books.waiting))) as crew:
-                    _work(books, crew, store, options, lore, settings)
+            if status.waiting:
+                with closing(_open_workers(settings, len(status.waiting))) as workers:
+                    _forge_waiting(status, workers, store, options, lore, settings)
         finally:
-            books.close()
+            status.close()
         if not store.spent():
-            (folder / _ID).unlink(missing_ok=True)
-    return books.entries
+            (folder / _BATCH_ID_FILE).unlink(missing_ok=True)
+    return status.entries
 
 
-def _work(
-    books: BatchStatus,
-    crew: Workers,
+def _forge_waiting(
+    status: BatchStatus,
+    workers: Workers,
     store: Store,
     options: Options,
     lore: tuple[Lore, ...],
-    settings: _Settings,
+    settings: _BatchSettings,
 ) -> None:
-    """Keep the crew full, until nothing is left or something stops every life."""
+    """Keep the workers busy until no life is waiting, or an error stops the whole batch."""
     budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
-    purse = BatchBudget(budget, sum((entry.usage for entry in books.entries), Usage()))
+    batch_budget = BatchBudget(budget, sum((entry.usage for entry in status.entries), Usage()))
     shared = {
         name: value for name, value in settings.items() if name in RunSettings.__annotations__
     }
     model = settings.get("model", "local"), settings.get("base_url"), settings.get("window")
     window = likely_window(*model) if budget != Budget() else None
     running: dict[Any, int] = {}
-    while books.waiting or running:
-        while books.waiting and len(running) < crew.width and not purse.lacks():
-            takers = min(crew.width - len(running), len(books.waiting))
-            _, brief, name, _ = wanted = books.wanted[at := books.waiting.popleft()]
+    while status.waiting or running:
+        while status.waiting and len(running) < workers.capacity and not batch_budget.lacks():
+            starting = min(workers.capacity - len(running), len(status.waiting))
+            index = status.waiting.popleft()
+            _, brief, name, _ = requested = status.requested[index]
             assert brief
             assert name
-            order = ForgeRequest(brief, wanted.seeded(options), lore)
+            request = ForgeRequest(brief, requested.with_own_seed(options), lore)
             by_stage = estimate(brief, options, lore, window=window) if window else {}
-            likely = sum(by_stage.values(), Usage())
-            share = purse.grant(name, books.entries[at].usage, likely, takers)
+            estimated = sum(by_stage.values(), Usage())
+            share = batch_budget.grant(name, status.entries[index].usage, estimated, starting)
             limits = {"call_budget": share.calls, "token_budget": share.tokens}
-            running[crew.begin(Job(name, order, store, cast("RunSettings", shared | limits)))] = at
+            running[
+                workers.submit(Job(name, request, store, cast("RunSettings", shared | limits)))
+            ] = index
         if not running:
             raise BudgetError(
-                f"The {purse.lacks()} is spent. It counts all the calls of this batch, so raise it "
-                "or leave it out to continue."
+                f"The {batch_budget.lacks()} is spent. It counts all the calls of this batch, "
+                "so raise it or leave it out to continue."
             )
-        outcomes = crew.ended(running)
+        outcomes = workers.wait_for_any(running)
         for future, outcome in outcomes.items():
-            had = books.entries[at := running.pop(future)].usage
-            books.note(at, outcome)
-            purse.settle(str(books.wanted[at].file), had, books.entries[at].usage)
+            before = status.entries[index := running.pop(future)].usage
+            status.record(index, outcome)
+            batch_budget.settle(
+                str(status.requested[index].file), before, status.entries[index].usage
+            )
         for outcome in outcomes.values():
             if outcome.error and outcome.is_general:
                 raise outcome.error
 
 
-def _store(folder: Path, settings: _Settings) -> Store:
-    """Unfinished lives are not left in one store for another, unless forced."""
-    url, on_cluster, id = settings.get("checkpoints"), settings.get("scheduler"), folder / _ID
+def _open_store(folder: Path, settings: _BatchSettings) -> Store:
+    """The store for checkpoints. Unless forced, refuses if another holds unfinished lives."""
+    url, on_cluster, id_file = (
+        settings.get("checkpoints"),
+        settings.get("scheduler"),
+        folder / _BATCH_ID_FILE,
+    )
     if not url and on_cluster and (settings.get("call_budget") or settings.get("token_budget")):
         raise InputError("A budget on a cluster needs --checkpoints, where the calls are counted.")
     if not settings.get("force"):
-        if id.exists() and not url:
+        if id_file.exists() and not url:
             raise InputError(
-                f"{folder} has unfinished lives in Postgres. Give --checkpoints again{_OR}"
+                f"{folder} has unfinished lives in Postgres. Give --checkpoints again{_FORCE_HINT}"
             )
         if (url or on_cluster) and any(folder.glob("*.json.unfinished")):
             raise InputError(
                 f"{folder} has unfinished lives in it. Finish them on this machine, "
-                f"without --checkpoints{_OR}"
+                f"without --checkpoints{_FORCE_HINT}"
             )
     if not url:
-        id.unlink(missing_ok=True)
+        id_file.unlink(missing_ok=True)
         return Files(None if on_cluster else folder)
-    with _from_the_cluster_extra():
+    with _require_cluster_extra():
         from memoryforge_graph.population.postgres import Postgres
-    store = Postgres(url, read_text(id, 1).strip() if id.exists() else uuid.uuid4().hex)
+    store = Postgres(url, read_text(id_file, 1).strip() if id_file.exists() else uuid.uuid4().hex)
     store.prepare()
-    write_text(id, store.batch)
+    write_text(id_file, store.batch)
     return store
 
 
-def _crew(settings: _Settings, lives: int) -> Workers:
+def _open_workers(settings: _BatchSettings, lives: int) -> Workers:
     if not (address := settings.get("scheduler")):
-        return Threads(cast("RunSettings", settings), lives)
-    with _from_the_cluster_extra():
-        from memoryforge_graph.population.cluster import Cluster
-    return Cluster(address, cast("RunSettings", settings))
+        return ThreadWorkers(cast("RunSettings", settings), lives)
+    with _require_cluster_extra():
+        from memoryforge_graph.population.cluster import DaskWorkers
+    return DaskWorkers(address, cast("RunSettings", settings))
 
 
 @contextmanager
-def _from_the_cluster_extra() -> Iterator[None]:
+def _require_cluster_extra() -> Iterator[None]:
     try:
         yield
     except ImportError:

@@ -1,4 +1,4 @@
-"""Forge a batch's lives on a Dask cluster. Dask places them, and reruns a dead worker's."""
+"""Forge a batch's lives on a Dask cluster. Dask schedules them, and reruns a dead worker's."""
 
 import logging
 import time
@@ -16,16 +16,20 @@ from memoryforge_graph.errors import InputError, MemoryForgeError
 from memoryforge_graph.population.job import Job, Outcome, attempt
 from memoryforge_graph.runs.driver import RunSettings
 
-_GLANCE, _SETTLING, _PATIENCE = 0.2, 5, 20
+_CANCEL_POLL_SECONDS = 0.2
+_WORKER_JOIN_SECONDS = 5
+_CONNECT_TIMEOUT_SECONDS = 20
 
 
-class Cluster:
-    """One life for each worker thread, each with an equal share of the limits."""
+class DaskWorkers:
+    """Runs one life on each worker thread, and divides the rate limits equally among them."""
 
     def __init__(self, address: str, settings: RunSettings) -> None:
-        _refuse_what_cannot_travel(settings)
+        _refuse_unserializable(settings)
         try:
-            self._client: Any = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+            self._client: Any = distributed.Client(
+                address, timeout=_CONNECT_TIMEOUT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address}: {error}.") from None
         try:
@@ -36,21 +40,21 @@ class Cluster:
         except BaseException:
             self._client.close()
             raise
-        most, rate = settings.get("max_concurrency"), settings.get("requests_per_minute")
+        max_calls, rate = settings.get("max_concurrency"), settings.get("requests_per_minute")
         threads = sum(self._client.nthreads().values())
-        self.width: int = min(threads, most or threads)
-        self._shares: RunSettings = {
-            "max_concurrency": most and most // self.width,
-            "requests_per_minute": rate and rate / self.width,
+        self.capacity: int = min(threads, max_calls or threads)
+        self._limits_per_life: RunSettings = {
+            "max_concurrency": max_calls and max_calls // self.capacity,
+            "requests_per_minute": rate and rate / self.capacity,
         }
 
-    def begin(self, job: Job) -> Any:
-        own_limits = any(self._shares.values())
-        job = replace(job, settings=job.settings | self._shares, own_limits=own_limits)
+    def submit(self, job: Job) -> Any:
+        own_limits = any(self._limits_per_life.values())
+        job = replace(job, settings=job.settings | self._limits_per_life, own_limits=own_limits)
         # The key is new each time, or Dask would hand back an earlier attempt's result.
-        return self._client.submit(_on_a_worker, job, key=f"life-{uuid.uuid4().hex}")
+        return self._client.submit(_run_on_worker, job, key=f"life-{uuid.uuid4().hex}")
 
-    def ended(self, futures: Collection[Any]) -> dict[Any, Outcome]:
+    def wait_for_any(self, futures: Collection[Any]) -> dict[Any, Outcome]:
         try:
             done = distributed.as_completed(list(futures), loop=self._client.loop).next_batch()
             return {future: _outcome(future) for future in done}
@@ -61,11 +65,11 @@ class Cluster:
         self._client.close()
 
     def _wait_for_workers(self) -> None:
-        """Until no more join, since the shares are set once."""
+        """Wait until workers stop joining, since the limits are divided only once."""
         self._client.wait_for_workers(1)
-        known = None
-        while known != (known := self._client.nthreads()):
-            time.sleep(_SETTLING)
+        workers = None
+        while workers != (workers := self._client.nthreads()):
+            time.sleep(_WORKER_JOIN_SECONDS)
 
     def _refuse_other_releases(self) -> None:
         def release() -> str | None:
@@ -75,15 +79,15 @@ class Cluster:
                 return None
             return VERSION
 
-        for worker, theirs in self._client.run(release).items():
-            if theirs != VERSION:
+        for worker, installed in self._client.run(release).items():
+            if installed != VERSION:
                 raise InputError(
-                    f"The worker {worker} has {theirs or 'no release'} of memoryforge-graph. "
+                    f"The worker {worker} has {installed or 'no release'} of memoryforge-graph. "
                     f"Install memoryforge-graph[cluster]=={VERSION} on every worker."
                 )
 
 
-def _refuse_what_cannot_travel(settings: RunSettings) -> None:
+def _refuse_unserializable(settings: RunSettings) -> None:
     if not isinstance(settings.get("model", ""), str):
         raise InputError("On a cluster, name the model as a string. Workers use their own keys.")
     for name in ("callbacks", "embeddings"):
@@ -99,13 +103,13 @@ def _outcome(future: Any) -> Outcome:
     return outcome
 
 
-def _on_a_worker(job: Job) -> Outcome:
-    """Dask cannot interrupt a task, so this one looks to see whether it is still wanted."""
+def _run_on_worker(job: Job) -> Outcome:
+    """Run the job, and poll for its cancellation, since Dask cannot interrupt a task."""
     worker, stop = distributed.get_worker(), Event()
     task = worker.state.tasks[worker.get_current_task()]
     with ThreadPoolExecutor(1) as pool:
         outcome = pool.submit(attempt, job, stop)
-        while not wait([outcome], timeout=_GLANCE).done:
+        while not wait([outcome], timeout=_CANCEL_POLL_SECONDS).done:
             if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
                 stop.set()
     return outcome.result()

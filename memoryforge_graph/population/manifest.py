@@ -21,7 +21,7 @@ _MAX_MEGABYTES = 4000
 
 
 class PersonSummary(Record):
-    """Enough of a person to see how a population varies."""
+    """The few facts about a person that show how varied a population is."""
 
     name: str
     given_name: str
@@ -31,18 +31,20 @@ class PersonSummary(Record):
 
     @classmethod
     def of(cls, life: Life) -> Self:
-        """The person of a forged life."""
+        """Summarize the person of a forged life."""
         draft = draft_of(life)
-        kin = Counter(person.role for person in draft.people)
+        roles = Counter(person.role for person in draft.people)
         spouses = [person.relation for person in draft.people if person.role == "partner"]
         spouse = ", ".join(spouses) or "no spouse"
-        family = f"{spouse}, children: {kin['child']}, siblings: {kin['sibling']}"
+        family = f"{spouse}, children: {roles['child']}, siblings: {roles['sibling']}"
         return cls(**draft.profile.model_dump(include=set(cls.model_fields)), family=family)
 
 
 class ManifestEntry(Record):
-    """One life of a batch. A row that could not be read has no `file`, and a waiting one may
-    have been begun. `usage` and `cost` are over all its starts; `cost` needs prices.
+    """One life of a batch.
+
+    A row that could not be read has no `file`. A waiting life may be partly forged. `usage` and
+    `cost` cover all attempts, and `cost` is None without prices.
     """
 
     format_version: Literal[1] = 1
@@ -100,7 +102,7 @@ class Manifest:
             return None
 
 
-def spread(people: Iterable[PersonSummary]) -> dict[str, Counter[object]]:
+def count_values(people: Iterable[PersonSummary]) -> dict[str, Counter[object]]:
     """How often each name, birthday, home town and family occurs."""
     counts: dict[str, Counter[object]] = {name: Counter() for name in PersonSummary.model_fields}
     for person in people:

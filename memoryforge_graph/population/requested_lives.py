@@ -1,4 +1,4 @@
-"""The lives that a batch asks for, each with a file name that its row's place cannot change."""
+"""The lives that a batch asks for. File names come from the briefs, so rows may be reordered."""
 
 import hashlib
 import json
@@ -17,19 +17,19 @@ from memoryforge_graph.planning.canon.limits import refuse_contradictions
 from memoryforge_graph.text.words import slug
 
 Briefs = str | os.PathLike[str] | Iterable[str | Brief | dict[str, Any]]
-MOST_LIVES = 1_000_000
+MAX_LIVES = 1_000_000
 
 
 class RequestedLife(NamedTuple):
-    """One life, or a row with a `fault` and so no `file`."""
+    """One life to forge. `place` locates its row. An unusable row has a `fault` and no `file`."""
 
     place: str
     brief: Brief | None
     file: str | None = None
     fault: str | None = None
 
-    def seeded(self, options: Options) -> Options:
-        """The batch's seed gives each life one of its own."""
+    def with_own_seed(self, options: Options) -> Options:
+        """The options, with a seed derived from the batch's seed and this life's file name."""
         if options.seed is None:
             return options
         return options.model_copy(
@@ -40,33 +40,33 @@ class RequestedLife(NamedTuple):
 def requested_lives(
     briefs: Briefs, n: int, column: str | None, options: Options
 ) -> list[RequestedLife]:
-    """`n` lives for each row. A brief that comes again is another person."""
-    if not 1 <= n <= MOST_LIVES:
-        raise InputError(f"n must be from 1 to {MOST_LIVES:,}, not {n}.")
+    """`n` lives for each row. A repeated brief gives another person."""
+    if not 1 <= n <= MAX_LIVES:
+        raise InputError(f"n must be from 1 to {MAX_LIVES:,}, not {n}.")
     rows: list[BriefRow] = []
-    for row in _rows(briefs, column):
+    for row in _read_rows(briefs, column):
         rows.append(row)
-        if len(rows) * n > MOST_LIVES:
-            raise InputError(f"A batch has at most {MOST_LIVES:,} lives. Split it.")
+        if len(rows) * n > MAX_LIVES:
+            raise InputError(f"A batch has at most {MAX_LIVES:,} lives. Split it.")
     if not rows:
         raise InputError("There are no briefs to forge.")
     if not any(row.brief for row in rows):
         raise InputError(f"No row can be used. {rows[0].place.capitalize()}: {rows[0].fault}")
     copies: Counter[str] = Counter()
-    wanted = []
+    lives = []
     for place, brief, fault in rows:
-        if not brief or (fault := _impossibility(brief, options)):
-            wanted.append(RequestedLife(place, brief, fault=fault))
+        if not brief or (fault := _why_impossible(brief, options)):
+            lives.append(RequestedLife(place, brief, fault=fault))
             continue
         fields = json.dumps(brief.model_dump(mode="json", exclude_none=True), sort_keys=True)
         stem = f"{slug(brief.name or brief.text) or 'life'}-{_digest(fields)[:12]}"
         for _ in range(n):
             copies[stem] += 1
-            wanted.append(RequestedLife(place, brief, f"{stem}-{copies[stem]}.json"))
-    return wanted
+            lives.append(RequestedLife(place, brief, f"{stem}-{copies[stem]}.json"))
+    return lives
 
 
-def _rows(briefs: Briefs, column: str | None) -> Iterator[BriefRow]:
+def _read_rows(briefs: Briefs, column: str | None) -> Iterator[BriefRow]:
     if isinstance(briefs, str | os.PathLike):
         yield from read_briefs(Path(briefs), column)
         return
@@ -77,7 +77,7 @@ def _rows(briefs: Briefs, column: str | None) -> Iterator[BriefRow]:
             yield BriefRow(f"item {number}", None, str(error))
 
 
-def _impossibility(brief: Brief, options: Options) -> str | None:
+def _why_impossible(brief: Brief, options: Options) -> str | None:
     try:
         refuse_impossible(brief, options.as_of, date.today())
         refuse_contradictions(brief, options.as_of)

@@ -1,4 +1,4 @@
-"""Who forges a batch's lives: threads of this process, unless there is a cluster."""
+"""The interface of a batch's workers, and the default ones: threads of this process."""
 
 import math
 from collections.abc import Collection
@@ -11,40 +11,40 @@ from memoryforge_graph.models.specs import calls_at_once
 from memoryforge_graph.population.job import Job, Outcome, attempt
 from memoryforge_graph.runs.driver import RunSettings
 
-_MOST_LIVES = 96
+_MAX_THREADS = 96
 
 
 class Workers(Protocol):
-    """Forges up to `width` lives side by side."""
+    """Forges up to `capacity` lives at once."""
 
     @property
-    def width(self) -> int: ...
+    def capacity(self) -> int: ...
 
-    def begin(self, job: Job) -> Any:
+    def submit(self, job: Job) -> Any:
         """Start a job, and return its future."""
 
-    def ended(self, futures: Collection[Any]) -> dict[Any, Outcome]:
-        """Wait until some of these have ended."""
+    def wait_for_any(self, futures: Collection[Any]) -> dict[Any, Outcome]:
+        """Wait until at least one of these has ended. Returns the outcome of each that has."""
 
     def close(self) -> None:
-        """Stop whatever still runs. It can be continued."""
+        """Stop the jobs that are still running. They can be resumed."""
 
 
-class Threads:
-    """Threads of this process, which share its limits."""
+class ThreadWorkers:
+    """Threads of this process, which share its rate limits."""
 
     def __init__(self, settings: RunSettings, lives: int) -> None:
         calls = calls_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
-        # Half as many lives again as calls, since some are always between two calls.
-        usual = min(calls + calls // 2, _MOST_LIVES)
-        # Lives take about equally long. A few left over would end the batch with idle slots.
-        self.width = math.ceil(lives / max(1, round(lives / usual)))
-        self._pool, self._stop = ThreadPoolExecutor(self.width), Event()
+        # Run 1.5 lives for each call slot, since some lives are always between calls.
+        target = min(calls + calls // 2, _MAX_THREADS)
+        # Lives take about equally long, so even out the rounds to avoid a mostly idle last one.
+        self.capacity = math.ceil(lives / max(1, round(lives / target)))
+        self._pool, self._stop = ThreadPoolExecutor(self.capacity), Event()
 
-    def begin(self, job: Job) -> Future[Outcome]:
+    def submit(self, job: Job) -> Future[Outcome]:
         return self._pool.submit(copy_context().run, attempt, job, self._stop)
 
-    def ended(self, futures: Collection[Future[Outcome]]) -> dict[Future[Outcome], Outcome]:
+    def wait_for_any(self, futures: Collection[Future[Outcome]]) -> dict[Future[Outcome], Outcome]:
         return {done: done.result() for done in wait(futures, return_when=FIRST_COMPLETED).done}
 
     def close(self) -> None:

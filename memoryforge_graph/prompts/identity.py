@@ -1,4 +1,4 @@
-"""The identity block: who a persona is on one day, and how to talk."""
+"""The variables of `persona.jinja` that say who a person is on a given day."""
 
 from datetime import date
 from itertools import pairwise
@@ -16,11 +16,11 @@ from memoryforge_graph.life.records import CORRECTION, Person
 from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 
 Safety = Literal["polite", "frank", "blunt"]
-_MOST_PEOPLE = 10
+_MAX_PEOPLE = 10
 
 
-class Close(NamedTuple):
-    """Someone close, as they were that day."""
+class ClosePerson(NamedTuple):
+    """A relative or friend as of the given day. `died` is a year."""
 
     name: str
     relation: str
@@ -28,18 +28,18 @@ class Close(NamedTuple):
     died: int | None
 
 
-def identity(life: Life, today: date) -> dict[str, object]:
+def identity_variables(life: Life, today: date) -> dict[str, object]:
     """What `persona.jinja` says of the person. Nothing in it is later than `today`."""
-    # The brief describes its own date, so it would tell an earlier self the future.
-    usable = today >= life.brief_date and not any(fact.withheld for fact in life.facts)
-    known = {"today": today, "brief": life.brief if usable else ""}
+    # The brief describes its own date, so it would reveal the future to an earlier self.
+    show_brief = today >= life.brief_date and not any(fact.withheld for fact in life.facts)
+    common = {"today": today, "brief": life.brief if show_brief else ""}
     if life.origin == "imported":
         birth = life.profile.birth_date
         age = age_on(birth, today) if birth else None
-        return known | {"moment": None, "name": life.profile.name, "birth_date": birth, "age": age}
+        return common | {"moment": None, "name": life.profile.name, "birth_date": birth, "age": age}
     draft = draft_of(life)
     outlooks = [p.state.outlook for p in draft.periods if p.state and p.end <= today]
-    return known | {
+    return common | {
         "moment": moment_of(draft, today, today),
         "corrections": [
             f"{fact.text.rstrip('.')}."
@@ -48,37 +48,40 @@ def identity(life: Life, today: date) -> dict[str, object]:
         ],
         "lore": Lorebook(draft.world.lore).core,
         "hometown": draft.profile.hometown,
-        "path": _path(draft, today),
+        "path": _timeline(draft, today),
         "outlook": outlooks[-1] if outlooks else "",
         "standing": standing_on(life.living.absorptions if life.living else (), today),
-        "people": [_close(person, today) for person in _closest(draft, today)],
+        "people": [_describe_person(person, today) for person in _closest_people(draft, today)],
     }
 
 
-def _path(draft: Draft, today: date) -> list[str]:
-    """The dated turns of the life. A memory seldom says which job was the first, or its year."""
-    turns: list[tuple[date | None, str]] = []
+def _timeline(draft: Draft, today: date) -> list[str]:
+    """Moves, schools, jobs and marriages up to `today`, each with its year.
+
+    They are listed because a memory seldom says which job was the first, or when it began.
+    """
+    changes: list[tuple[date | None, str]] = []
     jobs = [stretch for stretch in draft.world.skeleton if stretch.stage == "work"]
     for before, now in pairwise(draft.world.skeleton):
         if now.place != before.place:
-            turns.append((now.start, f"moved to {now.place}"))
+            changes.append((now.start, f"moved to {now.place}"))
         if now.stage == "work":
             job = " at ".join(filter(None, [now.role or now.occupation, now.institution]))
-            turns.append((now.start, f"{'first' if now is jobs[0] else 'new'} job, {job}"))
+            changes.append((now.start, f"{'first' if now is jobs[0] else 'new'} job, {job}"))
         elif now.stage == "custody":
-            turns.append((now.start, "went into custody"))
+            changes.append((now.start, "went into custody"))
         elif now.institution or now.stage == "retirement":
-            turns.append(
+            changes.append(
                 (now.start, f"{now.stage}, {now.institution}" if now.institution else "retired")
             )
     for spouse in (person for person in draft.people if day_of(person, "wedding")):
-        turns.append((day_of(spouse, "wedding"), f"married {spouse.given_name}"))
-        turns.append((spouse.parted, f"divorced {spouse.given_name}"))
-    past = sorted((day, turn) for day, turn in turns if day and day <= today)
-    return [f"{day.year} {turn}" for day, turn in past]
+        changes.append((day_of(spouse, "wedding"), f"married {spouse.given_name}"))
+        changes.append((spouse.parted, f"divorced {spouse.given_name}"))
+    past = sorted((day, change) for day, change in changes if day and day <= today)
+    return [f"{day.year} {change}" for day, change in past]
 
 
-def _closest(draft: Draft, today: date) -> list[Person]:
+def _closest_people(draft: Draft, today: date) -> list[Person]:
     """Close family, living or dead, then those still around, the latest met first."""
     met = [person for person in draft.people if person.met <= today]
     family = [
@@ -86,9 +89,9 @@ def _closest(draft: Draft, today: date) -> list[Person]:
     ]
     others = [person for person in met if person not in family and person.around_on(today)]
     others.sort(key=lambda person: person.met, reverse=True)
-    return family + others[: max(2, _MOST_PEOPLE - len(family))]
+    return family + others[: max(2, _MAX_PEOPLE - len(family))]
 
 
-def _close(person: Person, today: date) -> Close:
+def _describe_person(person: Person, today: date) -> ClosePerson:
     died = person.death_date.year if person.death_date and person.death_date <= today else None
-    return Close(person.name, person.relation_on(today), person.age_on(today), died)
+    return ClosePerson(person.name, person.relation_on(today), person.age_on(today), died)

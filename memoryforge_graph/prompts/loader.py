@@ -24,7 +24,7 @@ from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Milestone
 from memoryforge_graph.text.words import is_english, keywords
 
-_OURS = Path(__file__).parent
+_BUILT_IN_FOLDER = Path(__file__).parent
 _PARTS = "_parts.jinja"
 # Templates of earlier releases, whose step is gone or whose reply has changed.
 RETIRED = (
@@ -32,14 +32,14 @@ RETIRED = (
     *("period", "judge", "correction", "outline", "outline_again", "episode_memory", "rewrite"),
     "contradiction",
 )
-# We have no templates of these names, but a user's take the writer's place for their kind.
+# Not built in. A user's template of such a name replaces the writer's, for that kind of memory.
 OPTIONAL = ("habit", "event", "period_memory")
-_WARNING = Lock()
+_WARNING_LOCK = Lock()
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """`system` is the same for every call of a step, so that an engine evaluates it once."""
+    """A rendered prompt. `system` is the same for all calls of a step, so engines can cache it."""
 
     name: str
     system: str
@@ -47,23 +47,23 @@ class Prompt:
 
 
 class Prompts:
-    """Our templates, less any that a file of the same name in `folder` replaces.
+    """The built-in templates. A file of the same name in `folder` overrides one.
 
-    A `_parts.jinja` there replaces only the macros that it defines.
+    A `_parts.jinja` there overrides only the macros that it defines.
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self._folder = None if folder is None else Path(folder).expanduser()
-        self._templates = _replaced_from(self._folder) if self._folder else _our_templates()
+        self._templates = _load_overrides(self._folder) if self._folder else _built_in_templates()
 
     def is_replaced(self, name: str) -> bool:
         """Whether the user's folder has a template of this name."""
         return bool(self._folder and (self._folder / f"{name}.jinja").exists())
 
     def render(self, name: str, /, **values: object) -> Prompt:
-        """The prompt in `<name>.jinja`: its `system` variable, and its body as the user's."""
+        """Render `<name>.jinja`. Its `system` variable and its body become the two messages."""
         if self.is_replaced(name):
-            values = _with_earlier_variables(values)
+            values = _with_legacy_variables(values)
         try:
             module = self._templates.get_template(f"{name}.jinja").make_module(values)
         except Exception as error:
@@ -73,11 +73,11 @@ class Prompts:
                 f"The prompt {name} fails with the templates in {self._folder}: {error}. "
                 f"It is given: {', '.join(sorted(values))}."
             ) from None
-        return Prompt(name, _trimmed(vars(module).get("system", "")), _trimmed(module))
+        return Prompt(name, _trim_lines(vars(module).get("system", "")), _trim_lines(module))
 
 
-def _with_earlier_variables(values: dict[str, object]) -> dict[str, object]:
-    """A template of release 0.2 may read parts of a milestone that are no longer asked for."""
+def _with_legacy_variables(values: dict[str, object]) -> dict[str, object]:
+    """Fill in the fields of a milestone that a user's template for release 0.2 may read."""
     if not isinstance(milestone := values.get("milestone"), Milestone):
         return values
     turn = milestone.turning_point or milestone.summary
@@ -86,13 +86,13 @@ def _with_earlier_variables(values: dict[str, object]) -> dict[str, object]:
     return values | {"milestone": milestone.model_copy(update=parts_and_beats)}
 
 
-def _our_files() -> dict[str, Path]:
-    """A template is known by its file's name alone, whichever folder it is in."""
-    return {path.name: path for path in _OURS.rglob("*.jinja")}
+def _built_in_files() -> dict[str, Path]:
+    """Templates by file name, which must be unique across the folders."""
+    return {path.name: path for path in _BUILT_IN_FOLDER.rglob("*.jinja")}
 
 
-def _our_folders() -> set[Path]:
-    return {path.parent for path in _our_files().values()}
+def _built_in_folders() -> set[Path]:
+    return {path.parent for path in _built_in_files().values()}
 
 
 def _environment(kind: type[Environment], *folders: Path) -> Environment:
@@ -110,24 +110,27 @@ def _environment(kind: type[Environment], *folders: Path) -> Environment:
 
 
 @cache
-def _our_templates() -> Environment:
-    return _environment(Environment, *_our_folders())
+def _built_in_templates() -> Environment:
+    return _environment(Environment, *_built_in_folders())
 
 
-def _replaced_from(folder: Path) -> Environment:
-    """Every file is compiled now, so that a slip is found before a call is paid for."""
-    ours = sorted(_our_files())
-    known = [*ours, *(f"{name}.jinja" for name in OPTIONAL)]
+def _load_overrides(folder: Path) -> Environment:
+    """Compile all the user's templates, so that a mistake is found before any model call."""
+    built_in = sorted(_built_in_files())
+    known = [*built_in, *(f"{name}.jinja" for name in OPTIONAL)]
     files = [
         path
         for path in sorted(folder.glob("[!.]*"))
         if path.suffix == ".jinja" or (f"{path.name.split('.')[0].lower()}.jinja" in known)
         if path.suffix not in (".jinja~", ".bak", ".orig")
     ]
-    advice = f"Copy any of these from the folders in {_OURS}, and edit it: {', '.join(ours)}."
+    advice = (
+        f"Copy any of these from the folders in {_BUILT_IN_FOLDER}, "
+        f"and edit it: {', '.join(built_in)}."
+    )
     if not files:
         raise InputError(f"{folder} is not a folder with prompts in it. {advice}")
-    templates = _environment(SandboxedEnvironment, folder, *_our_folders())
+    templates = _environment(SandboxedEnvironment, folder, *_built_in_folders())
     retired = [path for path in files if path.stem in RETIRED]
     for path in (path for path in files if path not in retired):
         if path.name not in known:
@@ -141,31 +144,31 @@ def _replaced_from(folder: Path) -> Environment:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if retired:
-        with _WARNING:
+        with _WARNING_LOCK:
             _warn_of_retired(folder, ", ".join(path.name for path in retired))
     if folder / _PARTS in files:
-        _add_our_macros(templates, folder / _PARTS)
+        _add_built_in_macros(templates, folder / _PARTS)
     return templates
 
 
-def _add_our_macros(templates: Environment, parts: Path) -> None:
-    """A macro's last definition holds, even for the calls in earlier macros."""
+def _add_built_in_macros(templates: Environment, parts: Path) -> None:
+    """Put our macros before the user's. The last definition wins, even inside earlier macros."""
     assert templates.loader
-    both = "\n".join(path.read_text("utf-8-sig") for path in (_our_files()[_PARTS], parts))
+    both = "\n".join(path.read_text("utf-8-sig") for path in (_built_in_files()[_PARTS], parts))
     templates.loader = ChoiceLoader([DictLoader({_PARTS: both}), templates.loader])
 
 
 @cache
 def _warn_of_retired(folder: Path, names: str) -> None:
-    """Cached, since each life of a batch opens the folder."""
+    """Cached so that it warns once, although each life of a batch opens the folder."""
     logging.getLogger("memoryforge_graph").warning(
         "These prompts in %s are skipped, since their steps are gone or have changed: %s. "
         "The present ones are in %s.",
         folder,
         names,
-        _OURS,
+        _BUILT_IN_FOLDER,
     )
 
 
-def _trimmed(text: object) -> str:
+def _trim_lines(text: object) -> str:
     return "\n".join(line.rstrip() for line in str(text).strip().splitlines())

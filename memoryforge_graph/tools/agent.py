@@ -1,4 +1,4 @@
-"""A ready agent that speaks as the person of a life."""
+"""A ready-made agent that speaks as the person of a life."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ from memoryforge_graph.tools.history import RecentHistory
 from memoryforge_graph.tools.middleware import PersonaMiddleware, Records
 
 
-class _Persona(Settings, total=False):
+class _PersonaOptions(Settings, total=False):
     k: int
     token_budget: int | None
     safety: Safety
@@ -38,7 +38,7 @@ def create_persona_agent(
     system_prompt: str | None = None,
     middleware: Sequence[AgentMiddleware[Any, Any]] = (),
     checkpointer: Checkpointer = None,
-    **persona: Unpack[_Persona],
+    **persona: Unpack[_PersonaOptions],
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
     """An agent with the person's identity, automatic recall and the recall tool.
 

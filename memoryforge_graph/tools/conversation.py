@@ -12,12 +12,15 @@ from memoryforge_graph.models.failures import describe
 from memoryforge_graph.tools.agent import create_persona_agent
 from memoryforge_graph.tools.middleware import Records
 
-# A model that keeps calling the tool is stopped after about five calls for one line.
-_MOST_STEPS = 12
+# A model that keeps calling the tool is stopped after about five calls for one message.
+_MAX_STEPS = 12
 
 
 class Conversation:
-    """Keeps what was said. `on_recall` hears of automatic recall and of the tool's alike."""
+    """Keeps the message history and streams each reply.
+
+    `on_recall` is called with the memories that are recalled, automatically or by the tool.
+    """
 
     def __init__(
         self,
@@ -31,12 +34,12 @@ class Conversation:
         self._messages: list[AnyMessage] = []
 
     def reply(self, line: str) -> Iterator[str]:
-        """The answer, piece by piece. If it fails, the conversation stays as it was."""
+        """Stream the answer to `line`. If it fails, the history is unchanged."""
         messages, shown = [*self._messages, HumanMessage(line)], ""
-        written: dict[str | None, str] = {}
+        text_by_message: dict[str | None, str] = {}
         events: Iterator[Any] = self._agent.stream(
             {"messages": messages},
-            {"recursion_limit": _MOST_STEPS},
+            {"recursion_limit": _MAX_STEPS},
             stream_mode=["messages", "values"],
         )
         try:
@@ -46,11 +49,13 @@ class Conversation:
                 elif isinstance(message := event[0], ToolMessage) and self._on_recall:
                     self._on_recall(message.artifact or [])
                 elif isinstance(message, AIMessage):
-                    written[message.id] = written.get(message.id, "") + message.text
-                    spoken = " ".join(filter(None, map(_spoken, written.values())))
-                    if len(spoken) > len(shown):
-                        yield spoken[len(shown) :]
-                        shown = spoken
+                    text_by_message[message.id] = text_by_message.get(message.id, "") + message.text
+                    answer = " ".join(
+                        filter(None, map(_without_reasoning, text_by_message.values()))
+                    )
+                    if len(answer) > len(shown):
+                        yield answer[len(shown) :]
+                        shown = answer
         except MemoryForgeError:
             raise
         except Exception as error:
@@ -60,7 +65,7 @@ class Conversation:
         self._messages = messages
 
 
-def _spoken(text: str) -> str:
+def _without_reasoning(text: str) -> str:
     """The answer so far, without the reasoning that some models put before it."""
     if "<think>".startswith(text.lstrip()):
         return ""

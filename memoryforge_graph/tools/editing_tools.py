@@ -12,7 +12,7 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings
 from memoryforge_graph.life.memory_edits import held
 from memoryforge_graph.life.opening import open_life
-from memoryforge_graph.tools.user_memories import known_user
+from memoryforge_graph.tools.user_memories import require_user
 
 SOURCE = "agent"
 
@@ -26,34 +26,34 @@ def create_editing_tools(
 ) -> list[BaseTool]:
     """The tools `remember`, `revise_memory` and `forget_memory`, for the life at `file`.
 
-    They reach only what was stored in conversation, so no talk can undo the forged past.
+    They change only memories stored in conversation, never the forged past.
 
     Args:
         user: The end user, for whom alone these memories are kept. By default, the `user_id` in
             each call's `configurable`.
         shared: Keep them for everyone instead, as for a character who talks only in public.
-        settings: Those of `forge` for the model, which weighs each new memory.
+        settings: Those of `forge` for the model, which assesses each new memory.
     """
-    scribe = MemoryWriter(file, settings)
-    open_life(scribe.path)
+    writer = MemoryWriter(file, settings)
+    open_life(writer.path)
 
-    def explained(act: Callable[[str | None], str], memory_id: str | None = None) -> str:
-        whose = None if shared else known_user(user)
+    def run_edit(edit: Callable[[str | None], str], memory_id: str | None = None) -> str:
+        owner = None if shared else require_user(user)
         try:
             if memory_id is not None:
-                source = held(open_life(scribe.path), memory_id, whose).source
+                source = held(open_life(writer.path), memory_id, owner).source
                 if shared and source != SOURCE:
                     raise InputError("That is a part of your life, and cannot be changed.")
-            return act(whose)
-        except InputError as error:  # The model can do something else.
+            return edit(owner)
+        except InputError as error:  # Shown to the model, so that it can try something else.
             raise ToolException(str(error)) from None
 
     def store(text: str, importance: int | None, old: str | None) -> str:
-        def act(whose: str | None) -> str:
-            new = scribe.add(text, source=SOURCE, user=whose, importance=importance, replacing=old)
+        def edit(owner: str | None) -> str:
+            new = writer.add(text, source=SOURCE, user=owner, importance=importance, replacing=old)
             return f"Remembered, as memory_id {new.id}."
 
-        return explained(act, old)
+        return run_edit(edit, old)
 
     def remember(text: str, importance: int) -> str:
         """Keep something new for later conversations: one sentence in the first person, and its
@@ -67,11 +67,11 @@ def create_editing_tools(
     def forget_memory(memory_id: str) -> str:
         """Erase for good something that you stored earlier, when you are asked to."""
 
-        def act(whose: str | None) -> str:
-            forget(scribe.path, memory_id, user=whose, cache=settings.get("cache"))
+        def edit(owner: str | None) -> str:
+            forget(writer.path, memory_id, user=owner, cache=settings.get("cache"))
             return "Forgotten."
 
-        return explained(act, memory_id)
+        return run_edit(edit, memory_id)
 
     tools: tuple[Callable[..., str], ...] = (remember, revise_memory, forget_memory)
     return [StructuredTool.from_function(tool, handle_tool_error=True) for tool in tools]

@@ -11,10 +11,10 @@ from memoryforge_graph.life.life import name_of
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.memory.recall import Recalled, Settings, refuse_no_results
 from memoryforge_graph.memory.reloading import ReloadingRecall
-from memoryforge_graph.tools.memory_text import in_full, note
+from memoryforge_graph.tools.memory_text import format_memory, format_with_scene
 
-NAME = "recall_memories"
-NOTHING = "No memory of that comes to mind. Say that you do not remember; do not invent one."
+TOOL_NAME = "recall_memories"
+NO_RESULTS = "No memory of that comes to mind. Say that you do not remember; do not invent one."
 _DESCRIPTION = (
     "Search the memories of {name}, the person you speak as. Call it before you answer anything "
     "about your past, people, places, work or habits. Each result gives its date and your age "
@@ -42,7 +42,7 @@ class _Arguments(BaseModel):
 
 
 def create_memory_tool(
-    life: LifeSource, *, k: int = 5, name: str = NAME, **settings: Unpack[Settings]
+    life: LifeSource, *, k: int = 5, name: str = TOOL_NAME, **settings: Unpack[Settings]
 ) -> BaseTool:
     """A tool that recalls from a life. The model gets text; the artifact holds the records.
 
@@ -57,26 +57,28 @@ def create_memory_tool(
         user: Also recall what this end user said. By default, the `user_id` in `configurable`.
     """
     refuse_no_results(k)
-    return tool_for(ReloadingRecall(life, **settings), k, name)
+    return tool_for_open_life(ReloadingRecall(life, **settings), k, name)
 
 
-def tool_for(current: ReloadingRecall, k: int = 5, name: str = NAME) -> BaseTool:
+def tool_for_open_life(
+    current_recall: ReloadingRecall, k: int = 5, name: str = TOOL_NAME
+) -> BaseTool:
     """The tool for a life that is already open."""
 
     def run(
         query: str | None = None, memory_id: str | None = None, **filters: Any
     ) -> tuple[str, list[dict[str, Any]]]:
-        recall = current()
+        recall = current_recall()
         try:
             if memory_id:
                 opened = recall.open(memory_id)
-                return in_full(opened), [opened.record()]
+                return format_with_scene(opened), [opened.record()]
             found = recall.search(query or "", k, **filters)
-        except InputError as error:  # The model can mend its own arguments.
+        except InputError as error:  # Shown to the model, so that it can fix its arguments.
             raise ToolException(str(error)) from None
-        return "\n".join(map(_result, found)) or NOTHING, [hit.record() for hit in found]
+        return "\n".join(map(_format_result, found)) or NO_RESULTS, [hit.record() for hit in found]
 
-    recall = current()
+    recall = current_recall()
     return StructuredTool(
         name=name,
         description=_DESCRIPTION.format(
@@ -88,16 +90,16 @@ def tool_for(current: ReloadingRecall, k: int = 5, name: str = NAME) -> BaseTool
         args_schema=_Arguments,
         response_format="content_and_artifact",
         handle_tool_error=True,
-        handle_validation_error=_explained,
+        handle_validation_error=_describe_bad_arguments,
     )
 
 
-def _explained(error: Exception) -> str:
+def _describe_bad_arguments(error: Exception) -> str:
     return f"Wrong arguments. {explain(error) if isinstance(error, ValidationError) else error}"
 
 
-def _result(recalled: Recalled) -> str:
+def _format_result(recalled: Recalled) -> str:
     more = f" [whole scene: memory_id {recalled.memory.id}]" if recalled.memory.turns else ""
     if recalled.memory.kind == "note":
         more = f" [memory_id {recalled.memory.id}]"
-    return f"- {note(recalled)}{more}"
+    return f"- {format_memory(recalled)}{more}"

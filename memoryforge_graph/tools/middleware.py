@@ -11,7 +11,7 @@ from langchain_core.runnables import run_in_executor
 
 from memoryforge_graph.editing.remember import MemoryWriter
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.graphs.settings import Settings as Writing
+from memoryforge_graph.graphs.settings import Settings as WriterSettings
 from memoryforge_graph.life.locked_edit import editable_path
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.memory.recall import Settings
@@ -19,16 +19,16 @@ from memoryforge_graph.memory.reloading import ReloadingRecall
 from memoryforge_graph.models.failures import rejects_tools
 from memoryforge_graph.prompts.identity import Safety
 from memoryforge_graph.prompts.loader import Prompt, Prompts
-from memoryforge_graph.tools.memory_tool import tool_for
+from memoryforge_graph.tools.memory_tool import tool_for_open_life
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
-from memoryforge_graph.tools.user_memories import carry, known_user
+from memoryforge_graph.tools.user_memories import remember_last_message, require_user
 
 Records = list[dict[str, Any]]
 Message = TypeVar("Message", bound=BaseMessage)
 
 
 class PersonaMiddleware(AgentMiddleware):
-    """Gives each model call the person's identity, and what the last message brings to mind.
+    """Gives each model call the person's identity, and the memories relevant to the last message.
 
     Neither is stored in the conversation or streamed. The identity is the system message and
     never changes; memories go into the last user message, so all before it can be cached.
@@ -61,8 +61,8 @@ class PersonaMiddleware(AgentMiddleware):
         prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        self._current = ReloadingRecall(life, **settings)
-        self._mind_of = lru_cache(maxsize=8)(
+        self._current_recall = ReloadingRecall(life, **settings)
+        self._persona_prompt_for = lru_cache(maxsize=8)(
             partial(
                 PersonaPrompt,
                 prompts=Prompts(prompts),
@@ -73,14 +73,16 @@ class PersonaMiddleware(AgentMiddleware):
                 with_tool=memory_tool,
             )
         )
-        self._mind_of(self._current())
+        self._persona_prompt_for(self._current_recall())  # Raises at once for a bad option.
         self._on_recall, self._offers_tool = on_recall, memory_tool
-        self.tools = [tool_for(self._current)] if memory_tool else []
+        self.tools = [tool_for_open_life(self._current_recall)] if memory_tool else []
         self._file, self._user = (
             editable_path(life).absolute() if remember else None,
             settings.get("user"),
         )
-        self._writing = Writing(prompts=prompts, embeddings=settings.get("embeddings"))
+        self._writer_settings = WriterSettings(
+            prompts=prompts, embeddings=settings.get("embeddings")
+        )
         if remember and settings.get("until") is not None:
             raise InputError("An earlier self cannot remember. Leave out until, or remember.")
 
@@ -88,67 +90,81 @@ class PersonaMiddleware(AgentMiddleware):
         self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
     ) -> ModelResponse:
         """Call the model in character."""
-        prompt, offered = self._bring_to_mind(request.messages), self._offers_tool
+        prompt, offered = self._recall_for(request.messages), self._offers_tool
         try:
-            response = handler(self._in_character(request, prompt, offered))
+            response = handler(self._with_persona(request, prompt, offered))
         except Exception as error:
             if not (offered and rejects_tools(error)):
                 raise
-            response = handler(self._in_character(request, prompt, with_tool=False))
+            response = handler(self._with_persona(request, prompt, with_tool=False))
             self._offers_tool = False
-        self._carry(request)
+        self._remember_last_message(request)
         return response
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
         """Call the model in character, recalling and remembering off the event loop."""
-        prompt = await run_in_executor(None, self._bring_to_mind, request.messages)
+        prompt = await run_in_executor(None, self._recall_for, request.messages)
         offered = self._offers_tool
         try:
-            response = await handler(self._in_character(request, prompt, offered))
+            response = await handler(self._with_persona(request, prompt, offered))
         except Exception as error:
             if not (offered and rejects_tools(error)):
                 raise
-            response = await handler(self._in_character(request, prompt, with_tool=False))
+            response = await handler(self._with_persona(request, prompt, with_tool=False))
             self._offers_tool = False
-        await run_in_executor(None, self._carry, request)
+        await run_in_executor(None, self._remember_last_message, request)
         return response
 
-    def _bring_to_mind(self, messages: Sequence[AnyMessage]) -> Callable[[bool], Prompt]:
-        """The prompt, with or without the tool, that holds what the last user message recalls."""
+    def _recall_for(self, messages: Sequence[AnyMessage]) -> Callable[[bool], Prompt]:
+        """Recall for the last user message.
+
+        Returns a function that renders the prompt with those memories, with or without the tool.
+        """
         if self._file:
-            known_user(self._user)
-        mind, last = self._mind_of(self._current()), _last_human(messages)
-        found = [] if last is None else mind.brought_up(messages[last].text, messages[:last])
+            require_user(self._user)
+        persona_prompt, last = (
+            self._persona_prompt_for(self._current_recall()),
+            _last_human_index(messages),
+        )
+        found = (
+            []
+            if last is None
+            else persona_prompt.select_memories(messages[last].text, messages[:last])
+        )
         if self._on_recall and last == len(messages) - 1:
             self._on_recall([hit.record() for hit in found])
-        return partial(mind.prompt, found)
+        return partial(persona_prompt.prompt, found)
 
-    def _carry(self, request: ModelRequest) -> None:
-        if self._file and _last_human(request.messages) == len(request.messages) - 1:
-            scribe = MemoryWriter(self._file, self._writing | {"model": request.model})
-            carry(scribe, self._current(), known_user(self._user), request.messages)
+    def _remember_last_message(self, request: ModelRequest) -> None:
+        if self._file and _last_human_index(request.messages) == len(request.messages) - 1:
+            writer = MemoryWriter(self._file, self._writer_settings | {"model": request.model})
+            remember_last_message(
+                writer, self._current_recall(), require_user(self._user), request.messages
+            )
 
-    def _in_character(
+    def _with_persona(
         self, request: ModelRequest, render: Callable[[bool], Prompt], with_tool: bool
     ) -> ModelRequest:
         prompt, messages = render(with_tool), list(request.messages)
-        if prompt.user and (last := _last_human(messages)) is not None:
-            messages[last] = _preceded(messages[last], prompt.user)
-        own = request.system_message
+        if prompt.user and (last := _last_human_index(messages)) is not None:
+            messages[last] = _prepend_text(messages[last], prompt.user)
+        existing = request.system_message
         return request.override(
-            system_message=_preceded(own, prompt.system) if own else SystemMessage(prompt.system),
+            system_message=_prepend_text(existing, prompt.system)
+            if existing
+            else SystemMessage(prompt.system),
             messages=messages,
             tools=[tool for tool in request.tools if with_tool or tool not in self.tools],
         )
 
 
-def _last_human(messages: Sequence[AnyMessage]) -> int | None:
+def _last_human_index(messages: Sequence[AnyMessage]) -> int | None:
     return max((at for at, message in enumerate(messages) if message.type == "human"), default=None)
 
 
-def _preceded(message: Message, text: str) -> Message:
+def _prepend_text(message: Message, text: str) -> Message:
     """A copy of `message` that begins with `text`."""
     content = message.content
     if isinstance(content, str):

@@ -20,7 +20,7 @@ from memoryforge_graph.memory.filters import Filters
 from memoryforge_graph.memory.recall import Settings, refuse_no_results
 from memoryforge_graph.memory.reloading import ReloadingRecall
 from memoryforge_graph.memory.vector_index import COLLECTION
-from memoryforge_graph.tools.memory_text import note
+from memoryforge_graph.tools.memory_text import format_memory
 
 
 class MemoryRetriever(BaseRetriever):
@@ -51,7 +51,7 @@ class MemoryRetriever(BaseRetriever):
         super().__init__(**fields)
         # Opened outside validation, which would wrap our errors in its own.
         refuse_no_results(self.k)
-        self._recall = ReloadingRecall(self.life, **self._values(Settings))
+        self._recall = ReloadingRecall(self.life, **self._fields_named_in(Settings))
 
     def _get_relevant_documents(
         self,
@@ -62,9 +62,11 @@ class MemoryRetriever(BaseRetriever):
         verbose: bool = False,
         **filters: Any,
     ) -> list[Document]:
-        most = self.k if k is None else k
-        found = self._recall().search(query, most, **{**self._values(Filters), **filters})
-        return [Document(note(hit), id=hit.memory.id, metadata=hit.record()) for hit in found]
+        limit = self.k if k is None else k
+        found = self._recall().search(query, limit, **{**self._fields_named_in(Filters), **filters})
+        return [
+            Document(format_memory(hit), id=hit.memory.id, metadata=hit.record()) for hit in found
+        ]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
@@ -73,5 +75,5 @@ class MemoryRetriever(BaseRetriever):
             None, self._get_relevant_documents, query, run_manager=run_manager.get_sync(), **options
         )
 
-    def _values(self, group: type) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in group.__annotations__}
+    def _fields_named_in(self, typed_dict: type) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in typed_dict.__annotations__}

@@ -1,4 +1,4 @@
-"""Carry what an end user says into their later conversations."""
+"""Store what an end user says, for their later conversations."""
 
 import logging
 import re
@@ -18,8 +18,8 @@ from memoryforge_graph.text.prose_checks import near_duplicates
 from memoryforge_graph.text.words import stems
 
 SOURCE = "conversation"
-# An id may be an address or a number, so prompts and memories never hold it.
-_WHO = "The person I am talking with"
+# A user id may be an email address or a phone number, so prompts and memories never hold it.
+_USER_LABEL = "The person I am talking with"
 _LOG = logging.getLogger("memoryforge_graph")
 
 
@@ -29,9 +29,9 @@ class _Takeaway(Reply):
     importance: Annotated[int, number(1, 10)]
 
 
-def known_user(fixed: str | None) -> str:
-    """The end user, without whom nothing may be stored."""
-    if user := user_of(fixed):
+def require_user(user_option: str | None) -> str:
+    """The end user's id, from the option or the call's config. Raises if there is none."""
+    if user := user_of(user_option):
         return user
     raise InputError(
         'To remember, the agent must know who is talking. Give it user="ann", or call it with '
@@ -39,28 +39,31 @@ def known_user(fixed: str | None) -> str:
     )
 
 
-def carry(
-    scribe: MemoryWriter, recall: Recall, user: str, messages: Sequence[AnyMessage]
+def remember_last_message(
+    writer: MemoryWriter, recall: Recall, user: str, messages: Sequence[AnyMessage]
 ) -> Memory | None:
-    """Store what matters in the last of `messages`, the user's. A failure spoils no answer."""
+    """Store any news in the last of `messages`, which is the user's.
+
+    A failure is logged and not raised, so that the agent's answer is not lost.
+    """
     *earlier, last = messages
-    before = next((m.text for m in reversed(earlier) if m.type == "ai" and m.text), "")
-    asked = re.findall(r"[^.!?]*\?", before[-LONGEST:])
+    last_answer = next((m.text for m in reversed(earlier) if m.type == "ai" and m.text), "")
+    questions = re.findall(r"[^.!?]*\?", last_answer[-LONGEST:])
     said = last.text[:LONGEST]
     if not stems(said):
         return None
     try:
-        reply = scribe.model.ask(
-            scribe.prompts.render(
-                "takeaway", who=_WHO, said=said, asked="".join(asked[-1:]).strip()
+        reply = writer.model.ask(
+            writer.prompts.render(
+                "takeaway", who=_USER_LABEL, said=said, asked="".join(questions[-1:]).strip()
             ),
             _Takeaway,
             creative=False,
         )
-        told = (m.text for m in recall.nearest(said, 3) if m.source != SOURCE)
-        if not reply.holds_news or any(near_duplicates(said, text) for text in told):
+        life_memories = (m.text for m in recall.nearest(said, 3) if m.source != SOURCE)
+        if not reply.holds_news or any(near_duplicates(said, text) for text in life_memories):
             return None
-        return scribe.add(reply.note, source=SOURCE, user=user, importance=reply.importance)
+        return writer.add(reply.note, source=SOURCE, user=user, importance=reply.importance)
     except ContradictionError as error:
         _LOG.info("%s", error)
     except MemoryForgeError as error:

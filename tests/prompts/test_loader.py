@@ -26,7 +26,7 @@ def folder(tmp_path, monkeypatch):
     (ours / "_parts.jinja").write_text(OUR_PARTS)
     text = '{% import "_parts.jinja" as parts %}{{ parts.greeting() }}. {{ parts.farewell() }}.'
     (ours / "habit.jinja").write_text(text)
-    monkeypatch.setattr(loader, "_OURS", ours)
+    monkeypatch.setattr(loader, "_BUILT_IN_FOLDER", ours)
     (tmp_path / "theirs").mkdir()
     return tmp_path / "theirs"
 

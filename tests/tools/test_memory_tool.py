@@ -12,11 +12,11 @@ from memoryforge_graph import (
     PersonaMiddleware,
     create_memory_tool,
 )
-from memoryforge_graph.tools.memory_tool import NAME, NOTHING
+from memoryforge_graph.tools.memory_tool import NO_RESULTS, TOOL_NAME
 from tests.lives import remembering
 
 BREAD = "- 1996-2008, age 9-21, with mother Maeve: Maeve and I baked soda bread."
-CALL = {"name": NAME, "args": {"query": "soda bread"}, "id": "1", "type": "tool_call"}
+CALL = {"name": TOOL_NAME, "args": {"query": "soda bread"}, "id": "1", "type": "tool_call"}
 
 
 class _Tool:
@@ -55,7 +55,7 @@ async def test_the_tool_works_alone_from_a_path(nora_file):
     tool = create_memory_tool(nora_file)
     assert tool.invoke({"query": "soda bread"}) == await tool.ainvoke("soda bread") == BREAD
     assert tool.invoke({"query": "soda bread", "person": "", "min_age": "", "kind": None}) == BREAD
-    assert tool.invoke({"query": "quantum chromodynamics"}) == NOTHING
+    assert tool.invoke({"query": "quantum chromodynamics"}) == NO_RESULTS
     assert "Nora Quinn" in tool.description
 
 

@@ -172,14 +172,14 @@ class _BatchReporter:
             say(f"{done}: {entry.file}, {cost_line(entry.usage, self._prices)}")
 
     def summarize(self) -> None:
-        from memoryforge_graph.population.manifest import spread
+        from memoryforge_graph.population.manifest import count_values
 
         if not (entries := self._entries.values()):
             return
         people = [entry.person for entry in entries if entry.person]
         if len(people) > 1:
             table = Table("Spread", "Different", "Commonest", box=None, pad_edge=False)
-            for field, counts in spread(people).items():
+            for field, counts in count_values(people).items():
                 [(value, times)] = counts.most_common(1)
                 commonest = plain(f"{value} ({times / len(people):.0%})")
                 table.add_row(
