@@ -13,7 +13,10 @@ from memoryforge_graph.graphs.episode import episode
 from memoryforge_graph.graphs.state import Correction, Output
 from memoryforge_graph.nodes import audit, finish
 from memoryforge_graph.nodes.context import world
-from memoryforge_graph.nodes.organizer import milestones
+from memoryforge_graph.nodes.organizer.write_milestones import (
+    all_milestones_written,
+    write_milestones,
+)
 from memoryforge_graph.nodes.simulator.episode import each_episode
 from memoryforge_graph.nodes.writer.writing import write_memories
 
@@ -44,7 +47,7 @@ def correction(bind: Binding, checkpointer: Checkpointer) -> Graph:
     era = bind.branch(STAGE, world.describe_era)
     outline = bind.branch(STAGE, rewrite.outline_again)
     bind.spread(graph, "reopen", world.each_era, "era", era, then="placed")
-    write, written = milestones.write_milestones, milestones.all_milestones_written
+    write, written = write_milestones, all_milestones_written
     planned = bind.repeat(graph, STAGE, "placed", write, written)
     bind.spread(graph, planned, rewrite.each_unplanned_slot, "outline", outline, "seed_slots")
 

@@ -21,7 +21,13 @@ from memoryforge_graph.nodes.context import (
     statements,
     world,
 )
-from memoryforge_graph.nodes.organizer import judge, milestones, periods, threads
+from memoryforge_graph.nodes.organizer import judge, periods, threads
+from memoryforge_graph.nodes.organizer.choose_milestones import place_milestones
+from memoryforge_graph.nodes.organizer.fact_placement import all_facts_placed, place_facts
+from memoryforge_graph.nodes.organizer.write_milestones import (
+    all_milestones_written,
+    write_milestones,
+)
 
 _Ends = dict[Hashable, str]
 
@@ -57,12 +63,12 @@ def add_outline(graph: GraphBuilder, bind: Binding, source: str) -> str:
 def add_story(graph: GraphBuilder, bind: Binding, source: str) -> str:
     """From people and spans to threads, milestones and periods. The result is the last node."""
     stage = "organizer"
-    bind.add(graph, stage, threads.plan_threads, milestones.place_milestones, periods.plan_period)
+    bind.add(graph, stage, threads.plan_threads, place_milestones, periods.plan_period)
     era = bind.branch("context", world.describe_era)
     bind.spread(graph, source, world.each_era, "era", era, then="plan_threads")
-    last = bind.repeat(graph, stage, "plan_threads", threads.place_facts, threads.all_facts_placed)
+    last = bind.repeat(graph, stage, "plan_threads", place_facts, all_facts_placed)
     chain(graph, last, "place_milestones")
-    write, written = milestones.write_milestones, milestones.all_milestones_written
+    write, written = write_milestones, all_milestones_written
     last = bind.repeat(graph, stage, "place_milestones", write, written)
 
     bind.add(graph, stage, judge.judge_story, judge.revise_story, judge.accept_story)

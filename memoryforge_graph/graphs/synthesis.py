@@ -20,8 +20,11 @@ from memoryforge_graph.graphs.state import Input, Json, Output, Synthesis, clear
 from memoryforge_graph.life.inputs import Options, as_brief
 from memoryforge_graph.nodes import audit, finish
 from memoryforge_graph.nodes.context import world
-from memoryforge_graph.nodes.organizer import milestones
 from memoryforge_graph.nodes.organizer.review import review_plan
+from memoryforge_graph.nodes.organizer.write_milestones import (
+    all_milestones_written,
+    write_milestones,
+)
 from memoryforge_graph.nodes.simulator.episode import each_episode
 from memoryforge_graph.nodes.simulator.outline import all_outlined, outline_period
 from memoryforge_graph.nodes.simulator.subjects_and_voice import plan_telling
@@ -63,7 +66,7 @@ def synthesis(bind: Binding, checkpointer: Checkpointer, review: bool) -> Graph:
     graph.add_node("accepted", lambda _: {"reviewed": True})
     era = bind.branch("context", world.describe_era)
     bind.spread(graph, "review_plan", world.each_era, "edited_era", era, then="accepted")
-    write, written = milestones.write_milestones, milestones.all_milestones_written
+    write, written = write_milestones, all_milestones_written
     chain(graph, bind.repeat(graph, "organizer", "accepted", write, written), "plan_telling")
 
     bind.add(graph, "simulator", plan_telling)

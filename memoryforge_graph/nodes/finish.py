@@ -13,7 +13,7 @@ from memoryforge_graph.life.life import FORMAT_VERSION, Life
 from memoryforge_graph.life.records import Finding, Provenance, Record, Usage
 from memoryforge_graph.nodes.simulator.episode import Aftermath
 from memoryforge_graph.nodes.step_context import StepContext, Update
-from memoryforge_graph.nodes.writer.assignment import Outlined
+from memoryforge_graph.nodes.writer.assignment import SimulatorInput
 from memoryforge_graph.planning.canon.records import Canon
 
 STAGES = ("context", "organizer", "simulator", "finish")
@@ -27,7 +27,7 @@ class ProseWarning(Record):
     reason: str = ""
 
 
-class FinishInput(Outlined):
+class FinishInput(SimulatorInput):
     """The whole state of a run."""
 
     brief: Brief

@@ -57,7 +57,7 @@ def differs_from(earlier: Iterable[str], limit: float = prose_checks.NEAR_DUPLIC
     )
 
 
-def as_memory(moment: Moment) -> list[Check]:
+def memory_checks(moment: Moment) -> list[Check]:
     """What code can tell of a first-person memory of `moment`. The audit reads its meaning."""
     oldest = moment.end.year - moment.birth_date.year  # The age reached in that year.
 

@@ -11,7 +11,7 @@ from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.lookup.moment import moment_of
 from memoryforge_graph.life.records import Detail
 from memoryforge_graph.memory.recall import Recall
-from memoryforge_graph.nodes.reply_checks import as_memory, is_chaste
+from memoryforge_graph.nodes.reply_checks import is_chaste, memory_checks
 from memoryforge_graph.nodes.writer.assignment import Assignment, slot_of
 from memoryforge_graph.nodes.writer.notes import notes_for
 from memoryforge_graph.planning.subjects import COMMON
@@ -251,7 +251,7 @@ def test_a_users_habit_template_still_writes_the_habits(tmp_path, window):
 )
 def test_checks_refuse_faults_and_no_good_writing(nora, text, is_refused):
     moment = moment_of(nora, date(2008, 1, 1), date(2008, 1, 1), ["mother"])
-    assert any(check(text) for check in as_memory(moment)) == is_refused
+    assert any(check(text) for check in memory_checks(moment)) == is_refused
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,11 @@ from memoryforge_graph.life.memory_edits import every_memory, with_warnings_of_t
 from memoryforge_graph.life.records import Finding, Memory, Milestone
 from memoryforge_graph.nodes.finish import life_of
 from memoryforge_graph.nodes.reply_checks import knows_only
-from memoryforge_graph.nodes.simulator.outline import outline_schema, with_outline
+from memoryforge_graph.nodes.simulator.outline_small_window import (
+    Outline,
+    outline_schema,
+    with_outline,
+)
 from memoryforge_graph.nodes.step_context import StepContext, Update, replace_records
 from memoryforge_graph.nodes.writer.assignment import (
     Assignment,
@@ -79,7 +83,7 @@ def outline_again(task: Assignment, context: StepContext) -> Update:
     """An outline that fits the slot's company and the corrections."""
     slot, prompt = task.slot, context.render("outline_slot", **dict(task))
     fields = {str(slot.kind): outline_schema(slot)}
-    reply = context.model.ask_json(prompt, fields, {slot.kind: [knows_only(task.moment)]})
+    reply = context.model.ask_each(prompt, Outline, fields, {slot.kind: [knows_only(task.moment)]})
     return {"slots": [with_outline(slot, reply[slot.kind])]}
 
 

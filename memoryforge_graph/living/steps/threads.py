@@ -14,8 +14,8 @@ from memoryforge_graph.models.schemas import TEXT, number
 from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext
 from memoryforge_graph.nodes.writer.assignment import (
     Line,
-    Outlined,
     Overview,
+    SimulatorInput,
     assignment_of,
     overview_of,
 )
@@ -49,7 +49,7 @@ def overview_for(me: Resident) -> Overview:
     doubted = {memory.id for memory in every_memory(me.life) if memory.doubt}
     sound = [detail for detail in me.life.details if detail.memory_id not in doubted]
     return overview_of(
-        Outlined.model_construct(
+        SimulatorInput.model_construct(
             **dict(me.draft), memories=memories, details=tuple(sound[-_LATEST_DETAILS:])
         )
     )
@@ -99,9 +99,9 @@ def tell_turn(
     checks = [keeps_to_the_living(me)] if context.window.is_small else []
     [told] = write([assignment_of(slot, overview)], context, overview, also, checks)
     kept = told.memory.model_dump(include={"people", "thread_ids", "topics"})
-    rated = told.reply["importance"]
+    rated = told.reply.importance
     diary = me.writes(
         diary, told.memory.text, clock=clock, source="world", importance=rated, **kept
     )
     diary = diary.but(details=(*diary.details, *details_of(diary.written[-1], told.details)))
-    return me.absorbs(diary, "mood", told.reply["feeling"], diary.written[-1:])
+    return me.absorbs(diary, "mood", told.reply.feeling, diary.written[-1:])

@@ -1,1 +1,1 @@
-"""From the plan to memories."""
+"""The steps that turn the plan into memories: subjects, outlines and episodes."""

@@ -1,12 +1,17 @@
-"""Play one milestone as a scene: screenwriter, then modulator and protagonist turn by turn."""
+"""Play one milestone as a scene, line by line, and then write the memory of it.
+
+The screenwriter plans the scene. The modulator speaks for everyone else, and the protagonist
+answers after recalling earlier memories.
+"""
 
 from collections.abc import Iterator
+from typing import Annotated, Literal
 
 from memoryforge_graph.life.lookup.company import SPEAKING_AGE
 from memoryforge_graph.life.lookup.moment import Presence
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
 from memoryforge_graph.memory.index import Entry
-from memoryforge_graph.models.replies import Check
+from memoryforge_graph.models.replies import Check, Reply
 from memoryforge_graph.models.schemas import (
     TEXT,
     YES_OR_NO,
@@ -20,39 +25,59 @@ from memoryforge_graph.nodes.reply_checks import differs_from, knows_only
 from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.nodes.writer.assignment import (
     Assignment,
-    Outlined,
     Overview,
+    SimulatorInput,
     assignment_of,
     overview_of,
 )
-from memoryforge_graph.nodes.writer.writing import update_of, write
+from memoryforge_graph.nodes.writer.writing import state_update, write
 
-_RECALLED = 2
-_FEWEST_BEATS = 5
+_MEMORIES_RECALLED = 2
+_MIN_BEATS = 5
+_SHARE_PLAYED_BEFORE_ENDING = 0.6
 
 
-class Script(Record):
-    """The screenwriter's plan. `turns` is the budget of lines."""
+class Script(Reply):
+    """The screenwriter's plan for a scene. `turns` is the most lines that it may have."""
 
     spot: str
-    time_of_day: str
+    time_of_day: Literal["morning", "midday", "afternoon", "evening", "night"]
     opening: str
     main_character_wants: str
     other_wants: str
     beats: tuple[str, ...]
-    feelings: tuple[str, ...]
+    feelings: Annotated[tuple[str, ...], several(TEXT, 2)]
     turns: int
 
 
+class ModulatorReply(Reply):
+    """The next line of someone other than the protagonist, and a hint for the answer to it."""
+
+    actor: str
+    says: str
+    reply_should: str
+    end_scene: bool = False
+
+
+class ProtagonistReply(Reply):
+    """The protagonist's next line, and what goes with it."""
+
+    says: str
+    thought: Annotated[str, sentences(1)]
+    emotion: str
+    action: str
+    cues: Annotated[tuple[str, ...], several(TEXT, 2)]
+
+
 class EpisodeTask(Assignment):
-    """A slot to dramatise, and all that its protagonist can recall."""
+    """A slot to play as a scene. `earlier` has all that its protagonist can recall."""
 
     earlier: tuple[Entry, ...]
     overview: Overview | None = None
 
 
-class Scene(EpisodeTask):
-    """An episode under way."""
+class SceneInput(EpisodeTask):
+    """An episode in progress: its script, and the lines so far."""
 
     script: Script
     turns: tuple[Turn, ...] = ()
@@ -70,8 +95,11 @@ class Aftermath(Record):
     standing: str
 
 
-def each_episode(draft: Outlined, context: StepContext) -> Iterator[EpisodeTask]:
-    """One task an episode. Earlier episodes are being played too, so it recalls their outcomes."""
+def each_episode(draft: SimulatorInput, context: StepContext) -> Iterator[EpisodeTask]:
+    """One task per episode.
+
+    Episodes are played in parallel, so an earlier one is recalled by its milestone's summary.
+    """
     outcomes = {m.id: f"{m.summary} {m.outcome}" for m in draft.milestones}
     episodes = [slot for slot in draft.slots if slot.kind == "episode"]
     overview = overview_of(draft)
@@ -94,111 +122,103 @@ def each_episode(draft: Outlined, context: StepContext) -> Iterator[EpisodeTask]
 def screenwriter(task: EpisodeTask, context: StepContext) -> Update:
     """Set the scene, its beats and its turn budget."""
     turns = context.size.turns
-    fields = {
-        "spot": TEXT,
-        "time_of_day": one_of(["morning", "midday", "afternoon", "evening", "night"]),
-        "opening": TEXT,
-        "main_character_wants": TEXT,
-        "other_wants": TEXT,
-        "beats": several(TEXT, min(_FEWEST_BEATS, turns // 2), turns // 2),
-        "feelings": several(TEXT, 2),
+    schemas = {
+        "beats": several(TEXT, min(_MIN_BEATS, turns // 2), turns // 2),
         "turns": number(turns - 2, turns),
     }
     checks = {field: [knows_only(task.moment)] for field in ("opening", "beats")}
-    prompt = context.render("screenwriter", **_values(task, context), most_turns=turns)
-    return {"script": Script(**context.model.ask_json(prompt, fields, checks))}
+    prompt = context.render("screenwriter", **_template_values(task, context), most_turns=turns)
+    return {"script": context.model.ask(prompt, Script, schemas, checks)}
 
 
-def modulator(scene: Scene, context: StepContext) -> Update:
+def modulator(scene: SceneInput, context: StepContext) -> Update:
     """Pick who acts next and what they say. Late in the scene, it may end it."""
     actors = {person.name: person.id for person in _speakers(scene)}
-    may_end = len(scene.turns) >= scene.script.turns * 0.6
-    fields = {"actor": one_of([*actors, NARRATOR]), "says": _line(context), "reply_should": TEXT}
-    reply = context.model.ask_json(
-        context.render("modulator", **_values(scene, context), beat=_beat(scene), may_end=may_end),
-        fields | ({"end_scene": YES_OR_NO} if may_end else {}),
-        {"says": _as_line(scene)},
+    may_end = len(scene.turns) >= scene.script.turns * _SHARE_PLAYED_BEFORE_ENDING
+    values = _template_values(scene, context)
+    schemas = {"actor": one_of([*actors, NARRATOR]), "says": _line_schema(context)}
+    reply = context.model.ask(
+        context.render("modulator", **values, beat=_current_beat(scene), may_end=may_end),
+        ModulatorReply,
+        schemas | ({"end_scene": YES_OR_NO} if may_end else {}),
+        {"says": _line_checks(scene)},
     )
-    actor = reply["actor"]
-    turn = Turn(speaker=actor, speaker_id=actors.get(actor, NARRATOR), text=reply["says"])
-    return {
-        "turns": [*scene.turns, turn],
-        "hint": reply["reply_should"],
-        "ended": reply.get("end_scene", False),
-    }
+    turn = Turn(speaker=reply.actor, speaker_id=actors.get(reply.actor, NARRATOR), text=reply.says)
+    return {"turns": [*scene.turns, turn], "hint": reply.reply_should, "ended": reply.end_scene}
 
 
-def recall(scene: Scene, context: StepContext) -> Update:
-    """The memories that the last line brings to mind."""
+def recall(scene: SceneInput, context: StepContext) -> Update:
+    """Search the protagonist's earlier memories for the last line."""
     query = f"{scene.turns[-1].speaker}: {scene.turns[-1].text}"
     moment = scene.moment
     index = context.index(scene.earlier, moment.birth_date, moment.start, moment.language)
-    hits = index.search(query, _RECALLED, relevant_only=False)
+    hits = index.search(query, _MEMORIES_RECALLED, relevant_only=False)
     return {"recalled": [scene.earlier[hit.position].id for hit in hits]}
 
 
-def protagonist(scene: Scene, context: StepContext) -> Update:
+def protagonist(scene: SceneInput, context: StepContext) -> Update:
     """Answer, with a thought, an emotion, an action and physical cues."""
     texts = {entry.id: entry.text for entry in scene.earlier}
-    values = _values(scene, context) | {"recalled": [texts[id] for id in scene.recalled]}
-    fields = {"says": _line(context), "thought": sentences(1), "emotion": TEXT, "action": TEXT}
-    reply = context.model.ask_json(
-        context.render("protagonist", **values, beat=_beat(scene)),
-        fields | {"cues": several(TEXT, 2)},
-        {"says": _as_line(scene)},
+    values = _template_values(scene, context) | {"recalled": [texts[id] for id in scene.recalled]}
+    reply = context.model.ask(
+        context.render("protagonist", **values, beat=_current_beat(scene)),
+        ProtagonistReply,
+        {"says": _line_schema(context)},
+        {"says": _line_checks(scene)},
     )
     turn = Turn(
         speaker=scene.moment.given_name,
         speaker_id=PROTAGONIST,
-        text=reply.pop("says"),
+        text=reply.says,
         recalled=scene.recalled,
-        **reply,
+        **reply.model_dump(exclude={"says"}),
     )
     return {"turns": [*scene.turns, turn]}
 
 
-def scene_over(scene: Scene, _: StepContext) -> bool:
-    """Whether the modulator has called the last exchange, or the budget is spent."""
+def scene_over(scene: SceneInput, _: StepContext) -> bool:
+    """Whether the modulator has ended the scene, or its turns are used up."""
     return scene.ended or len(scene.turns) >= scene.script.turns
 
 
-def remember_scene(scene: Scene, context: StepContext) -> Update:
-    """The memory of the scene, and what it changed."""
+def remember_scene(scene: SceneInput, context: StepContext) -> Update:
+    """Write the memory of the scene, and record what it changed."""
     spoke = [turn.speaker_id for turn in scene.turns]
     other = max(_speakers(scene), key=lambda person: spoke.count(person.id))
     setting = f"{scene.script.spot.rstrip('.')}, {scene.script.time_of_day}"
     slot = scene.slot.model_copy(update={"setting": setting})
     played = scene.model_copy(update={"slot": slot, "played": scene.turns, "other": other.name})
-    [told] = write([played], context, scene.overview, also={"outlook": TEXT, "standing": TEXT})
+    [written] = write([played], context, scene.overview, {"outlook": TEXT, "standing": TEXT})
     aftermath = Aftermath(
         id=scene.slot.id,
         person_id=other.id,
-        outlook=told.reply["outlook"],
-        standing=told.reply["standing"],
+        outlook=written.reply.outlook,
+        standing=written.reply.standing,
     )
-    return update_of([told]) | {"aftermaths": [aftermath]}
+    return state_update([written]) | {"aftermaths": [aftermath]}
 
 
-def _values(task: EpisodeTask, context: StepContext) -> dict[str, object]:
+def _template_values(task: EpisodeTask, context: StepContext) -> dict[str, object]:
     return dict(task) | {"in_full": not context.window.is_small}
 
 
-def _line(context: StepContext) -> Schema:
+def _line_schema(context: StepContext) -> Schema:
     return sentences(2 if context.window.is_small else 4)
 
 
-def _beat(scene: Scene) -> str:
-    """The beat of the present exchange. The budget's last exchange gets the last beat."""
+def _current_beat(scene: SceneInput) -> str:
+    """The beats are spread evenly over the exchanges, so the last exchange gets the last beat."""
     beats, exchanges = scene.script.beats, (scene.script.turns + 1) // 2
     return beats[round(len(scene.turns) // 2 * (len(beats) - 1) / (exchanges - 1))]
 
 
-def _speakers(scene: Scene) -> list[Presence]:
+def _speakers(scene: SceneInput) -> list[Presence]:
+    """Those present who can talk. At a death, the one who dies speaks only if nobody else can."""
     dying = scene.milestone and scene.milestone.type.startswith("loss")
     able = [p for p in scene.moment.people if p.age >= SPEAKING_AGE and p.role != "pet"]
     return [p for p in able if not (dying and p == scene.moment.people[0])] or able
 
 
-def _as_line(scene: Scene) -> list[Check]:
+def _line_checks(scene: SceneInput) -> list[Check]:
     said = (turn.text for turn in scene.turns)
     return [knows_only(scene.moment), differs_from(said)]

@@ -1,1 +1,1 @@
-"""The one writer: from a dated premise and its context to a first-person memory."""
+"""The writer: it turns a dated premise and its context into a first-person memory."""

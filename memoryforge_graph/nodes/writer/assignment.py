@@ -1,4 +1,4 @@
-"""What the writer is told: of one memory, and in a large window of the whole life."""
+"""The writer's input: an assignment for each memory, and an overview of the whole life."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -20,20 +20,20 @@ from memoryforge_graph.life.records import (
 from memoryforge_graph.nodes.reply_checks import differs_from
 from memoryforge_graph.planning.slots import Slot
 
-_MOST_BEFORE, _MOST_DETAILS, _LONGEST_LINE = 6, 10, 400
-_SAME_CONCERN = 0.25
-_OF_A_MILESTONE = {"id", "outcome", "place", "people", "thread_ids"}
+_MAX_ENTRIES_BEFORE, _MAX_DETAILS, _MAX_ENTRY_LENGTH = 6, 10, 400
+_SAME_CONCERN_THRESHOLD = 0.25
+_MILESTONE_FIELDS = {"id", "outcome", "place", "people", "thread_ids"}
 
 
-class Established(Record):
+class MemoryDetails(Record):
     """The lasting facts that the memory with this id establishes."""
 
     id: str
     texts: tuple[str, ...]
 
 
-class Line(Record):
-    """One memory or milestone in short. `outcome` is how it left things."""
+class TimelineEntry(Record):
+    """One memory or milestone in short. `outcome` is how things stood after it."""
 
     id: str
     start: date
@@ -45,20 +45,30 @@ class Line(Record):
     thread_ids: tuple[str, ...] = ()
 
 
-class Outlined(Draft):
-    """A draft, with its slots, the memories so far, and the details that it began with."""
+class SimulatorInput(Draft):
+    """A draft, its slots, and the memories so far.
+
+    `established` has the details of those memories, and `details` those from before this run.
+    """
 
     slots: tuple[Slot, ...] = ()
     memories: tuple[Memory, ...] = ()
-    established: tuple[Established, ...] = ()
+    established: tuple[MemoryDetails, ...] = ()
     details: tuple[Detail, ...] = ()
 
+    def slots_to_outline(self, period: Period) -> list[Slot]:
+        """The slots of `period` that have no premise yet."""
+        return [slot for slot in self.slots if slot.period_id == period.id and not slot.premise]
+
     def all_details(self) -> list[Detail]:
-        """In date order. Each is known by its memory's end. A memory's replace its outline's."""
+        """All the details in date order, each dated at the end of its memory.
+
+        Once a memory is written, its details replace those of its outline.
+        """
         texts = {slot.id: slot.details for slot in self.slots}
         texts |= {written.id: written.texts for written in self.established}
-        told: list[Slot | Memory] = [*self.slots, *self.memories]
-        dates = {one.id: one.end for one in told}
+        sources: list[Slot | Memory] = [*self.slots, *self.memories]
+        dates = {one.id: one.end for one in sources}
         new = [
             Detail(id=f"{id}-detail-{number}", text=text, date=dates[id], memory_id=id)
             for id, own in texts.items()
@@ -72,11 +82,11 @@ class Overview(Record):
     """The whole life in short, for memories to agree with."""
 
     draft: Draft
-    timeline: tuple[Line, ...]
+    timeline: tuple[TimelineEntry, ...]
     details: tuple[Detail, ...]
 
 
-class Years(Record):
+class PeriodContext(Record):
     """A period, what changed in it, and the `pressure` or else the `goal` that marked it."""
 
     period: Period
@@ -89,16 +99,17 @@ class Years(Record):
 class Assignment(Record):
     """A slot and its context. `before` is what last happened in its threads and with its people.
 
-    `played` is its scene with `other`, if it has one. With `faults`, it replaces `turned_down`.
+    For an episode, `played` has the scene's lines and `other` names the main other speaker. For a
+    rewrite, `turned_down` is the rejected text and `faults` are the reasons.
     """
 
     slot: Slot
     moment: Moment
     milestone: Milestone | None = None
-    years: Years | None = None
+    years: PeriodContext | None = None
     facts: tuple[str, ...] = ()
     threads: tuple[Thread, ...] = ()
-    before: tuple[Line, ...] = ()
+    before: tuple[TimelineEntry, ...] = ()
     details: tuple[str, ...] = ()
     played: tuple[Turn, ...] = ()
     other: str = ""
@@ -106,55 +117,57 @@ class Assignment(Record):
     faults: tuple[str, ...] = ()
 
 
-def overview_of(draft: Outlined) -> Overview:
-    """A milestone is told by its summary, and any other memory by its premise or its text."""
-    lines = {
-        memory.id: _line(memory, _start_of(memory.text))
+def overview_of(draft: SimulatorInput) -> Overview:
+    """The timeline has each milestone's summary, and each other memory's premise or text."""
+    entries = {
+        memory.id: _timeline_entry(memory, _truncated(memory.text))
         for memory in draft.memories
         if not (memory.milestone_id or memory.kind == "period" or memory.doubt)
     }
-    lines |= {
-        slot.id: _line(slot, slot.premise)
+    entries |= {
+        slot.id: _timeline_entry(slot, slot.premise)
         for slot in draft.slots
         if slot.premise and not (slot.milestone_id or slot.kind == "period")
     }
-    lines |= {
-        m.id: Line(
-            start=m.date, end=m.date, text=m.summary, **m.model_dump(include=_OF_A_MILESTONE)
+    entries |= {
+        m.id: TimelineEntry(
+            start=m.date, end=m.date, text=m.summary, **m.model_dump(include=_MILESTONE_FIELDS)
         )
         for m in draft.milestones
     }
-    timeline = sorted(lines.values(), key=lambda line: (line.start, line.id))
+    timeline = sorted(entries.values(), key=lambda entry: (entry.start, entry.id))
     return Overview(
         draft=draft.draft(), timeline=tuple(timeline), details=tuple(draft.all_details())
     )
 
 
-def _start_of(text: str) -> str:
-    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}..."
+def _truncated(text: str) -> str:
+    return text if len(text) <= _MAX_ENTRY_LENGTH else f"{text[:_MAX_ENTRY_LENGTH]}..."
 
 
-def _line(source: Memory | Slot, text: str) -> Line:
+def _timeline_entry(source: Memory | Slot, text: str) -> TimelineEntry:
     place = source.setting or ""
-    return Line(
-        text=text, place=place, **source.model_dump(include=set(Line.model_fields) - {"text"})
+    return TimelineEntry(
+        text=text,
+        place=place,
+        **source.model_dump(include=set(TimelineEntry.model_fields) - {"text"}),
     )
 
 
 def assignment_of(slot: Slot, overview: Overview) -> Assignment:
-    """What the writer of `slot` is told of its own time."""
+    """The context that the writer needs for `slot`."""
     draft = overview.draft
     if slot.kind == "period":
-        return _of_a_period(slot, overview)
+        return _period_assignment(slot, overview)
     milestone = next((m for m in draft.milestones if m.id == slot.milestone_id), None)
     causes = milestone.causes if milestone else ()
-    earlier = [line for line in overview.timeline if line.end < slot.start]
+    earlier = [entry for entry in overview.timeline if entry.end < slot.start]
 
-    def closeness(line: Line) -> tuple[bool, bool, bool]:
-        same_thread = not set(line.thread_ids).isdisjoint(slot.thread_ids)
-        return line.id in causes, same_thread, not set(line.people).isdisjoint(slot.people)
+    def relevance(entry: TimelineEntry) -> tuple[bool, bool, bool]:
+        same_thread = not set(entry.thread_ids).isdisjoint(slot.thread_ids)
+        return entry.id in causes, same_thread, not set(entry.people).isdisjoint(slot.people)
 
-    before = sorted((line for line in earlier if any(closeness(line))), key=closeness)
+    before = sorted((entry for entry in earlier if any(relevance(entry))), key=relevance)
     others = [detail for detail in overview.details if detail.memory_id != slot.id]
     return Assignment(
         slot=slot,
@@ -162,20 +175,22 @@ def assignment_of(slot: Slot, overview: Overview) -> Assignment:
         milestone=milestone,
         facts=draft.wordings(milestone.fact_ids if milestone else [slot.fact_id]),
         threads=tuple(thread for thread in draft.threads if thread.id in slot.thread_ids),
-        before=tuple(sorted(before[-_MOST_BEFORE:], key=lambda line: line.start)),
+        before=tuple(sorted(before[-_MAX_ENTRIES_BEFORE:], key=lambda entry: entry.start)),
         details=tuple(
-            d.text for d in relevant_details(slot.premise, others, slot.end, _MOST_DETAILS)
+            d.text for d in relevant_details(slot.premise, others, slot.end, _MAX_DETAILS)
         ),
     )
 
 
-def _of_a_period(slot: Slot, overview: Overview) -> Assignment:
+def _period_assignment(slot: Slot, overview: Overview) -> Assignment:
     draft = overview.draft
-    period, pressure, goal = next(c for c in _concerns(draft.periods) if c[0].id == slot.period_id)
+    period, pressure, goal = next(
+        c for c in _distinct_concerns(draft.periods) if c[0].id == slot.period_id
+    )
     start, end = period.start, period.end
     # Given a friend and a relative, a small model makes both of them friends.
-    lasting = (line for line in overview.timeline if start <= line.start < line.end <= end)
-    company = [id for line in lasting for id in line.people]
+    lasting = (entry for entry in overview.timeline if start <= entry.start < entry.end <= end)
+    company = [id for entry in lasting for id in entry.people]
     parents = [
         person.id for person in draft.people if person.role == "parent" and person.met <= end
     ]
@@ -183,7 +198,7 @@ def _of_a_period(slot: Slot, overview: Overview) -> Assignment:
     return Assignment(
         slot=slot,
         moment=moment_of(draft, start, end, people, seen_from=end),
-        years=Years(
+        years=PeriodContext(
             period=period,
             stretches=tuple(within(draft.world.skeleton, start, end)),
             turnings=life_changes(draft, start, end),
@@ -193,14 +208,19 @@ def _of_a_period(slot: Slot, overview: Overview) -> Assignment:
     )
 
 
-def _concerns(periods: Sequence[Period]) -> Iterator[tuple[Period, str | None, str | None]]:
-    """A plan may give four periods of one job "long hours", and so four times the same memory."""
-    told: list[str] = []
+def _distinct_concerns(
+    periods: Sequence[Period],
+) -> Iterator[tuple[Period, str | None, str | None]]:
+    """Each period, with a pressure or else a goal that no earlier period was given.
+
+    If four periods of one job were all about "long hours", they would get the same memory.
+    """
+    used: list[str] = []
     for period in periods:
-        is_told = differs_from(told, _SAME_CONCERN)
-        pressure = next((text for text in period.pressures if not is_told(text)), None)
-        goal = None if pressure else next((t for t in period.goals if not is_told(t)), None)
-        told += filter(None, [pressure, goal])
+        is_repeat = differs_from(used, _SAME_CONCERN_THRESHOLD)
+        pressure = next((text for text in period.pressures if not is_repeat(text)), None)
+        goal = None if pressure else next((t for t in period.goals if not is_repeat(t)), None)
+        used += filter(None, [pressure, goal])
         yield period, pressure, goal
 
 
