@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from typing import Annotated
 
 from memoryforge_graph.dates.brief_clues import Clues, read_clues
 from memoryforge_graph.dates.calendar import (
@@ -15,7 +16,8 @@ from memoryforge_graph.dates.calendar import (
 from memoryforge_graph.dates.reader import years_in
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.records import Fact, Gender
-from memoryforge_graph.models.schemas import YES_OR_NO, sentences
+from memoryforge_graph.models.replies import Reply
+from memoryforge_graph.models.schemas import sentences
 from memoryforge_graph.nodes.context.statements import Basics, BriefInput, Reading, guarded
 from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.planning.birth_date import MAX_AGE, births_for, clues_of, draw_dates
@@ -48,6 +50,13 @@ class BirthInput(BriefInput):
     as_of: date
     births: Birth
     likely_birth: date
+
+
+class ClashReply(Reply):
+    """Whether some statements of the brief really contradict each other."""
+
+    reason: Annotated[str, sentences(2)]
+    impossible: bool
 
 
 def fix_today(state: BriefInput, context: StepContext) -> Update:
@@ -150,13 +159,13 @@ def weigh_clash(state: BirthInput, context: StepContext) -> Update:
     record = clash.record
     if record.exact and clash.rules:
         raise clash.error()
-    reply = context.model.ask_json(
+    reply = context.model.ask(
         context.render("weigh_clash", statements=clash.statements, today=state.as_of),
-        {"reason": sentences(2), "impossible": YES_OR_NO},
+        ClashReply,
         creative=False,
     )
     # A small model's misreading of a single statement is likelier than an impossible one.
-    if reply["impossible"] and (len(clash.statements) > 1 or not context.window.is_small):
+    if reply.impossible and (len(clash.statements) > 1 or not context.window.is_small):
         raise clash.error()
     if isinstance(record, PlannedPerson) and not clash.rules and record.role in canon.has_no:
         has_no = {role: words for role, words in canon.has_no.items() if role != record.role}

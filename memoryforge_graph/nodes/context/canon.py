@@ -1,21 +1,26 @@
 """Read the brief's people, places, events and secrets into records."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
 from typing import Any, NamedTuple, get_args
 
-from memoryforge_graph.life.records import Fact, Finding, Marital
+from memoryforge_graph.life.records import Fact, Finding
+from memoryforge_graph.models.replies import schema_of
 from memoryforge_graph.models.schemas import (
     TEXT,
-    YES_OR_NO,
     Schema,
-    matching,
-    number,
     one_of,
-    record,
     several,
 )
 from memoryforge_graph.models.window import Window
+from memoryforge_graph.nodes.context.canon_replies import (
+    UNKNOWN,
+    EventOrSecretReading,
+    PeopleReply,
+    PersonReading,
+    PlacesReply,
+    SpanReading,
+    time_schema,
+)
 from memoryforge_graph.nodes.context.statements import BriefInput, without_withheld
 from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext, Update
 from memoryforge_graph.planning.canon.merging import with_people, with_spans
@@ -31,15 +36,10 @@ from memoryforge_graph.planning.canon.statements import OF_PEOPLE, find, overlap
 from memoryforge_graph.planning.canon.times import (
     NOW,
     PAST,
-    TIME_PATTERN,
-    days_in,
-    pattern_of_times_in,
 )
 from memoryforge_graph.text.english.relations import KIN_WORDS, Role
 from memoryforge_graph.text.words import is_english, stems
 
-NOT_SAID = "unknown"
-_WORDS_FOR_NO_TIME = {"alive": NOW, "dead": PAST, NOW: NOW, PAST: PAST, NOT_SAID: None}
 # A small model reads one statement at a time, for the kinds of record that it can hold.
 _SPANS_IN: dict[str, tuple[SpanKind, ...]] = {
     "home": ("home",),
@@ -90,11 +90,10 @@ class CanonInput(BriefInput):
         ids = {fact.id for fact in self.facts if part.fact in (None, fact)}
         return KeepFirst(fault.message for fault in self.faults if fault.record in ids)
 
-    def quoting(self, said: dict[str, Any], part: Part) -> dict[str, Any]:
+    def quoting(self, words: str, part: Part) -> dict[str, Any]:
         """The fields that tie a record to its words and their facts."""
         if part.fact:
             return {"words": part.text, "fact_ids": (part.fact.id,)}
-        words = said["words"]
         ids = (f.id for f in self.facts if not f.withheld and overlap_in(part.text, words, f.text))
         return {"words": words, "fact_ids": tuple(ids)}
 
@@ -105,18 +104,14 @@ def read_people(state: CanonInput, context: StepContext) -> Update:
     if not part.text:
         return {"read_to": part.read_to}
     person = {
-        "relation": TEXT,
-        "how_many": number(1, 20),
-        "names": several(TEXT, 0, 12),
-        "born": _time_shape(part.text, context),
-        "died": _time_shape(part.text, context, "alive", "dead"),
-        "since": _time_shape(part.text, context),
-        "until": _time_shape(part.text, context, NOW, PAST),
-        "same_home": YES_OR_NO,
+        "born": time_schema(part.text, context.window),
+        "died": time_schema(part.text, context.window, "alive", "dead"),
+        "since": time_schema(part.text, context.window),
+        "until": time_schema(part.text, context.window, NOW, PAST),
     }
     if not part.fact:
-        person = {"words": TEXT} | person | dict.fromkeys(("job", "lives_in", "child_of"), TEXT)
-    reply = context.model.ask_json(
+        person |= dict.fromkeys(("words", "job", "lives_in", "child_of"), TEXT)
+    reply = context.model.ask(
         context.render(
             "read_people",
             part=part.text,
@@ -125,22 +120,19 @@ def read_people(state: CanonInput, context: StepContext) -> Update:
             faults=state.misreadings(part),
             in_full=not part.fact,
         ),
-        {
-            **dict.fromkeys(_LACKS, YES_OR_NO),
-            "marital_status": one_of([NOT_SAID, *get_args(Marital)]),
-            "people": several(record(person), 0, context.window.items_a_call(60)),
-        },
+        PeopleReply,
+        {"people": several(schema_of(PersonReading, person), 0, context.window.items_a_call(60))},
         creative=False,
     )
     # A small model may list "only child" as a relation, besides answering for it.
-    listed = (said for said in reply["people"] if said["relation"].replace(" ", "_") not in _LACKS)
-    people = [person for said in listed for person in _people(said, part, state)]
+    listed = (one for one in reply.people if one.relation.replace(" ", "_") not in _LACKS)
+    people = [person for reading in listed for person in _people(reading, part, state)]
     # It may also list someone twice.
     people = list({(p.name, p.role) if p.name else at: p for at, p in enumerate(people)}.values())
     family = [f.text for f in state.facts if f.kind == "family" and find(f.text, part.text)]
     words = part.text if len(family) != 1 else family[0]
-    lacks = {role: words for field, role in _LACKS.items() if reply[field]}
-    marital = None if reply["marital_status"] == NOT_SAID else reply["marital_status"]
+    lacks = {role: words for field, role in _LACKS.items() if getattr(reply, field)}
+    marital = reply.marital_status
     if part.fact and part.fact.kind != "marriage" and not any(p.role == "partner" for p in people):
         marital = None  # A small model calls everyone single whose statement has no spouse.
     canon = with_people(state.canon, people).but(
@@ -150,28 +142,24 @@ def read_people(state: CanonInput, context: StepContext) -> Update:
     return {"canon": canon, "read_to": part.read_to}
 
 
-def _people(said: dict[str, Any], part: Part, state: CanonInput) -> list[PlannedPerson]:
-    def given(field: str) -> str | None:
-        return None if said.get(field, NOT_SAID) == NOT_SAID else str(said[field])
-
-    times = {"born": "born", "died": "died", "start": "since", "end": "until"}
+def _people(reading: PersonReading, part: Part, state: CanonInput) -> list[PlannedPerson]:
     person = PlannedPerson(
-        relation=said["relation"].lower(),
-        stated=Dates(**{own: _time(said[key]) for own, key in times.items()}),
-        lives_with=said["same_home"],
-        occupation=given("job"),
-        home=given("lives_in"),
-        parent=given("child_of"),
-        **state.quoting(said, part),
+        relation=reading.relation.lower(),
+        stated=Dates(born=reading.born, died=reading.died, start=reading.since, end=reading.until),
+        lives_with=reading.same_home,
+        occupation=reading.job,
+        home=reading.lives_in,
+        parent=reading.child_of,
+        **state.quoting(reading.words, part),
     )
     if person.kin.by_birth:  # Such a relationship begins with a birth, whatever the reader says.
         person = person.but(stated=person.stated.but(start=None))
     elif person.role == "partner" and person.stated.born == person.stated.start:
         person = person.but(stated=person.stated.but(born=None))  # One date, given twice.
-    names = (name for name in dict.fromkeys(said["names"]) if name != NOT_SAID)
+    names = (name for name in dict.fromkeys(reading.names) if name != UNKNOWN)
     named = [person.but(name=name) for name in names if not part.fact or find(name, part.text)]
     others = [p for p in named if not (p.role == "other" and p.answers_to(state.name or ""))]
-    return [*others, *[person] * (said["how_many"] - len(named))]
+    return [*others, *[person] * (reading.how_many - len(named))]
 
 
 def read_places(state: CanonInput, context: StepContext) -> Update:
@@ -181,13 +169,13 @@ def read_places(state: CanonInput, context: StepContext) -> Update:
         return {"read_to": part.read_to}
     span = {
         "kind": one_of(_SPANS_IN[part.fact.kind] if part.fact else get_args(SpanKind)),
-        "what": TEXT,
-        "since": _time_shape(part.text, context),
-        "until": _time_shape(part.text, context, NOW, PAST),
+        "since": time_schema(part.text, context.window),
+        "until": time_schema(part.text, context.window, NOW, PAST),
     }
     if not part.fact:
-        span = {"words": TEXT} | span | {"at": TEXT}
-    reply = context.model.ask_json(
+        span |= {"words": TEXT, "at": TEXT}
+    most = 3 if part.fact else context.window.items_a_call(50)
+    reply = context.model.ask(
         context.render(
             "read_places",
             part=part.text,
@@ -196,27 +184,28 @@ def read_places(state: CanonInput, context: StepContext) -> Update:
             faults=state.misreadings(part),
             in_full=not part.fact,
         ),
-        {"spans": several(record(span), 0, 3 if part.fact else context.window.items_a_call(50))},
+        PlacesReply,
+        {"spans": several(schema_of(SpanReading, span), 0, most)},
         creative=False,
     )
     spans = [
         PlannedSpan(
-            kind=said["kind"],
-            what=said["what"],
-            institution=None if said.get("at", NOT_SAID) == NOT_SAID else said["at"],
-            stated=Dates(start=_time(said["since"]), end=_time(said["until"])),
-            **state.quoting(said, part),
+            kind=reading.kind,
+            what=reading.what,
+            institution=reading.at,
+            stated=Dates(start=reading.since, end=reading.until),
+            **state.quoting(reading.words, part),
         )
-        for said in reply["spans"]
-        if said["what"] != NOT_SAID and (not part.fact or _is_said(said, part.text, state))
+        for reading in reply.spans
+        if reading.what and (not part.fact or _is_said(reading, part.text, state))
     ]
     return {"canon": with_spans(state.canon, spans), "read_to": part.read_to}
 
 
-def _is_said(span: dict[str, Any], words: str, state: CanonInput) -> bool:
+def _is_said(span: SpanReading, words: str, state: CanonInput) -> bool:
     """A small model may copy an example. What it puts into other words cannot be checked."""
-    reworded = span["kind"] == "custody" or not (state.basics and is_english(state.basics.language))
-    starts = [{stem[:4] for stem in stems(text)} for text in (span["what"], words)]
+    reworded = span.kind == "custody" or not (state.basics and is_english(state.basics.language))
+    starts = [{stem[:4] for stem in stems(text)} for text in (span.what or "", words)]
     return reworded or bool(starts[0] & starts[1])
 
 
@@ -239,11 +228,14 @@ def read_events(state: CanonInput, context: StepContext) -> Update:
 
     def shape(fact: Fact) -> Schema:
         if fact.kind == "event":
-            return record({"when": _time_shape(fact.text, context), "with": names})
-        return record({"known_by": names, "revealed_when": TEXT})
+            return schema_of(
+                EventOrSecretReading,
+                {"when": time_schema(fact.text, context.window), "with": names},
+            )
+        return schema_of(EventOrSecretReading, {"known_by": names, "revealed_when": TEXT})
 
     keyed = {f"{fact.kind}_{number}": fact for number, fact in enumerate(facts, 1)}
-    reply = context.model.ask_json(
+    replies = context.model.ask_each(
         context.render(
             "read_events",
             facts=keyed,
@@ -251,19 +243,20 @@ def read_events(state: CanonInput, context: StepContext) -> Update:
                 [] if context.window.is_small else [without_withheld(state.brief.text, state.facts)]
             ),
         ),
+        EventOrSecretReading,
         {key: shape(fact) for key, fact in keyed.items()},
         creative=False,
     )
     events, secrets = list(state.canon.events), list(state.canon.secrets)
     for key, fact in keyed.items():
-        said = reply[key]
+        reading = replies[key]
         source: dict[str, Any] = {"words": fact.text, "fact_ids": (fact.id,)}
         if fact.kind == "event":
-            day = Dates(start=_time(said["when"]))
-            events.append(PlannedEvent(stated=day, people=_known(said["with"], state), **source))
+            day = Dates(start=reading.when)
+            events.append(PlannedEvent(stated=day, people=_known(reading.present, state), **source))
         else:
-            opens = None if said["revealed_when"] == NOT_SAID else said["revealed_when"]
-            known_by = _known(said["known_by"], state)
+            opens = reading.revealed_when
+            known_by = _known(reading.known_by, state)
             secrets.append(
                 PlannedSecret(what=fact.statement, known_by=known_by, revealed_when=opens, **source)
             )
@@ -291,8 +284,9 @@ def read_relations(state: CanonInput, context: StepContext) -> Update:
     if not words:
         return {}
     keyed = {f"relation_{number}": word for number, word in enumerate(words, 1)}
-    reply = context.model.ask_json(
+    reply = context.model.ask_each(
         context.render("read_relations", relations=keyed, known=_KNOWN_RELATIONS),
+        str,
         dict.fromkeys(keyed, one_of(_KNOWN_RELATIONS)),
         creative=False,
     )
@@ -308,20 +302,3 @@ def all_relations_read(state: CanonInput, _: StepContext) -> bool:
 
 def _unknown_relations(state: CanonInput) -> Iterator[str]:
     return (p.relation for p in state.canon.people if p.exact and not (p.kin.role or p.meaning))
-
-
-def _time_shape(words: str, context: StepContext, *others: str) -> Schema:
-    """A time, or one of `others`. A small model makes numbers up, so it has those of `words`."""
-    times = pattern_of_times_in(words) if context.window.is_small else TIME_PATTERN
-    return matching("|".join([*others, NOT_SAID, times]))
-
-
-def _time(said: str) -> str | None:
-    """The time that the model read, if a calendar has it."""
-    if said in _WORDS_FOR_NO_TIME:
-        return _WORDS_FOR_NO_TIME[said]
-    try:
-        days_in(said, date(2000, 1, 1))
-    except (ValueError, OverflowError):
-        return None
-    return said

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Literal, Self
 
 from langgraph.types import Overwrite
+from pydantic import Field
 
 from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.lookup.skeleton import (
@@ -14,13 +15,14 @@ from memoryforge_graph.life.lookup.skeleton import (
     with_path,
 )
 from memoryforge_graph.life.records import Span
-from memoryforge_graph.models.replies import Check
-from memoryforge_graph.models.schemas import TEXT, Schema, matching, one_of, record, several
+from memoryforge_graph.models.replies import Check, Reply, schema_of
+from memoryforge_graph.models.schemas import TEXT, Schema, matching
 from memoryforge_graph.nodes.context.plan_input import (
     SINCE_SHAPE,
     UNTIL_SHAPE,
     PlanInput,
-    unless_nothing,
+    TextOrNone,
+    ask_to_complete_and_add,
 )
 from memoryforge_graph.nodes.reply_checks import at_most, is_chaste
 from memoryforge_graph.nodes.reply_keys import keyed
@@ -31,11 +33,41 @@ from memoryforge_graph.planning.canon.with_shared_facts import with_shared_insti
 from memoryforge_graph.planning.path import Path, with_profile
 from memoryforge_graph.planning.suggestions import suggest_changes
 
-_DATED = {"from": SINCE_SHAPE, "until": UNTIL_SHAPE, "at": TEXT}
-_INVENTED = {"kind": one_of(["home", "job", "college", "custody", "condition"]), "what": TEXT}
 _MOST_GIVEN, _MOST_INVENTED = 30, 14
 # Given a bracket, a small model fills it with other names until it is cut off.
 _SHORT_NAME = matching("[^(]{1,80}")
+
+
+class SpanReply(Reply):
+    """The dates and the institution that the model proposes for a span."""
+
+    start: Annotated[str, SINCE_SHAPE] = Field(alias="from")
+    until: Annotated[str, UNTIL_SHAPE]
+    at: TextOrNone
+
+
+class _SpanSubject(Reply):
+    kind: Literal["home", "job", "college", "custody", "condition"]
+    what: str
+
+
+class NewSpanReply(SpanReply, _SpanSubject):
+    """A span that the model invents. The fields of the last base class are asked for first."""
+
+
+class NamesReply(Reply):
+    """The names of one span. Only those that it lacks are asked for."""
+
+    town: str = ""
+    name: str = ""
+    subject: str = ""
+    employer: str = ""
+    job_title: str = ""
+
+    def without_addresses(self) -> Self:
+        """A small model adds the town or the street to a name, after a comma."""
+        names = {"name": self.name.split(",")[0], "employer": self.employer.split(",")[0]}
+        return self.model_copy(update=names)
 
 
 def plan_path(state: PlanInput, context: StepContext) -> Update:
@@ -64,30 +96,29 @@ def _filled_in(
 ) -> list[PlannedSpan]:
     given = keyed((span.kind, span) for span in planned)
 
-    def wished(span: PlannedSpan, said: dict[str, Any]) -> PlannedSpan:
-        at = span.institution or (None if span.kind == "home" else unless_nothing(said["at"]))
-        return span.but(wished=Dates(start=said["from"], end=said["until"]), institution=at)
+    def with_reply(span: PlannedSpan, reply: SpanReply) -> PlannedSpan:
+        at = span.institution or (None if span.kind == "home" else reply.at)
+        return span.but(wished=Dates(start=reply.start, end=reply.until), institution=at)
 
-    def invented(answer: list[dict[str, Any]]) -> list[PlannedSpan]:
-        return [wished(PlannedSpan(kind=said["kind"], what=said["what"]), said) for said in answer]
+    def invented(replies: list[NewSpanReply]) -> list[PlannedSpan]:
+        return [with_reply(PlannedSpan(kind=new.kind, what=new.what), new) for new in replies]
 
     age = age_on(state.profile.birth_date, state.as_of)
-    reply = context.model.ask_json(
+    replies, added = ask_to_complete_and_add(
+        context,
         context.render(
             "plan_path", **state.briefing(context), given=given, **suggest_changes(age, context.rng)
         ),
-        {key: record(_DATED) for key in given}
-        | {"more": several(record(_INVENTED | _DATED), 0, _MOST_INVENTED)},
-        {"more": [state.is_possible(invented), is_chaste]},
+        keys=given,
+        completed=SpanReply,
+        added=NewSpanReply,
+        most_added=_MOST_INVENTED,
+        checks=[state.is_possible(invented), is_chaste],
     )
-    dated = ((span, wished(span, reply[key])) for key, span in given.items())
+    dated = ((span, with_reply(span, replies[key])) for key, span in given.items())
     return [
         *(new if state.possible(new) else new.but(wished=old.wished) for old, new in dated),
-        *(
-            span
-            for span in invented(reply["more"])
-            if state.possible(span) and not is_chaste(span.what)
-        ),
+        *(span for span in invented(added) if state.possible(span) and not is_chaste(span.what)),
     ]
 
 
@@ -115,16 +146,14 @@ def name_places(state: PlanInput, context: StepContext) -> Update:
         ),
     )
     name = _SHORT_NAME if context.window.is_small else TEXT
-    fields = {key: record(_names_for(span, name)) for key, span in spans.items()}
+    schemas = {key: schema_of(NamesReply, _names_for(span, name)) for key, span in spans.items()}
 
-    def cut(said: dict[str, str]) -> dict[str, str]:
-        """A small model runs on after a name, with its town or its street."""
-        names = {key: said[key].split(",")[0] for key in ("name", "employer") if key in said}
-        return said | names if context.window.is_small else said
+    def trimmed(names: NamesReply) -> NamesReply:
+        return names.without_addresses() if context.window.is_small else names
 
-    checks: list[Check] = [lambda said: at_most(8)(cut(said)), is_chaste]
-    reply = context.model.ask_json(prompt, fields, dict.fromkeys(fields, checks))
-    named = {span.id: _named(span, cut(reply[key])) for key, span in spans.items()}
+    checks: list[Check] = [lambda names: at_most(8)(trimmed(names).model_dump()), is_chaste]
+    replies = context.model.ask_each(prompt, NamesReply, schemas, dict.fromkeys(schemas, checks))
+    named = {span.id: _with_names(span, trimmed(replies[key])) for key, span in spans.items()}
     left = [id for id in state.unnamed if id not in named]
     return _update(state, [named.get(span.id, span) for span in state.spans]) | {"unnamed": left}
 
@@ -148,13 +177,12 @@ def _is_open(job: Span) -> bool:
     return not job.what or bool(job.end and not job.fact_ids)
 
 
-def _named(span: Span, said: dict[str, str]) -> Span:
+def _with_names(span: Span, names: NamesReply) -> Span:
     # The prompt gives each job's starting age, and a small model may add it to the title.
-    title = re.sub(r"\s*[,(][^,(]*\d.*", "", said.get("job_title", ""))
-    what = said.get("town") or said.get("subject") or title or span.what or said.get("job_title")
-    return span.model_copy(
-        update={"what": what, "institution": said.get("employer") or said.get("name")}
-    )
+    title = re.sub(r"\s*[,(][^,(]*\d.*", "", names.job_title)
+    what = names.town or names.subject or title or span.what or names.job_title
+    institution = names.employer or names.name or None
+    return span.model_copy(update={"what": what, "institution": institution})
 
 
 def _update(state: PlanInput, spans: Sequence[Span]) -> Update:

@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from datetime import date
 from random import Random
-from typing import Any
+from typing import Annotated
 
 from langgraph.types import Overwrite
 
 from memoryforge_graph.life.lookup.skeleton import own_spans, stretch_on
 from memoryforge_graph.life.records import Gender, Person, Secret
-from memoryforge_graph.models.replies import Check
-from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, Schema, one_of, record, several
+from memoryforge_graph.models.replies import Check, Reply, schema_of
+from memoryforge_graph.models.schemas import TEXT, Schema, one_of
 from memoryforge_graph.nodes.context.plan_input import (
     DIED_SHAPE,
     SINCE_SHAPE,
     UNTIL_SHAPE,
     YEAR_SHAPE,
     PlanInput,
-    unless_nothing,
+    TextOrNone,
+    ask_to_complete_and_add,
 )
 from memoryforge_graph.nodes.reply_checks import at_most, is_chaste
 from memoryforge_graph.nodes.reply_keys import keyed
@@ -38,21 +39,41 @@ from memoryforge_graph.text.english.relations import Role
 from memoryforge_graph.text.words import fold, full_name, split_name, stems
 
 _GENDER = one_of(["female", "male", "nonbinary"])
-_PERSON = {
-    "name": TEXT,
-    "gender": _GENDER,
-    "born": YEAR_SHAPE,
-    "died": DIED_SHAPE,
-    "since": SINCE_SHAPE,
-    "until": UNTIL_SHAPE,
-    "job": TEXT,
-    "lives_in": TEXT,
-    "same_home": YES_OR_NO,
-    "child_of": TEXT,
-    "trait": TEXT,
-}
-_NEWCOMER = {"relation": TEXT, **_PERSON}
 _MOST_A_CALL = 26
+
+
+class PersonReply(Reply):
+    """What the model proposes for one person. `since` and `until` date the relationship."""
+
+    name: str
+    gender: Annotated[Gender, _GENDER]
+    born: Annotated[str, YEAR_SHAPE]
+    died: Annotated[str, DIED_SHAPE]
+    since: Annotated[str, SINCE_SHAPE]
+    until: Annotated[str, UNTIL_SHAPE]
+    job: TextOrNone
+    lives_in: TextOrNone
+    same_home: bool
+    child_of: TextOrNone
+    trait: str
+
+
+class _Relation(Reply):
+    relation: str
+
+
+class NewPersonReply(PersonReply, _Relation):
+    """A person that the model invents. The field of the last base class is asked for first."""
+
+
+class NameReply(Reply):
+    """One person's trait (`nature`), and whichever of the other fields they lack."""
+
+    first_name: str = ""
+    surname: str = ""
+    gender: Gender | None = None
+    job: str = ""
+    nature: str
 
 
 def plan_cast(state: PlanInput, context: StepContext) -> Update:
@@ -75,12 +96,14 @@ def _chosen(
     given = keyed((person.role, person) for person in people[:count])
     town = state.profile.home
 
-    def newcomers(answer: list[dict[str, Any]]) -> list[PlannedPerson]:
-        named = ((PlannedPerson(relation=said["relation"].lower()), said) for said in answer)
-        return [_described(person, said, town) for person, said in named]
+    def newcomers(replies: list[NewPersonReply]) -> list[PlannedPerson]:
+        return [
+            _described(PlannedPerson(relation=new.relation.lower()), new, town) for new in replies
+        ]
 
     most = _MOST_A_CALL - len(given)
-    reply = context.model.ask_json(
+    replies, added = ask_to_complete_and_add(
+        context,
         context.render(
             "plan_cast",
             **state.briefing(context),
@@ -97,32 +120,35 @@ def _chosen(
                 len(given) + len(suggested) + context.size.acquaintances, context.rng
             ),
         ),
-        {key: record(_PERSON) for key in given} | {"more": several(record(_NEWCOMER), 0, most)},
-        {"more": [state.is_possible(newcomers), is_chaste]},
+        keys=given,
+        completed=PersonReply,
+        added=NewPersonReply,
+        most_added=most,
+        checks=[state.is_possible(newcomers), is_chaste],
     )
-    described = ((person, _described(person, reply[key], town)) for key, person in given.items())
+    described = ((person, _described(person, replies[key], town)) for key, person in given.items())
     cast = [new if state.possible(new) else new.but(wished=old.wished) for old, new in described]
-    more = [p for p in newcomers(reply["more"]) if state.possible(p) and _is_allowed(p, state)]
+    more = [p for p in newcomers(added) if state.possible(p) and _is_allowed(p, state)]
     return [*cast, *people[count:], *more]
 
 
-def _described(person: PlannedPerson, said: dict[str, Any], town: str) -> PlannedPerson:
+def _described(person: PlannedPerson, reply: PersonReply, town: str) -> PlannedPerson:
     """What the canon says of someone stays. `town` is the protagonist's."""
     elsewhere = person.home and not stems(person.home.split(",")[0]) & stems(town)
-    since = None if said["since"] == BIRTH or person.kin.by_birth else said["since"]
-    died = NOW if said["died"] == "alive" else said["died"]
-    name = person.name or said["name"]
-    if not person.exact and split_name(said["name"])[0] == name:
-        name = said["name"]
+    since = None if reply.since == BIRTH or person.kin.by_birth else reply.since
+    died = NOW if reply.died == "alive" else reply.died
+    name = person.name or reply.name
+    if not person.exact and split_name(reply.name)[0] == name:
+        name = reply.name
     return person.but(
         name=name,
-        gender=person.gender or person.kin.gender or said["gender"],
-        wished=Dates(born=said["born"], died=died, start=since, end=said["until"]),
-        occupation=person.occupation or unless_nothing(said["job"]),
-        home=person.home or unless_nothing(said["lives_in"]),
-        lives_with=person.lives_with or (said["same_home"] and not elsewhere),
-        parent=person.parent or unless_nothing(said["child_of"]),
-        trait=said["trait"].rstrip("."),
+        gender=person.gender or person.kin.gender or reply.gender,
+        wished=Dates(born=reply.born, died=died, start=since, end=reply.until),
+        occupation=person.occupation or reply.job,
+        home=person.home or reply.lives_in,
+        lives_with=person.lives_with or (reply.same_home and not elsewhere),
+        parent=person.parent or reply.child_of,
+        trait=reply.trait.rstrip("."),
     )
 
 
@@ -157,18 +183,22 @@ def name_people(state: PlanInput, context: StepContext) -> Update:
         places={key: _met_in(person, state) for key, person in people.items()},
         taken=KeepLast(name.title() for name in owners),
     )
-    fields = {key: record(_fields(person)) for key, person in people.items()}
-    checks = {key: [_unique_name(key, owners), at_most(14), is_chaste] for key in people}
-    reply = context.model.ask_json(prompt, fields, checks)
+    schemas = {key: schema_of(NameReply, _fields(person)) for key, person in people.items()}
+
+    def is_short(reply: NameReply) -> str | None:
+        return at_most(14)(reply.model_dump(exclude_unset=True))
+
+    checks = {key: [_unique_name(key, owners), is_short, is_chaste] for key in people}
+    replies = context.model.ask_each(prompt, NameReply, schemas, checks)
     for key, at in places.items():
-        said, person = reply[key], people[key]
-        surname = "" if person.role == "pet" else said.get("surname", state.profile.family_name)
-        job = said.get("job", "").removeprefix("retired ") or None
+        reply, person = replies[key], people[key]
+        surname = "" if person.role == "pet" else reply.surname or state.profile.family_name
+        job = reply.job.removeprefix("retired ") or None
         cast[at] = person.but(
-            name=person.name or full_name(said["first_name"].split()[0], surname),
-            gender=person.gender or said["gender"],
+            name=person.name or full_name(reply.first_name.split()[0], surname),
+            gender=person.gender or reply.gender,
             occupation=person.occupation or job,
-            trait=said["nature"].rstrip("."),
+            trait=reply.nature.rstrip("."),
         )
     return {"cast": cast}
 
@@ -217,7 +247,6 @@ def _fields(person: PlannedPerson) -> dict[str, Schema]:
         "surname": not (person.name or by_blood or person.role == "pet"),
         "gender": not person.gender,
         "job": not person.occupation and person.role in ("parent", "partner"),
-        "nature": True,
     }
     return {name: _GENDER if name == "gender" else TEXT for name, asked in wanted.items() if asked}
 
@@ -225,8 +254,8 @@ def _fields(person: PlannedPerson) -> dict[str, Schema]:
 def _unique_name(key: str, owners: dict[str, str]) -> Check:
     """Checks find people by given name, so no two may share one. The first to ask keeps it."""
 
-    def check(answer: dict[str, Any]) -> str | None:
-        name = answer.get("first_name")
+    def check(reply: NameReply) -> str | None:
+        name = reply.first_name
         if not name or owners.setdefault(fold(name), key) == key:
             return None
         # Told only that a name is taken, a small model offers it again.

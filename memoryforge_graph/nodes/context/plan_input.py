@@ -1,12 +1,15 @@
 """What the steps that invent a life's path, people and threads have in common."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from types import GenericAlias
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator
 
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.records import Finding
-from memoryforge_graph.models.replies import Check
-from memoryforge_graph.models.schemas import matching
+from memoryforge_graph.models.replies import Check, Prompt, Reply, schema_of
+from memoryforge_graph.models.schemas import TEXT, matching, several
 from memoryforge_graph.nodes.context.profile import ProfileInput
 from memoryforge_graph.nodes.step_context import KeepFirst, StepContext
 from memoryforge_graph.planning.canon.limits import impossibility
@@ -19,6 +22,15 @@ YEAR_SHAPE = matching(_YEAR)
 SINCE_SHAPE = matching(f"{BIRTH}|{_YEAR}")
 UNTIL_SHAPE = matching(f"{NOW}|{_YEAR}")
 DIED_SHAPE = matching(f"alive|{_YEAR}")
+# A field of a reply in which the model writes "none" if it has no value.
+TextOrNone = Annotated[
+    str | None,
+    TEXT,
+    BeforeValidator(lambda text: None if text.lower().strip(".") == NOTHING else text),
+]
+
+R = TypeVar("R", bound=Reply)
+N = TypeVar("N", bound=Reply)
 
 
 class PlanInput(Draft, ProfileInput):
@@ -58,6 +70,23 @@ class PlanInput(Draft, ProfileInput):
         return not impossibility(record, self.profile.birth_date, self.as_of)
 
 
-def unless_nothing(text: str) -> str | None:
-    """A model's answer, or None for the word by which it gives none."""
-    return None if text.lower().strip(".") == NOTHING else text
+def ask_to_complete_and_add(
+    context: StepContext,
+    prompt: Prompt,
+    *,
+    keys: Iterable[str],
+    completed: type[R],
+    added: type[N],
+    most_added: int,
+    checks: Sequence[Check],
+) -> tuple[dict[str, R], list[N]]:
+    """In one call, the details of each record in `keys`, and a list of new records.
+
+    The `checks` are given that list.
+    """
+    schemas = dict.fromkeys(keys, schema_of(completed))
+    schemas["more"] = several(schema_of(added), 0, most_added)
+    either: Any = completed | GenericAlias(list, added)
+    replies = context.model.ask_each(prompt, either, schemas, {"more": checks})
+    more = replies.pop("more")
+    return replies, more

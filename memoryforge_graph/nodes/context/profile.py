@@ -7,7 +7,7 @@ from typing import Any, get_args
 from memoryforge_graph.dates.calendar import ADULT, age_on
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Education, Fact, Profile, Record, Status
-from memoryforge_graph.models.replies import Check
+from memoryforge_graph.models.replies import Check, Reply
 from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, Schema, one_of, several
 from memoryforge_graph.nodes.context.statements import Reading
 from memoryforge_graph.nodes.reply_checks import at_most
@@ -20,7 +20,7 @@ from memoryforge_graph.planning.suggestions import suggest_initials
 from memoryforge_graph.text.words import fold, full_name, split_name, stems
 
 _FIRST_NAMES = {"female": "girls_names", "male": "boys_names", "nonbinary": "unisex_names"}
-_COPIED = ("native_language", "education", "status", "occupation", "speciality", "values", "voice")
+_COPIED = {"native_language", "education", "status", "occupation", "speciality", "values", "voice"}
 
 
 class ProfileInput(Record):
@@ -39,6 +39,30 @@ class ProfileInput(Record):
         if self.reading.is_whole or context.window.is_small:
             return KeepFirst()
         return KeepFirst(fact.statement for fact in self.facts if not fact.withheld)
+
+
+class ProfileReply(Reply):
+    """The profile's fields, and lists of candidates from which the seed picks.
+
+    Only what the brief leaves open is asked for. `name` and `hometown` come from the brief alone.
+    """
+
+    name: str | None = None
+    hometown: str | None = None
+    hometowns: tuple[str, ...] = ()
+    home: str | None = None
+    native_language: str
+    girls_names: tuple[str, ...] = ()
+    boys_names: tuple[str, ...] = ()
+    unisex_names: tuple[str, ...] = ()
+    family_names: tuple[str, ...] = ()
+    occupation: str | None = None
+    speciality: str
+    education: Education | None = None
+    status: Status | None = None
+    celibate: bool = False
+    values: str
+    voice: str
 
 
 def infer_profile(state: ProfileInput, context: StepContext) -> Update:
@@ -83,11 +107,12 @@ def infer_profile(state: ProfileInput, context: StepContext) -> Update:
     checks = {field: [at_most(8)] for field in ("occupation", "speciality")}
     if context.window.is_small and not context.options.language:
         checks |= {"hometowns": _is_in(origin), "home": _is_in(home)}
-    known = context.model.ask_json(prompt, fields, checks | {"voice": [at_most(24)]}) | given
+    reply = context.model.ask(prompt, ProfileReply, fields, checks | {"voice": [at_most(24)]})
+    known = reply.model_copy(update=given)
     profile = _profile(known, reading, origin, context.rng)
     if state.shared_facts:  # A given name of two words cannot be told from the full name.
         profile = profile.model_copy(update={"given_name": state.shared_facts.own.given_name})
-    vows = dict.fromkeys(("partner", "child"), profile.occupation) if known.get("celibate") else {}
+    vows = dict.fromkeys(("partner", "child"), profile.occupation) if known.celibate else {}
     return {"profile": profile, "canon": state.canon.but(has_no=vows | state.canon.has_no)}
 
 
@@ -110,7 +135,7 @@ def _given(
 
 
 def _is_in(home: PlannedSpan | None) -> list[Check]:
-    def check(answer: str | list[str]) -> str | None:
+    def check(answer: str | tuple[str, ...]) -> str | None:
         return None if _names(home, str(answer)) else f'must name "{home and home.what}"'
 
     return [check] if home else []
@@ -121,20 +146,20 @@ def _names(home: PlannedSpan | None, place: str) -> bool:
 
 
 def _profile(
-    known: dict[str, Any], reading: Reading, origin: PlannedSpan | None, rng: Random
+    known: ProfileReply, reading: Reading, origin: PlannedSpan | None, rng: Random
 ) -> Profile:
-    hometown = known.get("hometown")
+    hometown = known.hometown
     if not hometown:
-        fitting = [town for town in known["hometowns"] if _names(origin, town)]
-        hometown = rng.choice(fitting or known["hometowns"])
-    home = known.get("home", hometown)
-    if fold(home).split(",")[0] == fold(hometown).split(",")[0] and "hometown" not in known:
+        fitting = [town for town in known.hometowns if _names(origin, town)]
+        hometown = rng.choice(fitting or known.hometowns)
+    home = known.home or hometown
+    if fold(home).split(",")[0] == fold(hometown).split(",")[0] and not known.hometown:
         hometown = home
-    if "name" in known:
-        name, (given, family) = known["name"], split_name(known["name"])
+    if known.name:
+        name, (given, family) = known.name, split_name(known.name)
     else:
-        given = rng.choice(known[_FIRST_NAMES[reading.gender]]).split()[0]
-        family = rng.choice(known["family_names"])
+        given = rng.choice(known.girls_names or known.boys_names or known.unisex_names).split()[0]
+        family = rng.choice(known.family_names)
         name = full_name(given, family)
     return Profile(
         name=name,
@@ -143,5 +168,5 @@ def _profile(
         hometown=hometown,
         home=home,
         **reading.model_dump(include={"gender", "birth_date"}),
-        **{field: known[field] for field in _COPIED},
+        **known.model_dump(include=_COPIED),
     )

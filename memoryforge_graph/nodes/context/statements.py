@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Any
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from memoryforge_graph.dates.reader import years_in
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Fact, Gender, Record
-from memoryforge_graph.models.schemas import TEXT, YES_OR_NO, number, one_of, record, several
+from memoryforge_graph.models.replies import Reply, schema_of
+from memoryforge_graph.models.schemas import TEXT, number, one_of, several
 from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.planning.birth_date import refuse_impossible
 from memoryforge_graph.planning.canon.records import Canon, canon_of
@@ -25,7 +26,37 @@ from memoryforge_graph.text.sexual_content import must_withhold
 from memoryforge_graph.text.words import fold, is_english, stems
 
 _BYTES_A_STATEMENT = 24
-_GENDER = one_of(["unstated", "female", "male", "nonbinary"])
+_GenderOrNone = Annotated[
+    Gender | None,
+    one_of(["unstated", "female", "male", "nonbinary"]),
+    BeforeValidator(lambda gender: None if gender == "unstated" else gender),
+]
+
+
+class Statement(Reply):
+    """A quotation from the brief. `claim` restates it so that it stands alone, or translates it."""
+
+    words: str
+    kind: Annotated[str, one_of(KINDS)]
+    claim: str | None = None
+
+
+class StatementsReply(Reply):
+    """One part of the brief, split into statements, and what it says of the whole person."""
+
+    written_in: str
+    statements: list[Statement]
+    gender: _GenderOrNone
+    age: Annotated[int, number(0, 9999)]
+    year: Annotated[int, number(-9999, 9999)]
+    invented_world: bool
+
+
+class GenderReply(Reply):
+    """The protagonist's gender, and the brief's `words` that show it."""
+
+    words: str
+    gender: _GenderOrNone
 
 
 class Basics(Record):
@@ -72,11 +103,6 @@ class BriefInput(Record):
         return self.read_to.get(reader, 0) >= len(self.brief.text)
 
     @property
-    def has_gender(self) -> bool:
-        """Whether a field or an earlier part has given the protagonist's gender."""
-        return bool(self.brief.gender or (self.basics and self.basics.gender))
-
-    @property
     def name(self) -> str | None:
         """The protagonist's name, if the brief gives it."""
         return self.brief.name or (self.basics.anchors.get("name") if self.basics else None)
@@ -92,8 +118,8 @@ def read_statements(state: BriefInput, context: StepContext) -> Update:
     most_bytes = context.window.reply_tokens * 3 // 4
     part, update["read_to"] = state.next_part("statements", most_bytes)
     claims = bool(context.options.language) or not context.window.is_small
-    statement = {"words": TEXT, "kind": one_of(KINDS)} | ({"claim": TEXT} if claims else {})
-    reply = context.model.ask_json(
+    statement = schema_of(Statement, {"claim": TEXT} if claims else {})
+    reply = context.model.ask(
         context.render(
             "read_statements",
             part=part.strip(),
@@ -102,48 +128,42 @@ def read_statements(state: BriefInput, context: StepContext) -> Update:
             claims=claims,
             language=context.options.language,
         ),
-        {
-            "written_in": TEXT,
-            "statements": several(record(statement), 1, most_bytes // _BYTES_A_STATEMENT),
-            "gender": _GENDER,
-            "age": number(0, 9999),
-            "year": number(-9999, 9999),
-            "invented_world": YES_OR_NO,
-        },
+        StatementsReply,
+        {"statements": several(statement, 1, most_bytes // _BYTES_A_STATEMENT)},
         creative=False,
     )
     anchors: dict[str, str] = {}
     translated = context.options.language and not same_language(
-        context.options.language, reply["written_in"]
+        context.options.language, reply.written_in
     )
-    quotes = locate(part, (said["words"] for said in reply["statements"]))
+    quotes = locate(part, (statement.words for statement in reply.statements))
     if context.window.is_small:
-        kinds = [said["kind"] for said in reply["statements"]]
-        quotes = rejoined(quotes, kinds, part, not (reply["year"] or reply["invented_world"]))
+        kinds = [statement.kind for statement in reply.statements]
+        quotes = rejoined(quotes, kinds, part, not (reply.year or reply.invented_world))
     for start, end, index in quotes:
-        said = {"kind": "other"} if index is None else reply["statements"][index]
-        if said["kind"] == "age":  # A brief may give both an age and a birth date.
-            anchors["age"] = ", ".join(filter(None, [anchors.get("age"), part[start:end]]))
-        elif said["kind"] in ANCHORS:
-            anchors.setdefault(said["kind"], part[start:end])
-        elif all(fold(fact.text) != fold(part[start:end]) for fact in facts):
+        words = part[start:end]
+        read = Statement(words=words, kind="other") if index is None else reply.statements[index]
+        if read.kind == "age":  # A brief may give both an age and a birth date.
+            anchors["age"] = ", ".join(filter(None, [anchors.get("age"), words]))
+        elif read.kind in ANCHORS:
+            anchors.setdefault(read.kind, words)
+        elif all(fold(fact.text) != fold(words) for fact in facts):
             id = f"fact-{1 + sum(fact.id.startswith('fact') for fact in facts)}"
-            wording = {"translation" if translated else "claim": said.get("claim")}
-            fact = Fact(id=id, text=part[start:end], kind=said["kind"])
-            facts.append(fact.model_copy(update=wording))
-    age = state.brief.age or _basics(reply, anchors, state.basics).age
-    facts = guarded(facts, state.brief.text, age)
-    if context.window.is_small and reply["gender"] == "unstated" and not state.has_gender:
-        reply["gender"] = _gender_in(part, facts, context)
-    return update | {"basics": _basics(reply, anchors, state.basics), "facts": facts}
+            wording = {"translation" if translated else "claim": read.claim}
+            facts.append(Fact(id=id, text=words, kind=read.kind).model_copy(update=wording))
+    basics = _merged_basics(reply, anchors, state.basics)
+    facts = guarded(facts, state.brief.text, state.brief.age or basics.age)
+    if context.window.is_small and not (state.brief.gender or basics.gender):
+        basics = basics.model_copy(update={"gender": _ask_gender(part, facts, context)})
+    return update | {"basics": basics, "facts": facts}
 
 
-def _gender_in(part: str, facts: list[Fact], context: StepContext) -> str:
-    """A second reading, of the gender alone. A guess from the job is not taken."""
+def _ask_gender(part: str, facts: list[Fact], context: StepContext) -> Gender | None:
+    """Ask again, for the gender alone. An answer that is guessed from the job is ignored."""
     prompt = context.render("read_gender", part=without_withheld(part, facts))
-    reply = context.model.ask_json(prompt, {"words": TEXT, "gender": _GENDER}, creative=False)
+    reply = context.model.ask(prompt, GenderReply, creative=False)
     jobs = (stems(fact.text) for fact in facts if fact.kind == "job")
-    return "unstated" if any(stems(reply["words"]) & job for job in jobs) else reply["gender"]
+    return None if any(stems(reply.words) & job for job in jobs) else reply.gender
 
 
 def all_statements_read(state: BriefInput, _: StepContext) -> bool:
@@ -151,29 +171,30 @@ def all_statements_read(state: BriefInput, _: StepContext) -> bool:
     return state.has_read("statements")
 
 
-def _basics(reply: dict[str, Any], anchors: dict[str, str], earlier: Basics | None) -> Basics:
-    gender = None if reply["gender"] == "unstated" else reply["gender"]
-    now = Basics(
-        language=reply["written_in"][:40],
-        gender=gender,
-        age=reply["age"],
-        year=reply["year"],
-        invented=reply["invented_world"],
-        anchors=anchors,
-    )
+def _merged_basics(
+    reply: StatementsReply, anchors: dict[str, str], earlier: Basics | None
+) -> Basics:
+    """What earlier parts gave stays, and this part fills in the rest."""
     if not earlier:
-        return now
-    new = anchors.keys() - earlier.anchors.keys()
-    changes = {"gender": earlier.gender or gender, "anchors": anchors | earlier.anchors}
-    if "age" in anchors and "age" in earlier.anchors and years_in(anchors["age"]):
-        changes["anchors"] = (
-            anchors | earlier.anchors | {"age": f"{earlier.anchors['age']}, {anchors['age']}"}
+        return Basics(
+            language=reply.written_in[:40],
+            gender=reply.gender,
+            age=reply.age,
+            year=reply.year,
+            invented=reply.invented_world,
+            anchors=anchors,
         )
-    changes |= {field: getattr(now, field) for key, field in _ANCHORED.items() if key in new}
-    return earlier.model_copy(update=changes)
-
-
-_ANCHORED = {"age": "age", "era": "year"}
+    new, merged = anchors.keys() - earlier.anchors.keys(), anchors | earlier.anchors
+    if "age" in anchors and "age" in earlier.anchors and years_in(anchors["age"]):
+        merged["age"] += f", {anchors['age']}"  # A birth date, after an age in an earlier part.
+    return earlier.model_copy(
+        update={
+            "gender": earlier.gender or reply.gender,
+            "age": reply.age if "age" in new else earlier.age,
+            "year": reply.year if "era" in new else earlier.year,
+            "anchors": merged,
+        }
+    )
 
 
 def guarded(facts: list[Fact], text: str, age: int) -> list[Fact]:

@@ -80,10 +80,12 @@ def describe_era(era: Era, context: StepContext) -> Update:
         return {}
     news = [year.year for year in era.years[:: context.size.era_years // 3]]
     fields = {"culture": TEXT, "work": TEXT} | {f"news_{year}": TEXT for year in news}
-    reply = context.model.ask_json(context.render("era", task=era), fields, creative=era.invented)
+    reply = context.model.ask_each(
+        context.render("era", task=era), str, fields, creative=era.invented
+    )
 
     def latest_news(year: int) -> str:
-        return str(reply[f"news_{max(dated for dated in news if dated <= year)}"])
+        return reply[f"news_{max(dated for dated in news if dated <= year)}"]
 
     known = {year.year: year for year in era.known}
     years = [
