@@ -14,11 +14,7 @@ from memoryforge_graph.graphs.settings import Settings, validate_settings
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.records import Lore, Usage
 from memoryforge_graph.models.specs import likely_window
-<<<<<<< HEAD
-=======
 from memoryforge_graph.models.usage import Budget
-from memoryforge_graph.population import manifest
->>>>>>> c84585f (Keep replies in one store)
 from memoryforge_graph.population.budget import BatchBudget
 from memoryforge_graph.population.job import Job
 from memoryforge_graph.population.manifest import MANIFEST_FILE, Manifest, ManifestEntry

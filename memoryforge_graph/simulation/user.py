@@ -13,6 +13,7 @@ from memoryforge_graph.life.records import Record
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.parsing import spoken_in
+from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import one_of, several
 from memoryforge_graph.models.service import Stopped
 from memoryforge_graph.nodes.reply_checks import differs_from
@@ -26,6 +27,13 @@ Outcome = Literal["satisfied", "fed up", "out of turns", "assistant failed", "si
 # Who is speaking: the prompt for hearing some words, as a `PersonaPrompt` gives it.
 Voice = Callable[[str], Prompt]
 _GO_ON = "go on"
+
+
+class Reaction(Reply):
+    """The private details that the assistant has asked for, and how the user feels."""
+
+    asks_for: tuple[str, ...] = ()
+    user_is: str
 
 
 class Transcript(Record):
@@ -106,14 +114,15 @@ class UserSimulator:
         """How the user feels about the last reply, and the private details that it asks for."""
         private = self._goal.private
         fields = {"asks_for": several(one_of(private), 0, len(private))} if private else {}
-        reply = self._model.ask_json(
+        reply = self._model.ask(
             self._prompts.render(
                 "user_reaction", goal=self._goal.goal, private=list(private), messages=messages
             ),
+            Reaction,
             fields | {"user_is": one_of([_GO_ON, "satisfied", "fed up"])},
             creative=False,
         )
-        return reply["user_is"], {name: private[name] for name in reply.get("asks_for", ())}
+        return reply.user_is, {name: private[name] for name in reply.asks_for}
 
 
 def create_user_simulator(

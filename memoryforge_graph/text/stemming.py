@@ -26,7 +26,7 @@ def stemmer_for(language: str) -> str:
     words = re.findall(r"[^\s(),/_-]+", language.lower())
     # Two letters are a language only at the start: "UK" in "English (UK)" is a country.
     candidates = [word for word in words if len(word) > 2] + words[:1]
-    found = (_STEMMERS.get(word) for word in candidates)
+    found = (_STEMMERS.get(word, "") for word in candidates)
     return next((name for name in found if name in snowballstemmer.algorithms()), "english")
 
 

@@ -83,7 +83,8 @@ def outline_again(task: Assignment, context: StepContext) -> Update:
     """An outline that fits the slot's company and the corrections."""
     slot, prompt = task.slot, context.render("outline_slot", **dict(task))
     fields = {str(slot.kind): outline_schema(slot)}
-    reply = context.model.ask_each(prompt, Outline, fields, {slot.kind: [knows_only(task.moment)]})
+    checks = {str(slot.kind): [knows_only(task.moment)]}
+    reply: dict[str, Outline] = context.model.ask_each(prompt, Outline, fields, checks)
     return {"slots": [with_outline(slot, reply[slot.kind])]}
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 from memoryforge_graph.errors import ModelError, UnusableError
 from memoryforge_graph.evaluation import conditions
@@ -15,7 +16,8 @@ from memoryforge_graph.evaluation.statistics import turing_score
 from memoryforge_graph.files import write_text
 from memoryforge_graph.life.records import Usage
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.schemas import YES_OR_NO, one_of
+from memoryforge_graph.models.replies import Reply
+from memoryforge_graph.models.schemas import YES_OR_NO
 from memoryforge_graph.simulation.assistants import Messages
 from memoryforge_graph.simulation.user import Transcript, UserSimulator, Voice
 
@@ -118,6 +120,12 @@ class SimulatorArena:
         return transcript
 
 
+class TuringVerdict(Reply):
+    """Which of two users the judge takes for the real person."""
+
+    real_person: Literal["A", "B"]
+
+
 def _judge(
     task: Task, messages: Messages, judge: Model, name: str, report: Report, lab: Lab
 ) -> None:
@@ -128,7 +136,7 @@ def _judge(
         features = {f"feature_{n}": text for n, text in enumerate(task.styles[style], 1)}
         prompt = lab.prompts.render("style_judge", features=features, messages=messages)
         try:
-            shown = judge.ask_json(prompt, dict.fromkeys(features, YES_OR_NO), creative=False)
+            shown = judge.ask_each(prompt, bool, dict.fromkeys(features, YES_OR_NO), creative=False)
             report.add(name, metric, person, *(100 * holds for holds in shown.values()))
         except UnusableError:
             report.count(name, UNREAD)
@@ -137,8 +145,7 @@ def _judge(
     orders = {"A": {"A": real[:most], "B": said[:most]}, "B": {"A": said[:most], "B": real[:most]}}
     try:
         found = [
-            judge.ask_json(prompt, {"real_person": one_of("AB")}, creative=False)["real_person"]
-            == truth
+            judge.ask(prompt, TuringVerdict, creative=False).real_person == truth
             for truth, users in orders.items()
             for prompt in [lab.prompts.render("turing_judge", task=task.talk.intent, users=users)]
         ]

@@ -13,9 +13,9 @@ from memoryforge_graph.living.steps.residents import Resident
 from memoryforge_graph.models.schemas import TEXT, number
 from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext
 from memoryforge_graph.nodes.writer.assignment import (
-    Line,
     Overview,
     SimulatorInput,
+    TimelineEntry,
     assignment_of,
     overview_of,
 )
@@ -72,7 +72,7 @@ def context_for(me: Resident, context: StepContext) -> dict[str, object]:
     }
 
 
-def so_far(thread: Thread, overview: Overview, most: int) -> list[Line]:
+def so_far(thread: Thread, overview: Overview, most: int) -> list[TimelineEntry]:
     """The last things that happened in `thread`."""
     return [line for line in overview.timeline if thread.id in line.thread_ids][-most:]
 

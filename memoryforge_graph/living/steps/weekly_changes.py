@@ -109,7 +109,6 @@ def audit(today: Today, context: DayContext) -> Update:
     me, diary = context.town.residents[today.who], after_chore(today)
     if not (seen := weightiest(me.lately(FORTNIGHT, diary), _AUDITED)):
         return today.noting(diary)
-<<<<<<< HEAD
     if context.window.is_small:
         seen = [_likeliest_wrong(seen, me.life, context)]
     found = find_contradictions(seen, me.life, (), context.model, context.prompts)
@@ -123,13 +122,3 @@ def _likeliest_wrong(memories: list[Memory], life: Life, context: DayContext) ->
     prompt = context.render("audit", facts=facts, seen=memories)
     choice = context.model.ask(prompt, Suspect, {"event": number(1, len(memories))}, creative=False)
     return memories[choice.event - 1]
-=======
-    facts = fixed_facts(me.life, " ".join(memory.text for memory in seen))
-    prompt = context.render("audit", facts=facts, seen=seen)
-    at = context.model.ask(prompt, Suspect, {"event": number(1, len(seen))}, creative=False).event
-    suspect = seen[at - 1]
-    # Should a crash come between these calls, the run's store replays the earlier ones.
-    if known := conflict(suspect.text, today.day.year, me.life, (), context.model, context.prompts):
-        diary = diary.but(doubts=diary.doubts | {suspect.id: check_against(known)})
-    return today.noting(diary)
->>>>>>> c84585f (Keep replies in one store)

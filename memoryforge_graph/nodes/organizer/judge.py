@@ -5,7 +5,7 @@ are written (the `_story` steps).
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from langgraph.types import Overwrite
 
@@ -159,7 +159,8 @@ def _ask(
     if checks_plausibility := not (small or state.judged or state.threads):
         schemas["impossible"] = several(sentences(1), 0, 3)
     prompt = _prompt(claims, milestones, checks_plausibility, state, context)
-    reply = context.model.ask_each(prompt, VerdictReply | list[str], schemas, creative=False)
+    kinds = VerdictReply | list[str]
+    reply: dict[str, Any] = context.model.ask_each(prompt, kinds, schemas, creative=False)
     return [reply[key] for key in claims], reply.get("impossible", [])
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import cycle
 from random import Random
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -86,7 +86,7 @@ def outline_periods(
         checks |= {key: [knows_no_future, is_chaste] for key in own}
     prompt = _prompt(periods, slots, draft, context)
     kinds = PeriodOutline | DatedHabitOutline | DatedEventOutline
-    reply = context.model.ask_each(prompt, kinds, schemas, checks)
+    reply: dict[str, Any] = context.model.ask_each(prompt, kinds, schemas, checks)
     outlined = [
         _with_outline(slot, reply[slot.id], period, draft, context.rng)
         for period in periods
@@ -196,7 +196,7 @@ def _possible_people_and_dates(
 
 
 def _clamped_days(when: str, first: date, last: date, default: date) -> list[date]:
-    """The first and last day of the year, month or day `when`, moved to within `first` to `last`."""
+    """The first and last day of the year, month or day `when`, within `first` to `last`."""
     with suppress(ValueError):  # It is blank or "now", or the date does not exist.
         return [min(max(day, first), last) for day in days_of(when)]
     return [min(max(default, first), last)] * 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.moment import Moment, moment_of
@@ -59,7 +59,7 @@ def outline_slots(
     by_key = keyed((slot.kind, _with_subtopic(slot, draft)) for slot in slots)
     moments = {key: moment_of(draft, s.start, s.end, s.people) for key, s in by_key.items()}
     checks = {key: [knows_only(moments[key]), is_chaste, _is_new(draft.slots)] for key in by_key}
-    reply = context.model.ask_each(
+    reply: dict[str, Any] = context.model.ask_each(
         _prompt(by_key, moments, period, draft, context),
         Outline,
         _schemas(by_key, draft) | {"outlook": TEXT},

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from random import Random
-from typing import Annotated
+from typing import Annotated, Any
 
 from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, add_years, age_on, draw_day
 from memoryforge_graph.dates.partial import days_of
@@ -57,7 +57,7 @@ class OwnSubject(Reply):
 
 
 def plan_telling(draft: Draft, context: StepContext) -> Update:
-    """Make a slot for every memory. A large model picks the subjects; for a small one, code does."""
+    """Make a slot for every memory. A large model picks the subjects; otherwise code does."""
     size, rng, birth = context.size, context.rng, draft.profile.birth_date
     since = episode_window(birth, draft.as_of, context.options.episode_years)
     events = event_count(age_on(birth, draft.as_of), size.events // (1 + context.window.is_small))
@@ -89,7 +89,7 @@ def _ask_for_subjects_and_voice(
 ) -> tuple[list[Subject], Update]:
     """The dated subjects, and an update with the way of talking and the nicknames."""
     undated = keyed((one.topic.lower(), one) for one in common if not one.days)
-    reply = context.model.ask_each(
+    reply: dict[str, Any] = context.model.ask_each(
         _prompt(draft, undated, own_count, context),
         str | list[Nickname] | list[OwnSubject],
         _schemas(draft, undated, own_count),

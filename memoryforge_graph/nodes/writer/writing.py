@@ -125,7 +125,9 @@ def _ask_for_one(
         return MemoryReply(memory=text)
     # The fields are asked for in the prompt's order, which has hindsight last.
     schemas = {"memory": sentences(most, _MIN_SENTENCES)} | more
-    return MemoryReply(**context.model.ask_each(prompt, str | int, schemas, {"memory": checks}))
+    return MemoryReply.model_validate(
+        context.model.ask_each(prompt, str | int, schemas, {"memory": checks})
+    )
 
 
 def _prompt_for_several(
