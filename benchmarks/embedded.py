@@ -8,7 +8,7 @@ import time
 from typing import Any
 
 from memoryforge_graph import Options, forge
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models import open_chat
 
 BRIEF = "a 35-year-old scientist in New York"

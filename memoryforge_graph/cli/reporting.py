@@ -11,7 +11,7 @@ from memoryforge_graph.biography.timeline import memory_view
 from memoryforge_graph.cli.costs import cost_line, cost_table, format_duration
 from memoryforge_graph.cli.terminal import progress, say
 from memoryforge_graph.errors import ModelError
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.runs.prices import Prices
 from memoryforge_graph.runs.progress import Progress
 

@@ -17,11 +17,12 @@ from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change
 from memoryforge_graph.life.opening import open_valid_life
-from memoryforge_graph.life.records import Memory, Milestone, Person, Usage
+from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.life.records import Memory, Milestone, Person
 from memoryforge_graph.nodes.context.statements import Reading
 from memoryforge_graph.runs.driver import Driver, RunSettings
 from memoryforge_graph.runs.unfinished import open_run
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 from memoryforge_graph.text.words import encodable
 
 _LONGEST = 300
@@ -60,7 +61,7 @@ def correct(file: str | os.PathLike[str], fact: str, **settings: Unpack[_Setting
     options = Options.model_validate(before.provenance.options | {"seed": before.provenance.seed})
     with open_run(target, request, options, settings.get("force", False), new=copied) as run:
         driver = Driver(run, settings, Event(), lore=lore)
-        start = None if run.saver.get_tuple(run.thread) else _taken_apart(before, fact)
+        start = None if run.saver.get_tuple(run.thread) else _as_graph_input(before, fact)
         life = Life.model_validate(
             driver.drive(correction(driver.bind, run.saver), start).values["life"]
         )
@@ -100,7 +101,7 @@ def _digest(life: Life) -> str:
     return hashlib.sha256(life.model_dump_json().encode()).hexdigest()
 
 
-def _taken_apart(life: Life, fact: str) -> Json:
+def _as_graph_input(life: Life, fact: str) -> Json:
     """The state in which synthesis would have ended."""
     data = life.model_dump(mode="json")
     reading = Reading(

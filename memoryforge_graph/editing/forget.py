@@ -6,7 +6,7 @@ import os
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change, editable_path
-from memoryforge_graph.life.memory_edits import every_memory, without
+from memoryforge_graph.life.memory_edits import every_memory, without_memories
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory import vector_index, vectors
 from memoryforge_graph.memory.clients import Qdrant
@@ -39,7 +39,7 @@ def forget(
     path = editable_path(file)
 
     def erase(life: Life) -> Life:
-        left = without(life, _chosen(life, memory_ids, user))
+        left = without_memories(life, _chosen(life, memory_ids, user))
         gone = _difference(life, left)
         # The copies go first: once the file has forgotten, a second try could not find them.
         if qdrant is not None:

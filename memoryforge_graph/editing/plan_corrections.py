@@ -83,12 +83,12 @@ def corrected(draft: Draft, edit: Edit, rng: Random) -> Draft:
         new = draft.model_copy(update={"profile": draft.profile.model_copy(update={"name": name})})
     new = new.model_copy(
         update={
-            "facts": _pinned(new.facts, edit, person),
+            "facts": _with_author_fact(new.facts, edit, person),
             "milestones": (*new.milestones, *_new_milestone(new, edit, rng)),
         }
     )
     new = revised(draft, new)
-    swaps = swaps_of(edit, draft, new)
+    swaps = replacements_of(edit, draft, new)
     facts = (
         renamed(fact, swaps)
         if fact.kind.startswith(CORRECTION) and fact.text != edit.text
@@ -99,7 +99,7 @@ def corrected(draft: Draft, edit: Edit, rng: Random) -> Draft:
     return new.model_copy(update={"milestones": milestones, "facts": tuple(facts)})
 
 
-def swaps_of(edit: Edit, old: Draft, new: Draft) -> dict[str, str]:
+def replacements_of(edit: Edit, old: Draft, new: Draft) -> dict[str, str]:
     """The new name for each that the edit has changed."""
     return {edit.replaces: edit.words} if edit.replaces else renames(old, new)
 
@@ -188,7 +188,7 @@ def _full_name(words: str, family: str) -> str:
     return words if " " in words else full_name(words, family)
 
 
-def _pinned(facts: Sequence[Fact], edit: Edit, person: Person | None) -> tuple[Fact, ...]:
+def _with_author_fact(facts: Sequence[Fact], edit: Edit, person: Person | None) -> tuple[Fact, ...]:
     """A second word on one person's death, birth or name takes the place of the first."""
     if edit.change in ("event", "other", "does not exist") or edit.replaces:
         again = (fact.id for fact in facts if fact.text == edit.text)

@@ -14,7 +14,7 @@ from memoryforge_graph.graphs.settings import Settings, open_service, validate_s
 from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.locked_edit import change, editable_path
 from memoryforge_graph.life.lookup.as_of import first_day_of
-from memoryforge_graph.life.memory_edits import held, period_on, with_memory
+from memoryforge_graph.life.memory_edits import current_memory, period_on, with_memory
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory.recall import Recall
@@ -23,7 +23,7 @@ from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text import prose_checks
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 from memoryforge_graph.text.words import encodable, fold, names
 
 OnConflict = Literal["refuse", "flag", "allow"]
@@ -72,7 +72,7 @@ class MemoryWriter:
         if user is not None and not (user := encodable(str(user))):
             raise InputError("The user's id is empty. Give one, or none for a memory for all.")
         life = open_life(self.path)
-        old = held(life, replacing, user) if replacing else None
+        old = current_memory(life, replacing, user) if replacing else None
         memory = _drafted(life, _checked(text), _checked(source, "source"), day, old)
         if same := _same(life, memory, user):
             return same

@@ -13,7 +13,7 @@ from memoryforge_graph.evaluation.lab import Lab, Roles
 from memoryforge_graph.life.inputs import Brief, Options, Without
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import life_files, open_life
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.schemas import Schema, one_of, sentences

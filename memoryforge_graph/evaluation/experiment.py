@@ -12,7 +12,7 @@ from memoryforge_graph.evaluation.lab import NOTEBOOK, Lab, Roles
 from memoryforge_graph.evaluation.report import RESULTS_FILE, RESULTS_VERSION, Report, publish
 from memoryforge_graph.evaluation.saved_files import refuse_to_replace_newer
 from memoryforge_graph.life.inputs import Detail, Options
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.runs.unfinished import locked
 
 

@@ -13,7 +13,7 @@ from memoryforge_graph.evaluation.quiz import Item, agree, items_of
 from memoryforge_graph.evaluation.report import Report
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.opening import life_files, open_life
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.text.words import is_english
 
 RIGHT, RESISTED, AGREED = "Right, %", "False premises resisted, %", "Agreement, %"

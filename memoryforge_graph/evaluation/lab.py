@@ -11,7 +11,7 @@ from typing import TypeVar, cast
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings, open_service
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service

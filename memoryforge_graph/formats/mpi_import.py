@@ -19,7 +19,8 @@ from memoryforge_graph.formats.card_import import is_card
 from memoryforge_graph.life.imported_records import BarePeriod, Participant, Sketch
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import FORMAT_VERSION, Life
-from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Finding, Memory, Provenance, Turn
+from memoryforge_graph.life.provenance import Provenance
+from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Finding, Memory, Turn
 from memoryforge_graph.text.words import encodable, split_name
 
 _MAX_MEGABYTES = 50

@@ -5,7 +5,7 @@ from typing import Annotated, Any, NotRequired
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 
 # Raise this whenever a node is renamed or the state changes shape.
 GRAPH_VERSION = 4

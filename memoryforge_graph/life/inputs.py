@@ -17,8 +17,8 @@ from memoryforge_graph.life.brief_records import (
     BriefPlace,
     BriefSecret,
 )
-from memoryforge_graph.life.records import Education, Gender, Marital, Record, rare
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.life.records import Education, Gender, Marital, Record, omitted_if_empty
+from memoryforge_graph.text.english.sexual_content import is_sexual
 
 MAX_BRIEF_LENGTH = 20_000
 MAX_RECORDS = 100
@@ -149,8 +149,8 @@ class Options(_Input):
     seed: int | None = None
     as_of: date | None = None
     episode_years: int = Field(default=5, ge=1)
-    without: Without | None = rare()
-    tone: Annotated[str, Field(max_length=200, pattern=r"\S")] | None = rare()
+    without: Without | None = omitted_if_empty()
+    tone: Annotated[str, Field(max_length=200, pattern=r"\S")] | None = omitted_if_empty()
 
     @field_validator("tone")
     @classmethod

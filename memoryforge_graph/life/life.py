@@ -22,6 +22,7 @@ from memoryforge_graph.life.imported_records import BarePeriod, Participant, Ske
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.lived_records import Living, Superseded
 from memoryforge_graph.life.migration import migrated
+from memoryforge_graph.life.provenance import Provenance
 from memoryforge_graph.life.records import (
     PROTAGONIST,
     Detail,
@@ -32,13 +33,12 @@ from memoryforge_graph.life.records import (
     Period,
     Person,
     Profile,
-    Provenance,
     Record,
     Secret,
     Span,
     Thread,
     World,
-    rare,
+    omitted_if_empty,
 )
 from memoryforge_graph.versions import refuse_newer
 
@@ -81,12 +81,12 @@ class Life(Record):
     world: World | None
     warnings: tuple[Finding, ...] = ()
     provenance: Provenance
-    same_as: str | None = rare()
-    copy_of: str | None = rare()
-    card: dict[str, JsonValue] | None = rare()
-    superseded: tuple[Superseded, ...] = rare(())
-    confided: dict[str, tuple[Memory, ...]] = rare({})
-    living: Living | None = rare()
+    same_as: str | None = omitted_if_empty()
+    copy_of: str | None = omitted_if_empty()
+    card: dict[str, JsonValue] | None = omitted_if_empty()
+    superseded: tuple[Superseded, ...] = omitted_if_empty(())
+    confided: dict[str, tuple[Memory, ...]] = omitted_if_empty({})
+    living: Living | None = omitted_if_empty()
 
     @model_validator(mode="before")
     @classmethod

@@ -9,7 +9,7 @@ from memoryforge_graph.life.lived_records import Living, Superseded
 from memoryforge_graph.life.records import Memory
 
 # For so long an observation can be recalled. After that it is kept only as evidence.
-FRESH = timedelta(days=28)
+RECALLABLE_FOR = timedelta(days=28)
 
 
 def every_memory(life: Life) -> Iterator[Memory]:
@@ -24,11 +24,13 @@ def every_memory(life: Life) -> Iterator[Memory]:
 def recallable(life: Life, user: str | None = None) -> tuple[Memory, ...]:
     """The current memories, the fresh observations, and what `user`, and only they, said."""
     seen = life.living.observations if life.living else ()
-    fresh = (memory for memory in seen if life.as_of - memory.end < FRESH and not memory.doubt)
+    fresh = (
+        memory for memory in seen if life.as_of - memory.end < RECALLABLE_FOR and not memory.doubt
+    )
     return (*life.memories, *fresh, *life.confided.get(user or "", ()))
 
 
-def held(life: Life, id: str, user: str | None) -> Memory:
+def current_memory(life: Life, id: str, user: str | None) -> Memory:
     """The current memory with this id, among everyone's or else among `user`'s own."""
     for memory in life.confided.get(user, ()) if user else life.memories:
         if memory.id == id:
@@ -53,21 +55,21 @@ def with_memory(life: Life, memory: Memory, user: str | None) -> Life:
     """The life with one more memory. The one that it `replaces` is kept, as superseded."""
     own = life.confided.get(user, ()) if user else life.memories
     now = in_order([*(m for m in own if m.id != memory.replaces), memory])
-    old = [held(life, memory.replaces, user)] if memory.replaces else []
+    old = [current_memory(life, memory.replaces, user)] if memory.replaces else []
     superseded = (*life.superseded, *(Superseded(memory=m, on=life.as_of, user=user) for m in old))
     changed = {"confided": life.confided | {user: now}} if user else {"memories": now}
     details = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)
     return life.model_copy(update=changed | {"superseded": superseded, "details": details})
 
 
-def without(life: Life, ids: Iterable[str]) -> Life:
+def without_memories(life: Life, ids: Iterable[str]) -> Life:
     """The life without these memories, their other versions, and all that rests on them alone."""
     gone, everything = set(ids), list(every_memory(life))
-    while more := {id for memory in everything for id in _falling(memory, gone)} - gone:
+    while more := {id for memory in everything for id in _also_removed(memory, gone)} - gone:
         gone |= more
 
     def kept(memories: Iterable[Memory]) -> tuple[Memory, ...]:
-        return tuple(_citing_none_of(gone, m) for m in memories if m.id not in gone)
+        return tuple(_without_citations(gone, m) for m in memories if m.id not in gone)
 
     changed: dict[str, object] = {
         "memories": kept(life.memories),
@@ -91,7 +93,7 @@ def without(life: Life, ids: Iterable[str]) -> Life:
     return life.model_copy(update=changed)
 
 
-def unconfided(life: Life) -> Life:
+def without_user_notes(life: Life) -> Life:
     """The life without anything that an end user said."""
     own = tuple(old for old in life.superseded if not old.user)
     return life.model_copy(update={"confided": {}, "superseded": own})
@@ -119,13 +121,13 @@ def citations(life: Life) -> Iterator[tuple[str, str]]:
         yield from ((f"the {change.aspect} of {change.date}", id) for id in change.evidence)
 
 
-def _falling(memory: Memory, gone: set[str]) -> list[str]:
+def _also_removed(memory: Memory, gone: set[str]) -> list[str]:
     versions = [memory.id, *filter(None, [memory.replaces])]
     unfounded = memory.evidence and gone.issuperset(memory.evidence)
     return versions if unfounded or not gone.isdisjoint(versions) else []
 
 
-def _citing_none_of(gone: set[str], memory: Memory) -> Memory:
+def _without_citations(gone: set[str], memory: Memory) -> Memory:
     def left(ids: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(id for id in ids if id not in gone)
 

@@ -45,7 +45,7 @@ CORRECTION = "correction"
 PASTIMES = ("hobby", "volunteering or cause")
 
 
-def rare(default: object = None) -> Any:
+def omitted_if_empty(default: object = None) -> Any:
     """A field that most records leave empty, and that their file then leaves out."""
     return Field(default=default, exclude_if=operator.not_)
 
@@ -68,7 +68,7 @@ class Fact(Record):
     since: date | None = None
     translation: str | None = None
     withheld: bool = False
-    claim: str | None = rare()
+    claim: str | None = omitted_if_empty()
 
     @property
     def wording(self) -> str:
@@ -99,7 +99,7 @@ class Profile(Record):
     earlier_occupation: str | None = None
     values: str
     voice: str
-    storytelling: str | None = rare()
+    storytelling: str | None = omitted_if_empty()
 
 
 class HardRules(Record):
@@ -146,10 +146,10 @@ class Span(Record):
     what: str
     start: date
     end: date | None = None
-    institution: str | None = rare()
-    stage: Stage | None = rare()
-    person_id: str | None = rare()
-    fact_ids: tuple[str, ...] = rare(())
+    institution: str | None = omitted_if_empty()
+    stage: Stage | None = omitted_if_empty()
+    person_id: str | None = omitted_if_empty()
+    fact_ids: tuple[str, ...] = omitted_if_empty(())
 
     def holds_on(self, day: date) -> bool:
         """Whether `day` falls within it."""
@@ -202,7 +202,7 @@ class Lore(Record):
     """One statement of a setting. With `cues`, it matters where one of those words comes up."""
 
     text: str
-    cues: tuple[str, ...] = rare(())
+    cues: tuple[str, ...] = omitted_if_empty(())
 
 
 class World(Record):
@@ -213,7 +213,7 @@ class World(Record):
     soft_rules: SoftRules
     skeleton: tuple[Stretch, ...]
     years: tuple[Year, ...] = ()
-    lore: tuple[Lore, ...] = rare(())
+    lore: tuple[Lore, ...] = omitted_if_empty(())
 
 
 class Marriage(Record):
@@ -229,7 +229,7 @@ class Tie(Record):
 
     person_id: str
     relation: str
-    marriage: Marriage | None = rare()
+    marriage: Marriage | None = omitted_if_empty()
 
 
 class EarlierRelation(Record):
@@ -260,9 +260,9 @@ class Person(Record):
     occupation: str | None = None
     trait: str = ""
     standing: str | None = None
-    called: str | None = rare()
-    same_as: str | None = rare()
-    fact_ids: tuple[str, ...] = rare(())
+    called: str | None = omitted_if_empty()
+    same_as: str | None = omitted_if_empty()
+    fact_ids: tuple[str, ...] = omitted_if_empty(())
 
     @model_validator(mode="before")
     @classmethod
@@ -316,9 +316,9 @@ class Milestone(Record):
     value: str = ""
     emotional_arc: tuple[str, ...] = ()
     beats: tuple[str, ...] = ()
-    thread_ids: tuple[str, ...] = rare(())
-    causes: tuple[str, ...] = rare(())
-    same_as: str | None = rare()
+    thread_ids: tuple[str, ...] = omitted_if_empty(())
+    causes: tuple[str, ...] = omitted_if_empty(())
+    same_as: str | None = omitted_if_empty()
 
 
 class State(Record):
@@ -376,7 +376,7 @@ class Memory(Record):
     text: str
     start: date
     end: date
-    clock: time | None = rare()
+    clock: time | None = omitted_if_empty()
     period_id: str
     people: tuple[str, ...] = ()
     importance: int | None = Field(ge=1, le=10)
@@ -385,14 +385,14 @@ class Memory(Record):
     sensory_detail: str | None = None
     setting: str | None = None
     turns: tuple[Turn, ...] = ()
-    thread_ids: tuple[str, ...] = rare(())
-    causes: tuple[str, ...] = rare(())
-    hindsight: str | None = rare()
-    topics: tuple[str, ...] = rare(())
-    source: str | None = rare()
-    evidence: tuple[str, ...] = rare(())
-    replaces: str | None = rare()
-    doubt: str | None = rare()
+    thread_ids: tuple[str, ...] = omitted_if_empty(())
+    causes: tuple[str, ...] = omitted_if_empty(())
+    hindsight: str | None = omitted_if_empty()
+    topics: tuple[str, ...] = omitted_if_empty(())
+    source: str | None = omitted_if_empty()
+    evidence: tuple[str, ...] = omitted_if_empty(())
+    replaces: str | None = omitted_if_empty()
+    doubt: str | None = omitted_if_empty()
 
 
 class Finding(Record):
@@ -402,33 +402,3 @@ class Finding(Record):
     code: str
     record: str
     message: str
-
-
-class Usage(Record):
-    """What some model calls cost. Reused tokens are among the prompt tokens."""
-
-    calls: int = 0
-    prompt_tokens: int = 0
-    reused_tokens: int = 0
-    generated_tokens: int = 0
-
-    @property
-    def tokens(self) -> int:
-        """Prompt and generated tokens together."""
-        return self.prompt_tokens + self.generated_tokens
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: count + getattr(other, name) for name, count in self})
-
-    def __mul__(self, times: int) -> "Usage":
-        return Usage(**{name: count * times for name, count in self})
-
-
-class Provenance(Record):
-    """How a life was made. An import has no model and no seed."""
-
-    version: str
-    model: str | None
-    seed: int | None
-    options: dict[str, str | int | None]
-    usage: dict[str, Usage]

@@ -8,7 +8,7 @@ from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lived_records import DAYS
 from memoryforge_graph.life.lookup.moment import state_on
-from memoryforge_graph.life.memory_edits import FRESH, citations
+from memoryforge_graph.life.memory_edits import RECALLABLE_FOR, citations
 from memoryforge_graph.life.records import Memory
 
 _NEW_HABITS_KEPT_UP = 3
@@ -50,16 +50,18 @@ def habits_of(life: Life) -> list[Memory]:
     return [habit for habit in current if habit.source != DAYS] + formed[-_NEW_HABITS_KEPT_UP:]
 
 
-def shed(life: Life) -> Life:
+def without_old_days(life: Life) -> Life:
     """The life without its old moods, and without the old observations that nothing cites."""
     if not (living := life.living):
         return life
     lasting = tuple(
         change
         for change in living.absorptions
-        if change.aspect != "mood" or life.as_of - change.date < FRESH
+        if change.aspect != "mood" or life.as_of - change.date < RECALLABLE_FOR
     )
     living = living.model_copy(update={"absorptions": lasting})
     cited = {id for _, id in citations(life.model_copy(update={"living": living}))}
-    kept = tuple(o for o in living.observations if life.as_of - o.end < FRESH or o.id in cited)
+    kept = tuple(
+        o for o in living.observations if life.as_of - o.end < RECALLABLE_FOR or o.id in cited
+    )
     return life.model_copy(update={"living": living.model_copy(update={"observations": kept})})

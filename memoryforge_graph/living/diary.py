@@ -8,9 +8,9 @@ from pydantic import Field
 
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lived_records import ROUTINE, Absorption, Living
-from memoryforge_graph.life.memory_edits import every_memory, in_order, without
+from memoryforge_graph.life.memory_edits import every_memory, in_order, without_memories
 from memoryforge_graph.life.records import Detail, Memory, Record
-from memoryforge_graph.living.advance_time import moved_to, shed
+from memoryforge_graph.living.advance_time import moved_to, without_old_days
 
 PARTS = {"morning": range(8, 12), "afternoon": range(12, 17), "evening": range(17, 22)}
 WAKING = range(8, 22)
@@ -113,8 +113,8 @@ def with_day(life: Life, day: date, diary: Diary) -> Life:
     # Whatever was forgotten while the day ran takes with it what the day built on it.
     cited = {id for part in (diary.written, diary.absorptions) for r in part for id in r.evidence}
     if forgotten := cited - {memory.id for memory in every_memory(life)}:
-        life = without(life, forgotten)
-    return shed(life) if month_ends else life
+        life = without_memories(life, forgotten)
+    return without_old_days(life) if month_ends else life
 
 
 def _flagged(memory: Memory, doubts: dict[str, str]) -> Memory:

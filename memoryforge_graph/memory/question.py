@@ -8,38 +8,15 @@ from datetime import date
 from memoryforge_graph.dates.calendar import YEAR
 from memoryforge_graph.dates.partial import DayRange, days_of_parts
 from memoryforge_graph.dates.reader import OLDEST_AGE, Kind, find_times, first_time
+from memoryforge_graph.text.english.questions import (
+    ASKING_WORDS,
+    BACK_REFERENCE,
+    FAMILIAR_RELATIONS,
+    PRESENT_TIME,
+)
 from memoryforge_graph.text.english.times import with_digits
 from memoryforge_graph.text.words import VOWEL_SIGNS, fold, stems
 
-# The words of asking, which say nothing of what is asked about.
-_ASKING = re.compile(
-    r"\b(?:you|your|yours|yourself|what|whats|where|why|how|whom|do|does|did|can|could|should|ever"
-    r"|any|anything|anyone|some|something|tell|remember|recall|memory|memories|life|happen|happened"
-    r"|please|describe|think|know|get|got|go|going|kind|sort|much|really|back|around|during|things?"
-    r"|hi|hello|hey|thanks|yes|no|ok|okay|am|if|just|still|usually|doing)\b|(?<=\w)'\w+"
-)
-_MOTHER, _FATHER, _CHILDREN = ("mother",), ("father",), ("son", "daughter")
-_KIN = {
-    word: relations
-    for words, relations in {
-        "mom mum mama mommy mummy": _MOTHER,
-        "dad papa daddy": _FATHER,
-        "parent parents folks": _MOTHER + _FATHER,
-        "grandma granny nana": ("grandmother",),
-        "grandpa granddad grandad": ("grandfather",),
-        "grandparent grandparents": ("grandmother", "grandfather"),
-        "kid kids child children": _CHILDREN,
-        "sibling siblings": ("brother", "sister"),
-        "spouse partner ex": ("wife", "husband", "partner"),
-        "coworker coworkers workmate": ("colleague",),
-    }.items()
-    for word in words.split()
-}
-_PRESENT = re.compile(
-    r"\b(?:these days|nowadays|current(?:ly)?|lately|recent(?:ly)?|now|today|at present"
-    r"|at the moment|this year|(?:this|last) (?:week|weekend|month))\b"
-)
-_BACK_REFERENCE = re.compile(r"\b(?:then|that|there|it|he|she|him|her|his|they|them)\b")
 _MOST_TOPICS_OF_A_FOLLOW_UP = 2
 _TIME_KINDS: tuple[Kind, ...] = (
     "decade",
@@ -70,17 +47,17 @@ def read_question(
     """Read a query put to someone born on `birth`."""
     text = fold(query)
     span, rest = _time_asked_about(with_digits(text), birth, today)
-    rest = _ASKING.sub(" ", _PRESENT.sub(" ", rest))
+    rest = ASKING_WORDS.sub(" ", PRESENT_TIME.sub(" ", rest))
     topics = []
     for word in dict.fromkeys(re.findall(rf"[\w{VOWEL_SIGNS}]+", rest)):
-        if word in _KIN:
-            topics.append(stems(" ".join([word, *_KIN[word]]), language))
+        if word in FAMILIAR_RELATIONS:
+            topics.append(stems(" ".join([word, *FAMILIAR_RELATIONS[word]]), language))
         else:
             topics += [frozenset([stem]) for stem in sorted(stems(word, language))]
-    about_today = bool(_PRESENT.search(text))
+    about_today = bool(PRESENT_TIME.search(text))
     if about_today and not topics and not span:
         span = (today - YEAR, today)
-    refers_back = bool(_BACK_REFERENCE.search(text)) and len(topics) <= _MOST_TOPICS_OF_A_FOLLOW_UP
+    refers_back = bool(BACK_REFERENCE.search(text)) and len(topics) <= _MOST_TOPICS_OF_A_FOLLOW_UP
     return Question(tuple(topics), span, about_today, not span and (refers_back or not topics))
 
 
@@ -103,4 +80,4 @@ def _time_asked_about(text: str, birth: date | None, today: date) -> tuple[DayRa
 
 def relations_meant(word: str) -> tuple[str, ...]:
     """The relations that a word such as "mom" or "parents" stands for."""
-    return _KIN.get(word, (word,))
+    return FAMILIAR_RELATIONS.get(word, (word,))

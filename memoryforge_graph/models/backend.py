@@ -11,7 +11,7 @@ from langchain_core.runnables import RunnableConfig, RunnableParallel, RunnableS
 from openai import LengthFinishReasonError
 from pydantic import SecretStr
 
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.failures import rejects_schema
 from memoryforge_graph.models.rate_limiter import USUAL_CONCURRENCY
 from memoryforge_graph.models.schemas import Schema

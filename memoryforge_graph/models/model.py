@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from memoryforge_graph.errors import ModelError, UnusableError
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.backend import Completion, Request
 from memoryforge_graph.models.parsing import fault_in, object_in, prose_in, without_reasoning
 from memoryforge_graph.models.replies import Check, Prompt, TypedReplies

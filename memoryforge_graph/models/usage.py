@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threading import RLock
 
 from memoryforge_graph.errors import BudgetError, MemoryForgeError
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.store.reply_store import StoredReply
 
 

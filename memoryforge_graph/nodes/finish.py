@@ -10,7 +10,8 @@ from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.life import FORMAT_VERSION, Life
-from memoryforge_graph.life.records import Finding, Provenance, Record, Usage
+from memoryforge_graph.life.provenance import Provenance, Usage
+from memoryforge_graph.life.records import Finding, Record
 from memoryforge_graph.nodes.simulator.episode import Aftermath
 from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.nodes.writer.assignment import SimulatorInput

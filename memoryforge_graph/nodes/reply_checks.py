@@ -8,7 +8,8 @@ from pydantic_core import to_jsonable_python
 from memoryforge_graph.life.lookup.moment import Moment
 from memoryforge_graph.models.replies import Check, Reply
 from memoryforge_graph.text import prose_checks
-from memoryforge_graph.text.sexual_content import sexual_word
+from memoryforge_graph.text.english import prose_patterns
+from memoryforge_graph.text.english.sexual_content import sexual_word
 from memoryforge_graph.text.words import is_english, names, overlap
 
 _SPOKEN = re.compile(r'"[^"]*"|“[^”]*”')
@@ -63,7 +64,7 @@ def memory_checks(moment: Moment) -> list[Check]:
 
     def in_first_person(text: str) -> str | None:
         narration = _SPOKEN.sub("", text)
-        is_about_them = names(narration, moment.given_name) and not prose_checks.says_i(narration)
+        is_about_them = names(narration, moment.given_name) and not prose_patterns.says_i(narration)
         return f'must say "I", not "{moment.given_name}"' if is_about_them else None
 
     def no_older_age(text: str) -> str | None:

@@ -20,7 +20,7 @@ from memoryforge_graph.life.lookup.skeleton import HIGHER_EDUCATION, own_spans
 from memoryforge_graph.life.records import PASTIMES, Fact, Milestone, Person, Record, Span
 from memoryforge_graph.planning.canon.records import PlannedEvent
 from memoryforge_graph.planning.staging import AUTHORS_EVENT, can_be_staged
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 
 TURNING_POINT = "turning point"
 _LOSSES = {"parent": "loss of parent", "partner": "loss of spouse"}

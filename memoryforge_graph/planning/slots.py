@@ -14,7 +14,7 @@ from memoryforge_graph.life.lookup.periods import within
 from memoryforge_graph.life.records import PASTIMES, Milestone, Period, Person, Record, Stretch
 from memoryforge_graph.planning.staging import can_be_staged
 from memoryforge_graph.planning.subjects import SMALL_DAY, Subject
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 
 FREE_TIME = "free time"
 _MOST_HABITS, _PERIOD_IMPORTANCE = 4, 5

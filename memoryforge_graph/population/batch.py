@@ -12,7 +12,8 @@ from memoryforge_graph.errors import BudgetError, InputError
 from memoryforge_graph.files import read_text, write_text
 from memoryforge_graph.graphs.settings import Settings, validate_settings
 from memoryforge_graph.life.inputs import Options
-from memoryforge_graph.life.records import Lore, Usage
+from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.life.records import Lore
 from memoryforge_graph.models.specs import likely_window
 from memoryforge_graph.models.usage import Budget
 from memoryforge_graph.population.budget import BatchBudget

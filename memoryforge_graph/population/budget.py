@@ -1,6 +1,6 @@
 """Divide a batch's budget among the lives that are running."""
 
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.usage import Budget
 
 _MARGIN = 1.3

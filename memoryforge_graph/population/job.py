@@ -10,7 +10,7 @@ from memoryforge_graph.errors import (
     StoreError,
 )
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.rate_limiter import RateLimiter
 from memoryforge_graph.models.service import Stopped

@@ -12,7 +12,8 @@ from pydantic_core import from_json
 from memoryforge_graph.files import append_line, read_bytes, write_text
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.records import Record, Usage
+from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.life.records import Record
 from memoryforge_graph.versions import refuse_newer
 
 MANIFEST_FILE = "manifest.jsonl"

@@ -17,7 +17,7 @@ from psycopg.rows import dict_row
 
 from memoryforge_graph.errors import ImpossibleError, InputError, MemoryForgeError, StoreError
 from memoryforge_graph.graphs.state import Json
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.store.reply_store import StoredReply
 from memoryforge_graph.models.store.run_table import Row

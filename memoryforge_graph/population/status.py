@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memoryforge_graph.errors import InputError, MemoryForgeError
 from memoryforge_graph.life.life import Life
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.population.job import Outcome
 from memoryforge_graph.population.manifest import Manifest, ManifestEntry, PersonSummary
 from memoryforge_graph.population.requested_lives import RequestedLife

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.runs import unfinished
 from memoryforge_graph.runs.request import ForgeRequest
 from memoryforge_graph.runs.run import Run

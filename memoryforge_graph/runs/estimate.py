@@ -8,7 +8,8 @@ from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.life.inputs import Brief, Options, size_of
 from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.lookup.periods import period_count
-from memoryforge_graph.life.records import Lore, Usage
+from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.life.records import Lore
 from memoryforge_graph.models.window import Window
 from memoryforge_graph.planning.birth_date import clues_of, draw_dates, refuse_impossible
 from memoryforge_graph.planning.slots import habit_count

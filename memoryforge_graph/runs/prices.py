@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 
 
 @dataclass(frozen=True)

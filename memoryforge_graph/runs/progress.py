@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from memoryforge_graph.life.records import Memory, Person, Thread, Usage
+from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.life.records import Memory, Person, Thread
 
 
 @dataclass(frozen=True)

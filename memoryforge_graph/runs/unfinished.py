@@ -14,7 +14,7 @@ from memoryforge_graph.errors import ImpossibleError, InputError, MemoryForgeErr
 from memoryforge_graph.examples import refuse_to_change_example
 from memoryforge_graph.graphs.state import GRAPH_VERSION, Json
 from memoryforge_graph.life.inputs import Options
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.store.reply_store import StoredReply
 from memoryforge_graph.models.store.run_table import Row
 from memoryforge_graph.models.usage import total_of

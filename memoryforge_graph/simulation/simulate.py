@@ -9,7 +9,7 @@ from typing import Any
 
 from memoryforge_graph.graphs.settings import Settings, open_service
 from memoryforge_graph.life.opening import open_life
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.store.reply_store import key_of

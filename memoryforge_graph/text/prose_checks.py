@@ -6,16 +6,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from memoryforge_graph.text.english.prose_patterns import OWN_AGE, YEAR_AHEAD, YEAR_NUMBER
 from memoryforge_graph.text.words import names, overlap, stems
 
 NEAR_DUPLICATE = 0.6
-_YEAR = re.compile(r"(?<![\d$€£#.,:-])\d{4}(?![\d,]\d|\d| (?:dollars|euros|miles|km|feet|met))")
-# A term or a plan may name a year that is still to come.
-_AHEAD = re.compile(r"\b(?:until|till|through|by|to|for|before|due in|class of) \d{4}\b", re.I)
-_OWN_AGE = re.compile(
-    r"\b(?:I was|I am|I'm|I turned)(?: only| just)? (\d{1,3})"
-    r"(?= years? old| (?:and|when|then|that|at)\b|[.,;!?](?!\d)|$)"
-)
 _NAME_BEFORE, _NAME_AFTER = r"[a-z,;] [A-Z]\w+ ", r" [A-Z][a-z]+"
 # Each word keeps its last texts only, and each text is compared with a few, so that the search
 # for repeats stays linear.
@@ -24,7 +18,7 @@ _TEXTS_A_WORD, _COMPARED = 30, 10
 
 def later_year(text: str, last: int) -> str | None:
     """A year after `last`, and near enough to be a year at all."""
-    years = map(int, _YEAR.findall(_AHEAD.sub("", text)))
+    years = map(int, YEAR_NUMBER.findall(YEAR_AHEAD.sub("", text)))
     later = [year for year in years if last < year <= last + 120]
     return f"names the year {later[0]}, which is still to come" if later else None
 
@@ -42,13 +36,8 @@ def _without_namesakes(text: str, name: str) -> str:
 
 def wrong_age(text: str, youngest: int, oldest: int) -> str | None:
     """An age of the speaker's own, in English, that is not within the memory's span."""
-    ages = [age for age in map(int, _OWN_AGE.findall(text)) if not youngest <= age <= oldest]
+    ages = [age for age in map(int, OWN_AGE.findall(text)) if not youngest <= age <= oldest]
     return f"gives the age as {ages[0]}, which is wrong" if ages else None
-
-
-def says_i(text: str) -> bool:
-    """Whether an English text speaks of its speaker."""
-    return bool(re.search(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|us)\b", text))
 
 
 def near_duplicates(first: str, second: str, language: str = "English") -> bool:

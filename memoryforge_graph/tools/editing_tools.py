@@ -10,7 +10,7 @@ from memoryforge_graph.editing.forget import forget
 from memoryforge_graph.editing.remember import MemoryWriter
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings
-from memoryforge_graph.life.memory_edits import held
+from memoryforge_graph.life.memory_edits import current_memory
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.tools.user_memories import require_user
 
@@ -41,7 +41,7 @@ def create_editing_tools(
         owner = None if shared else require_user(user)
         try:
             if memory_id is not None:
-                source = held(open_life(writer.path), memory_id, owner).source
+                source = current_memory(open_life(writer.path), memory_id, owner).source
                 if shared and source != SOURCE:
                     raise InputError("That is a part of your life, and cannot be changed.")
             return edit(owner)

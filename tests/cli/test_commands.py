@@ -12,7 +12,7 @@ import pytest
 from memoryforge_graph import Brief, Life, __version__
 from memoryforge_graph.cli.app import app
 from memoryforge_graph.cli.commands.forge import default_file
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from tests.standin.server import completion
 from tests.support import ROOT, SCIENTIST, TRUCKER, each_window, step_of
 

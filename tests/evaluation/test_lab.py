@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from memoryforge_graph.evaluation.lab import Lab, Roles
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 
 
 def test_a_call_that_is_in_flight_is_not_made_again(tmp_path):

@@ -1,8 +1,8 @@
 import pytest
 
 from memoryforge_graph.planning.canon.statements import locate
+from memoryforge_graph.text.english.sexual_content import must_withhold
 from memoryforge_graph.text.prose_checks import later_year, reflects, stranger, wrong_age
-from memoryforge_graph.text.sexual_content import must_withhold
 
 
 def located(brief, *quoted):

@@ -156,7 +156,8 @@ def test_nearer_points_of_another_life_do_not_crowd_out_a_match(shared):
 def test_a_collection_of_release_0_2_is_searched_without_being_rebuilt(tmp_path):
     folder = shutil.copytree(ROOT / "tests/samples/qdrant-0.2", tmp_path / "qdrant")
     with closing(QdrantClient(path=str(folder))) as client:
-        before, _ = client.scroll("memoryforge", limit=100, with_vectors=True)
+        before, _ = client.scroll("memoryforge", limit=100)
+        client.upsert = client.upload_points = client.delete = None  # Any write would raise.
         life, embedder = (
             ROOT / "tests/samples/format-1-imported.json",
             DeterministicFakeEmbedding(size=4),
@@ -164,4 +165,4 @@ def test_a_collection_of_release_0_2_is_searched_without_being_rebuilt(tmp_path)
         recall = Recall(life, embeddings=embedder, qdrant=client)
         assert "LP1_E001" in ids(recall.search("milking a goat"))
         assert len(before) >= len(recall.life.memories)
-        assert client.scroll("memoryforge", limit=100, with_vectors=True)[0] == before
+        assert client.scroll("memoryforge", limit=100)[0] == before

@@ -8,7 +8,7 @@ import pytest
 
 from memoryforge_graph import remember
 from memoryforge_graph.errors import InputError, UnusableError
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.store.cache_file import CacheFile
 from memoryforge_graph.models.store.records_file import RecordsFile
 from memoryforge_graph.models.store.reply_store import ReplyStore

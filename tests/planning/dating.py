@@ -7,9 +7,9 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.skeleton import skeleton_of
 from memoryforge_graph.life.records import HardRules, Profile, SoftRules, World
 from memoryforge_graph.planning.canon.records import Dates, PlannedPerson, PlannedSpan
-from memoryforge_graph.planning.cast import people_of, whereabouts
-from memoryforge_graph.planning.cast_dates import CastDates
 from memoryforge_graph.planning.path import Path, with_profile
+from memoryforge_graph.planning.people.cast import people_of, whereabouts
+from memoryforge_graph.planning.people.cast_dates import CastDates
 from memoryforge_graph.planning.schedule import Schedule
 from tests.support import TODAY
 

@@ -17,7 +17,7 @@ from langchain_openai import ChatOpenAI
 from memoryforge_graph import Brief, Life, Options, create_persona_agent
 from memoryforge_graph.errors import BudgetError, InputError, ModelError
 from memoryforge_graph.life.inputs import as_brief
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models import rate_limiter, service
 from memoryforge_graph.models.window import SMALL, Window
 from memoryforge_graph.runs.estimate import estimate

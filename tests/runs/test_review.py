@@ -32,6 +32,7 @@ def test_a_run_pauses_after_its_plan_and_an_untouched_plan_changes_nothing(serve
         served(server, out=out, review=True)
     plan = json.loads(pause.value.path.read_text("utf-8"))
     assert list(plan) == [
+        "format_version",
         "profile",
         "people",
         "milestones",
@@ -41,6 +42,7 @@ def test_a_run_pauses_after_its_plan_and_an_untouched_plan_changes_nothing(serve
         "threads",
     ]
     assert of_step(server.requests, "outline_period") == []
+    del plan["format_version"]  # As an earlier release wrote it.
     pause.value.path.write_bytes(
         json.dumps(plan, indent=1).replace("\n", "\r\n").encode("utf-8-sig")
     )
@@ -56,6 +58,7 @@ def test_faulty_edits_are_named_and_kept_until_they_are_mended(server, out):
     good = file.read_text("utf-8")
     for text, cause in [
         (good[:-9], r"plan\.json is not valid JSON.*line"),
+        (good.replace('"format_version": 1', '"format_version": 2'), "Upgrade memoryforge-graph"),
         (good.replace('"voice"', '"vioce"'), r"profile\.vioce"),
         (good.replace('"id": "mother"', '"id": "mum"'), "refers to mother, which does not exist"),
     ]:

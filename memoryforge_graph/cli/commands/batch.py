@@ -15,7 +15,7 @@ from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import progress, results, say
 from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.life.inputs import Options
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.runs.prices import Prices
 
 if TYPE_CHECKING:

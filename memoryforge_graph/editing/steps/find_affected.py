@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from memoryforge_graph.editing.attendance import fitted
-from memoryforge_graph.editing.plan_corrections import corrected, swaps_of
+from memoryforge_graph.editing.plan_corrections import corrected, replacements_of
 from memoryforge_graph.editing.steps.reading import Corrected
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.records import Memory, Person
@@ -25,7 +25,7 @@ def apply_correction(state: Corrected, context: StepContext) -> Update:
     new = corrected(old, edit, context.rng)
     if faults := faults_of(new, state, context):
         raise ImpossibleError(f"That cannot be true of this life. {' '.join(faults)}")
-    swaps = swaps_of(edit, old, new)
+    swaps = replacements_of(edit, old, new)
     written = {milestone.id for milestone in new.milestones if milestone.outcome}
     undone = {m.id for m in old.milestones} - {m.id for m in new.milestones}
     memories, stale = [], []

@@ -12,7 +12,11 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.life import cast_of
 from memoryforge_graph.life.lived_records import Superseded
 from memoryforge_graph.life.lookup.moment import state_on
-from memoryforge_graph.life.memory_edits import every_memory, with_warnings_of_the_dead, without
+from memoryforge_graph.life.memory_edits import (
+    every_memory,
+    with_warnings_of_the_dead,
+    without_memories,
+)
 from memoryforge_graph.life.records import Finding, Memory, Milestone
 from memoryforge_graph.nodes.finish import life_of
 from memoryforge_graph.nodes.reply_checks import knows_only
@@ -125,7 +129,7 @@ def hand_back(state: Corrected, context: StepContext) -> Update:
     )
     life = with_warnings_of_the_dead(life)
     lost = {memory.id for memory in state.life.memories} - {m.id for m in every_memory(life)}
-    memories = (life := without(life, lost)).memories
+    memories = (life := without_memories(life, lost)).memories
     untouched = {memory.id for memory in memories if memory in state.life.memories}
     still = [
         Finding(

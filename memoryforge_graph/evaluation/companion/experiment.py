@@ -27,7 +27,7 @@ from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.opening import life_files, open_life, open_valid_life
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.living.advance_time import moved_to
 from memoryforge_graph.simulation.assistants import resolved
 from memoryforge_graph.text.words import is_english, printable, slug

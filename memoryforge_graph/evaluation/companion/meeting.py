@@ -8,7 +8,8 @@ from memoryforge_graph.errors import MemoryForgeError
 from memoryforge_graph.evaluation.companion.assistants import Companion
 from memoryforge_graph.evaluation.companion.user import Exchange, User
 from memoryforge_graph.evaluation.companion.world import Kind, Task
-from memoryforge_graph.life.records import Record, Usage
+from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.life.records import Record
 from memoryforge_graph.simulation.assistants import Assistant, Messages, conversation_with, fault_of
 from memoryforge_graph.simulation.user import Voice
 from memoryforge_graph.text.words import encodable

@@ -15,7 +15,7 @@ from memoryforge_graph.evaluation.personagym.data import TASKS, Gym
 from memoryforge_graph.evaluation.report import UNREAD, Report
 from memoryforge_graph.evaluation.statistics import factor_scores
 from memoryforge_graph.files import write_text
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.simulation.user import Voice
 
 SCORE = "PersonaScore"

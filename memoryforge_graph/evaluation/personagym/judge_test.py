@@ -9,7 +9,7 @@ from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.evaluation.personagym.data import Gym
 from memoryforge_graph.evaluation.personagym.experiment import ANSWER, EXAMPLES, VERDICT, judges_of
 from memoryforge_graph.evaluation.report import Report
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 
 _TASK, _CARD = "Persona Consistency", conditions.Condition("flatcard")
 # The benchmark's own questions say who is asked, and anyone plays along. These do not.

@@ -14,7 +14,7 @@ from memoryforge_graph.evaluation.report import UNREAD, Report
 from memoryforge_graph.evaluation.simulatorarena.data import STYLES, Arena, Task
 from memoryforge_graph.evaluation.statistics import turing_score
 from memoryforge_graph.files import write_text
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import YES_OR_NO

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from memoryforge_graph.life.records import Lore
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 from memoryforge_graph.text.words import fold, names, stems
 
 # In bytes. Together they are about 400 tokens, so that every prompt still fits a small window.

@@ -6,6 +6,7 @@ from typing import Any
 from memoryforge_graph.living.steps.residents import Resident
 from memoryforge_graph.models.replies import Check, Prompt
 from memoryforge_graph.text import prose_checks
+from memoryforge_graph.text.english import prose_patterns
 from memoryforge_graph.text.words import is_english, names
 
 _EXAMPLE = "falcon"
@@ -56,7 +57,7 @@ def says_i(me: Resident) -> Check:
     """In the first person."""
 
     def check(text: str) -> str | None:
-        fine = prose_checks.says_i(text) or not is_english(me.moment.language)
+        fine = prose_patterns.says_i(text) or not is_english(me.moment.language)
         return None if fine else 'must say "I"'
 
     return check

@@ -15,7 +15,7 @@ from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lived_records import ROUTINE, Absorption, Aspect, Living, standing_on
 from memoryforge_graph.life.lookup.company import closest
 from memoryforge_graph.life.lookup.moment import moment_of
-from memoryforge_graph.life.memory_edits import recallable, unconfided
+from memoryforge_graph.life.memory_edits import recallable, without_user_notes
 from memoryforge_graph.life.records import Memory, Record
 from memoryforge_graph.living.advance_time import moved_to
 from memoryforge_graph.living.diary import OBSERVATION, Diary, stamp
@@ -33,7 +33,7 @@ class Resident:
     """A life as it stands on the morning of `day`. What end users confided is not in reach."""
 
     def __init__(self, life: Life, day: date, embeddings: Embeddings | None) -> None:
-        self.life = unconfided(moved_to(life, day))
+        self.life = without_user_notes(moved_to(life, day))
         self.day, self._embeddings = day, embeddings
         self.living, self.draft = self.life.living or Living(), draft_of(self.life)
         around = [person.id for person in closest(self.draft, day) if person.around_on(day)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Checks, Prompt
 from memoryforge_graph.models.schemas import Schema

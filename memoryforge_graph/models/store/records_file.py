@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Any
 
 from memoryforge_graph.files import append_line, read_bytes, write_text
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.store.reply_store import StoredReply
 from memoryforge_graph.versions import refuse_newer
 

@@ -17,7 +17,7 @@ from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
 from memoryforge_graph.errors import UnusableError
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from memoryforge_graph.life.records import Usage
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.store.reply_store import StoredReply
 
 

@@ -38,7 +38,7 @@ from memoryforge_graph.planning.canon.records import (
 from memoryforge_graph.planning.canon.statements import end_of_part
 from memoryforge_graph.planning.canon.times import BIRTH, is_dated, range_of, years
 from memoryforge_graph.planning.canon.with_shared_facts import with_shared_facts
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 
 _LONGEST_DESCRIPTION = 700
 

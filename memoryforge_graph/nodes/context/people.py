@@ -25,9 +25,9 @@ from memoryforge_graph.nodes.reply_keys import keyed
 from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext, Update
 from memoryforge_graph.planning.canon.records import Canon, Dates, PlannedPerson
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, day_in
-from memoryforge_graph.planning.cast import people_of, upbringing, whereabouts
-from memoryforge_graph.planning.cast_dates import CastDates
 from memoryforge_graph.planning.milestones import is_at
+from memoryforge_graph.planning.people.cast import people_of, upbringing, whereabouts
+from memoryforge_graph.planning.people.cast_dates import CastDates
 from memoryforge_graph.planning.schedule import Schedule, time_of
 from memoryforge_graph.planning.suggestions import (
     SEXES,

@@ -22,7 +22,7 @@ from memoryforge_graph.planning.canon.statements import (
     locate,
     rejoined,
 )
-from memoryforge_graph.text.sexual_content import must_withhold
+from memoryforge_graph.text.english.sexual_content import must_withhold
 from memoryforge_graph.text.words import fold, is_english, stems
 
 _BYTES_A_STATEMENT = 24

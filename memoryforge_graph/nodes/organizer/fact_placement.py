@@ -18,7 +18,7 @@ from memoryforge_graph.nodes.context.plan_input import PlanInput
 from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.planning.canon.statements import STRUCTURAL
 from memoryforge_graph.planning.milestones import is_at
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 
 _TOKENS_PER_FACT = 40
 _MIN_AGE_BY_KIND = {"hobby": 6, "event": FIRST_MEMORY_AGE, "secret": 8}

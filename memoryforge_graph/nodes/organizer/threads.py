@@ -26,7 +26,7 @@ from memoryforge_graph.planning.suggestions import (
     suggest_troubles,
 )
 from memoryforge_graph.prompts.loader import Prompt
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 
 _MIN_THREADS, _MAX_THREADS = 3, 6
 _MIN_PREMISES, _MAX_PREMISES = 3, 9

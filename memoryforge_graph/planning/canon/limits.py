@@ -18,7 +18,7 @@ from memoryforge_graph.planning.canon.records import (
 )
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, days_in, is_dated, years
 from memoryforge_graph.planning.date_constraints import ZERO, ConflictError, Reason, Timeline
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 from memoryforge_graph.text.words import fold
 
 YOUNGEST_PARENT = 13

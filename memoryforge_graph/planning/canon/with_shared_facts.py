@@ -30,19 +30,21 @@ def with_shared_facts(canon: Canon, shared_facts: SharedFacts) -> Canon:
     }
     return canon.but(
         people=tuple(
-            p for p in canon.people if not any(_is(p, known) for known in shared_facts.people)
+            p
+            for p in canon.people
+            if not any(_is_same_person(p, known) for known in shared_facts.people)
         ),
         spans=(
             *_homes(canon, shared_facts),
             *_shared_job(canon, shared_facts),
-            *_others(canon, shared_facts),
+            *_other_people(canon, shared_facts),
         ),
         has_no={role: _OTHER_LIFE for role, is_closed in closed.items() if is_closed}
         | canon.has_no,
     )
 
 
-def _is(person: PlannedPerson, known: Person) -> bool:
+def _is_same_person(person: PlannedPerson, known: Person) -> bool:
     if person.name:
         return person.answers_to(known.name) or person.answers_to(known.given_name)
     kin = read_relation(known.relation)
@@ -110,7 +112,7 @@ def _shared_job(canon: Canon, shared_facts: SharedFacts) -> list[PlannedSpan]:
     return [job.but(words=_OTHER_LIFE, exact=True)]
 
 
-def _others(canon: Canon, shared_facts: SharedFacts) -> list[PlannedSpan]:
+def _other_people(canon: Canon, shared_facts: SharedFacts) -> list[PlannedSpan]:
     spans = [span for span in canon.spans if span.kind != "home"]
     jobs, job = canon.spans_of("job"), shared_facts.own.occupation
     if job and not jobs:

@@ -15,7 +15,7 @@ from memoryforge_graph.planning.birth_date import clues_of, fits
 from memoryforge_graph.planning.edits.plan_file import OWN_MILESTONE
 from memoryforge_graph.planning.edits.renaming import texts_in
 from memoryforge_graph.text import prose_checks
-from memoryforge_graph.text.sexual_content import is_sexual
+from memoryforge_graph.text.english.sexual_content import is_sexual
 from memoryforge_graph.text.words import names
 
 _STATED_IN = {

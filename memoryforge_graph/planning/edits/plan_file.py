@@ -1,6 +1,6 @@
 """A life's plan as data for people to edit. What code can derive is left out of it."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -17,7 +17,9 @@ from memoryforge_graph.life.records import (
     Stretch,
     Thread,
 )
+from memoryforge_graph.versions import refuse_newer
 
+PLAN_FORMAT_VERSION = 1
 OWN_MILESTONE = "own"
 _DERIVED: dict[str, Any] = {
     "profile": {"given_name", "family_name"},
@@ -27,6 +29,7 @@ _DERIVED: dict[str, Any] = {
 
 
 class _Plan(Record):
+    format_version: Literal[1] = 1
     profile: Profile
     people: tuple[Person, ...]
     milestones: tuple[Milestone, ...]
@@ -36,20 +39,24 @@ class _Plan(Record):
     threads: tuple[Thread, ...]
 
 
+_DRAFT_FIELDS = [name for name in _Plan.model_fields if name in Draft.model_fields]
+
+
 def plan_of(draft: Draft) -> dict[str, Any]:
     """The profile, people, spans, threads, milestones and periods, and the spans as a skeleton."""
-    parts = {name: getattr(draft, name) for name in _Plan.model_fields if name != "skeleton"}
+    parts = {name: getattr(draft, name) for name in _DRAFT_FIELDS}
     plan = _Plan(**parts, skeleton=draft.world.skeleton)
     return plan.model_dump(mode="json", exclude=_DERIVED)
 
 
 def with_plan(draft: Draft, data: object) -> Draft:
     """`draft` with an edited plan in place of its own, just as it was typed."""
+    refuse_newer(data, PLAN_FORMAT_VERSION, "The plan")
     try:
         plan = _Plan.model_validate(_completed(data, draft) if isinstance(data, dict) else data)
     except ValidationError as error:
         raise InputError(f"{explain(error)}.") from None
-    parts = {name: getattr(plan, name) for name in _Plan.model_fields if name != "skeleton"}
+    parts = {name: getattr(plan, name) for name in _DRAFT_FIELDS}
     world = draft.world.model_copy(update={"skeleton": plan.skeleton})
     return draft.model_copy(update=parts | {"world": world})
 

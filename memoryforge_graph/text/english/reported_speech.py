@@ -2,7 +2,7 @@
 
 import re
 
-from memoryforge_graph.text import prose_checks
+from memoryforge_graph.text.english import prose_patterns
 
 _REPORT = re.compile(r".+? (?:told me|asked me|said(?: to me)?|mentioned)\b(?P<content>.*)")
 _THIRD_PERSON = re.compile(r"\b(?:they|their|he|his|she|her)\b", re.IGNORECASE)
@@ -15,4 +15,4 @@ def reports_someone_elses_news(text: str) -> bool:
     if not report or _INVOLVES_NARRATOR.search(text):
         return False
     content = report["content"]
-    return bool(_THIRD_PERSON.search(content)) and not prose_checks.says_i(content)
+    return bool(_THIRD_PERSON.search(content)) and not prose_patterns.says_i(content)

@@ -4,47 +4,33 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from itertools import combinations, pairwise, product
-from typing import NamedTuple
 
 from memoryforge_graph.dates.calendar import ADULT, YEAR, age_on
 from memoryforge_graph.planning.birth_date import MAX_AGE
 from memoryforge_graph.planning.canon.limits import Birth, Limits
 from memoryforge_graph.planning.canon.records import Dates, PlannedEvent, PlannedPerson
-from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, is_dated, years
+from memoryforge_graph.planning.canon.times import BIRTH, NOW, years
 from memoryforge_graph.planning.date_constraints import ConflictError
-from memoryforge_graph.planning.partners import in_turn, last_day_of
-from memoryforge_graph.planning.schedule import Schedule, comes_to_pass, time_of
+from memoryforge_graph.planning.people.implied_dates import (
+    _OLDEST,
+    DatedPerson,
+    dies,
+    family_change_field,
+    generations_above,
+    is_of_first_family,
+    is_older_sibling,
+    met_with_a_parent,
+    oldest_age,
+    parent_of,
+    relationship_ends,
+    with_implied_dates,
+)
+from memoryforge_graph.planning.people.partners import in_turn, last_day_of
+from memoryforge_graph.planning.schedule import Schedule, time_of
 
-_OLDEST, _OLDEST_PET = 104, 19
 _YOUNG_PARENT, _GENERATION = 16, 28
 _BETWEEN_BIRTHS = 330
-_BONDS = frozenset({"adoptive", "foster", "birth"})
 _ORDER_OF_DATING = ("parent", "sibling", "partner", "child")
-
-
-class DatedPerson(NamedTuple):
-    """`start` is when the relationship began, if that was not at a birth; `end` is a parting.
-
-    `first_event` is the day of the earliest event at which the brief has them.
-    """
-
-    plan: PlannedPerson
-    born: date
-    died: date | None
-    start: date | None
-    end: date | None
-    first_event: date | None = None
-
-
-def parent_of(person: PlannedPerson, people: Sequence[PlannedPerson]) -> int | None:
-    """Which of the people is this one's parent. An only sibling is a nephew's."""
-    others = [(at, other) for at, other in enumerate(people) if other is not person]
-    if name := person.parent:
-        found = [at for at, p in others if p.answers_to(name) or p.kin.word in name.lower().split()]
-    else:
-        siblings = [at for at, p in others if p.role == "sibling" and p.words]
-        found = siblings if person.kin.path == ("sibling", "child") and len(siblings) == 1 else []
-    return next(iter(found), None)
 
 
 class CastDates:
@@ -65,7 +51,9 @@ class CastDates:
         self._moves = moves
         self._schedule, self._events, self._bears = schedule, events, bears_children
         self._age = age_on(schedule.birth, schedule.as_of)
-        readings = (filter(self._fits, (_plain(person, schedule), person)) for person in people)
+        readings = (
+            filter(self._fits, (with_implied_dates(person, schedule), person)) for person in people
+        )
         people = [person for fitting in readings if (person := next(fitting, None))]
         partners = in_turn([person for person in people if person.role == "partner"], schedule)
         self._people = [*(person for person in people if person.role != "partner"), *partners]
@@ -95,7 +83,7 @@ class CastDates:
             if at in dated and (day := days[number]):
                 dated[at] = dated[at]._replace(first_event=min(day, dated[at].first_event or day))
         cast = [dated[at] for at in places]
-        return [_met_with_a_parent(one, cast) for one in cast], days
+        return [met_with_a_parent(one, cast) for one in cast], days
 
     def _fits(self, person: PlannedPerson) -> bool:
         birth = self._schedule.birth
@@ -162,9 +150,9 @@ class CastDates:
         """A wished meeting and parting fall within both lives. If they cannot, they are dropped."""
         schedule, person = self._schedule, self._people[at]
         born, died, start, end = (f"{at} {name}" for name in Dates.model_fields)
-        if _dies(person):
+        if dies(person):
             schedule.prefer_within(died, None, schedule.as_of)
-        if not (time_of(person, "start") or _parts(person)):
+        if not (time_of(person, "start") or relationship_ends(person)):
             return
         try:
             with schedule.all_or_nothing():
@@ -177,7 +165,7 @@ class CastDates:
     def _prefer_present(self, day: str, at: int) -> None:
         prefer, person = self._schedule.prefer, self._people[at]
         prefer(day, f"{at} died", 0)
-        if _parts(person):
+        if relationship_ends(person):
             prefer(day, f"{at} end", 0)
 
     def _prefer_met_by(self, day: str, at: int) -> None:
@@ -209,11 +197,11 @@ class CastDates:
     def _prefer_joining_together(self, places: Sequence[int]) -> None:
         """Those who join one family in the same year do so on one day, which is that of a move."""
         schedule, people = self._schedule, self._people
-        changes = [(at, name) for at in places if (name := _change_of_family(people[at]))]
+        changes = [(at, name) for at in places if (name := family_change_field(people[at]))]
         for (first, ours), (second, theirs) in combinations(changes, 2):
             one, other = people[first], people[second]
             if (
-                _is_of_first_family(one) == _is_of_first_family(other)
+                is_of_first_family(one) == is_of_first_family(other)
                 and {one.role, other.role} != {"partner"}
                 and schedule.coincide(time_of(one, ours), time_of(other, theirs))
             ):
@@ -241,7 +229,7 @@ class CastDates:
             prefer(BIRTH, born, years(_YOUNG_PARENT * len(kin.path)))
         if kin.role == "child" and kin.by_birth and self._bears:
             prefer(BIRTH, born, None, years(47))
-        older = _is_older(person)
+        older = is_older_sibling(person)
         if full_sibling and older is None and (day := self._schedule.shared_day(person, "born")):
             older = day < self._schedule.birth
         if kin.role == "sibling" and older is not None:
@@ -250,13 +238,13 @@ class CastDates:
 
     def _prefer_natural_death(self, at: int) -> None:
         schedule, person = self._schedule, self._people[at]
-        oldest = _oldest_age(person)
+        oldest = oldest_age(person)
         schedule.prefer(f"{at} born", f"{at} died", None, years(oldest))
-        if _dies(person):
+        if dies(person):
             schedule.prefer(BIRTH, f"{at} died", 0)
             return
         # Unless the brief says so, the grandmother of someone old need not be alive.
-        could_live = self._age + _generation(person) * (_GENERATION - 6) < _OLDEST - 4
+        could_live = self._age + generations_above(person) * (_GENERATION - 6) < _OLDEST - 4
         if person.stated.died == NOW or (person.words and could_live):
             for age in (MAX_AGE, oldest if person.role == "pet" else oldest - 4):
                 schedule.prefer_within(f"{at} born", schedule.as_of - YEAR * age, None)
@@ -265,14 +253,14 @@ class CastDates:
         schedule, people = self._schedule, self._people
         for role in ("sibling", "child"):
             for first, second in pairwise(self._having(role)):
-                older = _is_older(people[first])
-                if older == _is_older(people[second]):
+                older = is_older_sibling(people[first])
+                if older == is_older_sibling(people[second]):
                     earlier, later = (second, first) if older else (first, second)
                     schedule.prefer(f"{earlier} born", f"{later} born", 500)
         self._prefer_lasting_partners()
         self._prefer_children_in_wedlock()
         for at, person in enumerate(people):
-            if person.lives_with and _generation(person) < 0:
+            if person.lives_with and generations_above(person) < 0:
                 schedule.prefer_within(f"{at} born", schedule.as_of - YEAR * (ADULT - 1), None)
 
     def _prefer_lasting_partners(self) -> None:
@@ -308,12 +296,12 @@ class CastDates:
         if person.role == "partner" or time_of(person, "start"):
             start = schedule.settle(key, "start", person, schedule.at_age(22, 31))
         since = start or max(born, schedule.birth)
-        if _parts(person):
+        if relationship_ends(person):
             usual = since + min(as_of - since, YEAR * 25) * rng.uniform(0.3, 0.8)
             end = schedule.settle(key, "end", person, usual)
-        oldest = _oldest_age(person)
+        oldest = oldest_age(person)
         too_old = age_on(born, as_of) > (MAX_AGE if person.stated.died == NOW else oldest)
-        if not (_dies(person) or too_old):
+        if not (dies(person) or too_old):
             return DatedPerson(person, born, None, start, end)
         schedule.prefer_within(f"{key} died", since, None)
         of_old_age = born + YEAR * oldest * rng.uniform(0.62, 0.85)
@@ -330,107 +318,9 @@ class CastDates:
             last = schedule.shared_day(person, "died") or schedule.shared_day(person, "end")
             return (last or schedule.as_of) - YEAR * rng.uniform(1, 9)
         if person.role == "sibling":
-            older = _is_older(person)
+            older = is_older_sibling(person)
             older = rng.random() < 0.5 if older is None else older
             return at_age(-4, -1.3) if older else at_age(1.3, 4)
-        if generation := _generation(person):
+        if generation := generations_above(person):
             return at_age(-generation * _GENERATION - 4, -generation * _GENERATION + 4)
         return at_age(-3, 3) if self._age > ADULT else at_age(-0.5, 0.5)
-
-
-def _change_of_family(person: PlannedPerson) -> str | None:
-    """Which day joins someone to the family, or takes a parent from it: "start", "end" or None."""
-    if not person.kin.path or (person.kin.by_birth and person.role != "parent"):
-        return None
-    if time_of(person, "start") not in (None, BIRTH):
-        return "start"
-    return "end" if person.role == "parent" and time_of(person, "end") else None
-
-
-def _is_of_first_family(person: PlannedPerson) -> bool:
-    """Whether they are kin through the protagonist's parents, and not a spouse or child."""
-    return person.kin.path[:1] in (("parent",), ("sibling",))
-
-
-def _met_with_a_parent(one: DatedPerson, cast: Sequence[DatedPerson]) -> DatedPerson:
-    """The kin of a parent who came later are met then, unless they have a date of their own."""
-    if one.start or one.plan.role == "parent" or not _is_of_first_family(one.plan):
-        return one
-    came = [parent.start or date.min for parent in _parents_linking(one.plan, cast)]
-    day = min(came, default=date.min)
-    last = min(filter(None, (one.end, one.died, one.first_event)), default=date.max)
-    return one._replace(start=day) if one.born < day <= last else one
-
-
-def _parents_linking(person: PlannedPerson, cast: Sequence[DatedPerson]) -> list[DatedPerson]:
-    """The protagonist's parents through whom someone may be kin."""
-    kin, own = person.kin, parent_of(person, [one.plan for one in cast])
-    parents = [one for one in cast if one.plan.role == "parent"]
-    if own is not None and cast[own] in parents:
-        return [cast[own]]
-    if kin.path[:2] == ("parent", "spouse"):
-        return [one for one in parents if one.plan.kin.path == kin.path[:2]]
-    if bond := kin.qualifiers & _BONDS:
-        return [one for one in parents if one.plan.kin.qualifiers & bond]
-    if kin.by_birth:
-        return []
-    raising = (one for one in parents if "birth" not in one.plan.kin.qualifiers)
-    return [one for one in raising if one.plan.kin.path == ("parent",)]
-
-
-def _is_older(sibling: PlannedPerson) -> bool | None:
-    """None if the relation does not say."""
-    if sibling.kin.qualifiers & {"older", "eldest", "oldest"}:
-        return True
-    return False if sibling.kin.qualifiers & {"younger", "youngest"} else None
-
-
-def _generation(person: PlannedPerson) -> int:
-    """How many generations above the protagonist someone is."""
-    return person.kin.path.count("parent") - person.kin.path.count("child")
-
-
-def _oldest_age(person: PlannedPerson) -> int:
-    return _OLDEST_PET if person.role == "pet" else _OLDEST
-
-
-def _dies(person: PlannedPerson) -> bool:
-    return comes_to_pass(person, "died")
-
-
-def _parts(person: PlannedPerson) -> bool:
-    return comes_to_pass(person, "end")
-
-
-def _plain(person: PlannedPerson, schedule: Schedule) -> PlannedPerson:
-    """With "late" and "ex" as dates, and without a parting that is only a death."""
-    words = person.kin.qualifiers
-
-    def plain(dates: Dates) -> Dates:
-        if "ex" in words:
-            return dates
-        if person.role == "partner" and dates.died == PAST and is_dated(dates.end):
-            return dates.but(died=dates.end, end=None)
-        vague = dates.end == PAST and bool(person.kin.path) and person.role != "partner"
-        if _ends_by_death(dates, schedule):
-            return dates.but(died=schedule.narrowed(dates.died, dates.end), end=None)
-        return dates.but(end=None) if vague else dates
-
-    stated = person.stated
-    for word, name in (("late", "died"), ("ex", "end")):
-        if word in words and not is_dated(getattr(stated, name)):
-            stated = stated.but(**{name: PAST})
-    stated, wished = plain(stated), plain(person.wished)
-    if person.words and (person.lives_with or person.role == "partner" or stated.end == NOW):
-        # The brief has said how this one stands today.
-        kept = {name for name in ("died", "end") if getattr(stated, name) == PAST}
-        wished = wished.but(**dict.fromkeys({"died", "end"} - kept))
-    return person.but(stated=stated, wished=wished)
-
-
-def _ends_by_death(dates: Dates, schedule: Schedule) -> bool:
-    """Whether there is a death, and nothing says that the relationship ended before it."""
-    if dates.died in (None, NOW) or dates.end in (None, NOW):
-        return False
-    died, end = schedule.days_of(dates.died), schedule.days_of(dates.end)
-    return not end or bool(died and died[0] <= end[1])

@@ -7,7 +7,7 @@ from random import Random
 
 from memoryforge_graph.dates.calendar import ADULT, YEAR, add_years
 from memoryforge_graph.life.records import EarlierRelation, Person, Span, Tie
-from memoryforge_graph.planning.cast_dates import DatedPerson, parent_of
+from memoryforge_graph.planning.people.implied_dates import DatedPerson, parent_of
 from memoryforge_graph.text.english.relations import word_for
 from memoryforge_graph.text.words import split_name
 

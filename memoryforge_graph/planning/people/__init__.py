@@ -1,0 +1,1 @@
+"""Date a life's people, and turn them into records."""
