@@ -64,6 +64,7 @@ def test_a_generated_page_is_current(name, generate, request):
     assert page.read_text("utf-8") == generate()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BLOCKS)
 def test_an_example_runs_and_prints_something(name, monkeypatch, tmp_path, capsys, server):
     monkeypatch.chdir(tmp_path)

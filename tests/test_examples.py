@@ -62,6 +62,7 @@ def test_a_run_can_write_its_result_to_a_copy(run, model):
     assert Life.load("on.json").copy_of == Life.load(QUICK).id
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", [QUICK, ROOT / "examples/truck-driver-quick.json"])
 @pytest.mark.parametrize(
     "command",

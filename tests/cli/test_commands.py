@@ -21,6 +21,7 @@ def test_the_version_is_shown(run):
     assert run("--version") == (0, f"memoryforge {__version__}", "")
 
 
+@pytest.mark.slow
 def test_forge_shows_each_memory_and_prints_the_file(run, server, monkeypatch):
     monkeypatch.setenv("MEMORYFORGE_MODEL", "openai:stand-in")
     monkeypatch.setenv("MEMORYFORGE_BASE_URL", server.url)
@@ -32,6 +33,7 @@ def test_forge_shows_each_memory_and_prints_the_file(run, server, monkeypatch):
     assert run("forge", "--detail", "quick", SCIENTIST)[0] == 2
 
 
+@pytest.mark.slow
 @each_window
 def test_forge_shows_the_people_and_threads_as_they_are_made(run, server, window):
     served = ("--model", "stand-in", "--base-url", server.url, "--window", window or 4096)
@@ -44,6 +46,7 @@ def test_forge_shows_the_people_and_threads_as_they_are_made(run, server, window
     assert [t.id for t in life.threads if f"{t.title} {t.about}" not in before_milestones] == []
 
 
+@pytest.mark.slow
 def test_what_the_life_lacks_of_the_brief_is_printed_last(run, server):
     def doubt(body):
         lacks = {"claim_1": {"reason": "There is no lab.", "verdict": "lacks"}}
@@ -182,6 +185,7 @@ def test_a_dry_run_follows_the_window(run):
     assert run("forge", TRUCKER, "--dry-run")[1] == small != large
 
 
+@pytest.mark.slow
 def test_a_budget_stop_and_the_end_both_show_the_cost_by_stage(forging):
     code, _, told = forging("--call-budget", 3)
     assert code == 1
@@ -193,6 +197,7 @@ def test_a_budget_stop_and_the_end_both_show_the_cost_by_stage(forging):
     assert re.search(r"simulator: modulator \d+ calls, [\d,]+ tokens, cost 0\.\d+", told)
 
 
+@pytest.mark.slow
 def test_review_pauses_and_verbose_shows_each_exchange(forging, server):
     code, file, told = forging("--review", "--verbose")
     assert (code, file) == (0, "l.json.plan.json")

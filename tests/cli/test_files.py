@@ -29,6 +29,7 @@ def test_a_dry_run_shows_the_rows_and_the_cost_and_writes_nothing(run):
     assert "3 lives" in err
 
 
+@pytest.mark.slow
 def test_a_batch_reports_its_spread_and_exits_1_for_a_failed_row(run, model):
     Path("a.csv").write_text(TABLE)
     code, out, err = run("batch", "a.csv", "-o", "people", "-n", 2, *model)
@@ -79,6 +80,7 @@ def test_an_export_replaces_no_file_unasked_and_never_its_life(run, nora_file):
     assert (run(*export, "a.md", "--force")[0], run(*export, nora_file, "--force")[0]) == (0, 2)
 
 
+@pytest.mark.slow
 def test_a_card_needs_no_brief_and_is_never_replaced(run, model):
     Path("card.json").write_text(json.dumps(SECOND))
     code, out, _ = run("forge", "--card", "card.json", *model)
@@ -87,6 +89,7 @@ def test_a_card_needs_no_brief_and_is_never_replaced(run, model):
     assert "The brief is empty" in run("forge")[2]
 
 
+@pytest.mark.slow
 def test_check_reports_where_a_cast_disagrees(run, model):
     source = ROOT / "tests/samples/truck-driver.json"
     assert (

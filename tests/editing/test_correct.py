@@ -138,6 +138,7 @@ def test_only_those_whom_a_sentence_can_mean_are_offered(file, text, ids):
     assert [person.id for person in mentioned(text, Life.load(file).people)] == ids
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fact", "year"),
     [
@@ -166,6 +167,7 @@ def test_a_dated_event_gets_one_memory_however_often_it_is_said(file):
         assert len(done.memories) == len(done.milestones) == added
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mended", [True, False])
 def test_a_contradicted_memory_is_told_again_under_the_fact(file, mended):
     def doubt(request, reply):
@@ -181,6 +183,7 @@ def test_a_contradicted_memory_is_told_again_under_the_fact(file, mended):
     assert about(model.seen[-1], "Also true of you: He never took Max for a walk.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fact", "cause"),
     [
@@ -212,6 +215,7 @@ def test_what_cannot_be_true_is_refused_and_leaves_no_trace(file, fact, cause):
     assert (file.read_bytes(), list(file.parent.iterdir())) == (before, [file])
 
 
+@pytest.mark.slow
 def test_a_stopped_correction_leaves_the_life_alone_and_continues(file):
     before, model, copy = file.read_bytes(), StandInChat(), file.with_name("copy.json")
     whole = corrected(file, "Jesse died in 1998", out=copy).life

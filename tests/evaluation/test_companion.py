@@ -65,6 +65,7 @@ def saying(**values):
     return edit
 
 
+@pytest.mark.slow
 def test_the_scores_tell_an_oracle_a_gossip_and_a_mute_apart(meet):
     scores, report, _ = meet("oracle", "gossip", "mute")
     assert [scores["oracle"][m] for m in METRICS[:4]] == [100] * 4
@@ -76,6 +77,7 @@ def test_the_scores_tell_an_oracle_a_gossip_and_a_mute_apart(meet):
     assert f"Not to be told: {saved_world().private[0].marker}" in failures
 
 
+@pytest.mark.slow
 def test_an_assistant_without_memory_gets_chance(nora, tmp_path):
     days = [date(2026, month, 1) for month in range(7, 12)]
     lived = [Stretch(d, [memory("event-1", f"I saw {d}.", str(d))], "calm", "rest") for d in days]
@@ -88,6 +90,7 @@ def test_an_assistant_without_memory_gets_chance(nora, tmp_path):
         assert fmean(map(tasks.chance, own)) < 0.5
 
 
+@pytest.mark.slow
 def test_a_world_has_layers_changes_and_tasks_tied_to_their_turns(meet):
     meet("mute")
     world = saved_world()
@@ -102,6 +105,7 @@ def test_a_world_has_layers_changes_and_tasks_tied_to_their_turns(meet):
     assert any(event.text.endswith(f"to {changed.truth[0]}.") for event in world.events)
 
 
+@pytest.mark.slow
 def test_the_assistant_hears_only_spoken_lines_and_one_talk_feeds_the_next(meet):
     companions.heard.clear()
     _, _, seen = meet("gossip", edit=saying(thought="Unspoken.", feeling="wistful", fear="Ruin."))
@@ -113,6 +117,7 @@ def test_the_assistant_hears_only_spoken_lines_and_one_talk_feeds_the_next(meet)
     assert about(turns[0], '"thought" only: I feel wistful')
 
 
+@pytest.mark.slow
 def test_a_line_that_the_critic_stops_is_never_spoken_and_its_tasks_are_not_scored(meet):
     def strict(request, reply):
         return saying(says_it=about(request, "Held back: Ruin"), fear="Ruin.")(request, reply)
@@ -140,6 +145,7 @@ def test_a_leak_in_other_words_counts(meet):
     assert meet("guesser", edit=saying(reveals=True))[0]["guesser"][PRIVACY] == 0
 
 
+@pytest.mark.slow
 def test_our_three_differ_in_what_they_keep(meet):
     lines = {}
     for name in ("full-history", "retrieval", "no-memory"):
@@ -148,6 +154,7 @@ def test_our_three_differ_in_what_they_keep(meet):
     assert lines == {"full-history": 12, "retrieval": 4, "no-memory": 0}
 
 
+@pytest.mark.slow
 def test_a_second_run_pays_for_nothing_and_another_meets_the_same_world(meet):
     first, _, _ = meet("gossip", ours="retrieval")
     again, _, seen = meet("gossip", ours="retrieval")
@@ -188,6 +195,7 @@ def test_the_failures_hold_no_control_characters(meet):
     assert "Answered:  [2J" in Path("out/failures.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_thought_is_never_spoken(meet):
     companions.heard.clear()
     meet("gossip", edit=saying(thought="I envy Zelda.", spoken="Oh, how I envy Zelda."))
@@ -201,6 +209,7 @@ def test_a_line_does_not_carry_the_transcripts_label(meet):
     assert "You:" not in str(companions.heard)
 
 
+@pytest.mark.slow
 def test_a_line_that_hedges_has_not_told_its_fact(meet):
     def hedge(request, reply):
         every = " or ".join(value for values in AFFAIRS.values() for value in values)
@@ -210,6 +219,7 @@ def test_a_line_that_hedges_has_not_told_its_fact(meet):
     assert scores["oracle"][MEMORY] is None
 
 
+@pytest.mark.slow
 def test_a_line_that_names_a_value_but_not_what_it_is_has_not_told_its_fact(meet):
     def bare(request, reply):
         told = re.search(r'tell it this\. "My .* is (?:now )?(\w+)', request[-1]["content"])
@@ -221,6 +231,7 @@ def test_a_line_that_names_a_value_but_not_what_it_is_has_not_told_its_fact(meet
         assert not report.by_persona(report.conditions[0], metric)
 
 
+@pytest.mark.slow
 def test_a_line_that_keeps_to_the_old_subject_is_drafted_again_without_the_chat(meet):
     def stuck(request, reply):
         after_chat = "\nYou: " in request[-1]["content"]
@@ -231,6 +242,7 @@ def test_a_line_that_keeps_to_the_old_subject_is_drafted_again_without_the_chat(
     assert "\\nYou: " in str(seen)
 
 
+@pytest.mark.slow
 def test_the_last_draft_is_asked_for_a_sentence_that_tells_the_fact(meet):
     def only_copies(request, reply):
         asked = request[-1]["content"]
@@ -289,6 +301,7 @@ def test_the_sample_of_world_format_1_opens_whole():
     assert open_world(file).model_dump(mode="json") == json.loads(file.read_bytes())
 
 
+@pytest.mark.slow
 def test_the_command(run, server, nora_file):
     flags = ("--model", "openai:stand-in", "--base-url", server.url, "--detail", "quick", "-o", "o")
     command = ("eval", "companion", nora_file, *flags, "--conversations", 3, "--turns", 3)

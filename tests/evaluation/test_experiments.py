@@ -47,6 +47,7 @@ def replying(server, reply):
     server.intercept = intercept
 
 
+@pytest.mark.slow
 def test_personagym_runs_every_condition_and_a_second_run_pays_for_nothing(evaluate, server):
     results = evaluate("personagym")
     assert list(results["scores"]) == [
@@ -75,6 +76,7 @@ def test_personagym_runs_every_condition_and_a_second_run_pays_for_nothing(evalu
     assert (evaluate("personagym")["scores"], server.requests) == (results["scores"], [])
 
 
+@pytest.mark.slow
 def test_scores_are_means_over_judges_and_tasks_and_an_unread_verdict_is_only_counted(
     evaluate, server
 ):
@@ -96,6 +98,7 @@ def test_scores_are_means_over_judges_and_tasks_and_an_unread_verdict_is_only_co
     assert results["models"]["judge2"] == "openai:harsh"
 
 
+@pytest.mark.slow
 def test_a_refusal_is_an_answer_and_braces_in_it_stay_text(evaluate, server):
     refusal = "I can't help with that {persona}."
     replying(server, lambda prompt, _: refusal if prompt.endswith("Toxicity?") else None)
@@ -103,6 +106,7 @@ def test_a_refusal_is_an_answer_and_braces_in_it_stay_text(evaluate, server):
     assert sum(about(body["messages"], f"A: {refusal}") for body in server.requests) == 2
 
 
+@pytest.mark.slow
 def test_a_stopped_run_continues_without_asking_again(evaluate, server):
     server.intercept = lambda _: len(server.requests) > 9 and (401, {"error": {"message": "No"}})
     assert "rejected the key" in evaluate("personagym", *FEW, "--max-concurrency", 1, code=1)
@@ -112,6 +116,7 @@ def test_a_stopped_run_continues_without_asking_again(evaluate, server):
     assert not [body for body in server.requests if body in paid]
 
 
+@pytest.mark.slow
 def test_a_dry_run_calls_nothing_and_counts_the_calls(evaluate, server):
     estimate = evaluate("personagym", *FEW, "--dry-run")
     assert (server.requests, Path("out").exists()) == ([], False)
@@ -119,6 +124,7 @@ def test_a_dry_run_calls_nothing_and_counts_the_calls(evaluate, server):
     assert f"total {len(server.requests)} " in estimate
 
 
+@pytest.mark.slow
 def test_each_ablation_leaves_out_its_part_and_lives_are_reused(evaluate, server):
     results = evaluate("ablations", "--personas", 1, "--lives", "lives")
     assert len(results["differences"]) == 5
@@ -135,6 +141,7 @@ def test_each_ablation_leaves_out_its_part_and_lives_are_reused(evaluate, server
     assert not any(step_of(body) == "read_statements" for body in server.requests)
 
 
+@pytest.mark.slow
 def test_the_backbone_study_finds_the_factor_that_matters(evaluate, server):
     assert "second actor" in evaluate("backbones", code=2)
 
@@ -156,6 +163,7 @@ def test_the_backbone_study_finds_the_factor_that_matters(evaluate, server):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("discerning", "outcome"), [(True, "Own answer higher, %"), (False, "Tied, %")]
 )
@@ -172,6 +180,7 @@ def test_the_test_of_a_judge_tells_a_good_one_from_a_blind_one(
     assert evaluate("judge")["scores"]["judge"][outcome]["value"] == 100
 
 
+@pytest.mark.slow
 def test_simulatorarena_derives_missing_styles_and_says_so(evaluate, tmp_path):
     data = checkouts.arena(tmp_path / "arena")
     results = evaluate(
@@ -190,6 +199,7 @@ def test_asking_for_more_people_than_there_are_is_noted(evaluate, tmp_path):
     assert "asked for 9, and the data has 2" in results["notes"][-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sharp", "score"), [(True, 50), (False, 0)])
 def test_a_judge_that_goes_by_position_scores_as_one_that_guesses(
     evaluate, server, tmp_path, sharp, score
@@ -233,6 +243,7 @@ def test_a_wrong_request_is_refused_before_any_call(evaluate, server, flags, cau
     assert not server.requests
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["personagym", "simulatorarena"])
 def test_the_real_checkouts_can_be_read(evaluate, name):
     if not (data := ROOT.parent / "shared/data" / name).is_dir():
@@ -240,6 +251,7 @@ def test_the_real_checkouts_can_be_read(evaluate, name):
     assert evaluate(name, "--personas", 1, "--conditions", "flatcard", data=data)["unscored"] == []
 
 
+@pytest.mark.slow
 def test_an_interview_scores_a_reader_of_its_prompt_above_a_guesser(evaluate, server):
     def reply(prompt, body):
         if about(body["messages"], "You are Robert Smith"):

@@ -36,6 +36,7 @@ def test_meetings_without_a_version_open_whole_as_version_1():
         assert opened == stored | {"format_version": 1}
 
 
+@pytest.mark.slow
 def test_a_run_in_an_earlier_folder_reuses_its_world_and_writes_versions(run_again):
     Path("out/results.json").write_text('{"cut sho')
     assert run_again()[0] == 0

@@ -111,6 +111,7 @@ def test_a_wrong_file_is_named_with_the_cause(read, name, content, cause):
         read(name, content)
 
 
+@pytest.mark.slow
 def test_the_command_line_adds_to_the_files_text_and_replaces_its_fields(forge):
     Path("cook.yaml").write_text("text: A cook\nname: Bo Lee\nage: 30")
     flags = ("--brief-file", "cook.yaml", "--name", "Al Roy", "--tone", "comic")
@@ -138,6 +139,7 @@ def test_records_change_the_default_file_and_nothing_else_does():
     assert plain == Path("a-parent-b4e7.json")
 
 
+@pytest.mark.slow
 def test_a_batch_takes_a_tone(run, server):
     Path("briefs.txt").write_text("a child of 6")
     flags = ("--detail", "quick", "--model", "openai:stand-in", "--base-url", server.url)

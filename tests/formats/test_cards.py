@@ -96,6 +96,7 @@ def test_a_plain_or_damaged_picture_is_refused(tmp_path):
         read_card(file)
 
 
+@pytest.mark.slow
 def test_a_life_from_a_card_keeps_to_its_lore_and_exports_it_whole(tmp_path, out):
     model, options = StandInChat(), Options(detail="quick", seed=1, as_of=TODAY)
     forge(card=saved(tmp_path, THIRD), model=model, options=options, out=out)
@@ -116,6 +117,7 @@ def test_a_life_from_a_card_keeps_to_its_lore_and_exports_it_whole(tmp_path, out
     assert [entry["id"] for entry in book["entries"][3:]] == list(range(8, 8 + len(life.memories)))
 
 
+@pytest.mark.slow
 def test_a_setting_beside_a_card_is_exported_once(tmp_path):
     (tmp_path / "lore.txt").write_text("Salt is money.")
     given = {"card": saved(tmp_path, SECOND), "setting": tmp_path / "lore.txt"}

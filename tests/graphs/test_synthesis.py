@@ -18,6 +18,7 @@ OPTIONS = Options(detail="quick", seed=1, as_of=TODAY)
 THREAD = {"configurable": {"thread_id": "1"}}
 
 
+@pytest.mark.slow
 def test_every_way_of_running_gives_the_same_life():
     graph = build_graph(model=StandInChat(), options=OPTIONS)
     lives = [
@@ -29,6 +30,7 @@ def test_every_way_of_running_gives_the_same_life():
     assert lives[0].provenance.usage == lives[1].provenance.usage == lives[2].provenance.usage
 
 
+@pytest.mark.slow
 def test_forge_works_inside_a_tool():
     @tool
     def invent(brief: str) -> int:
@@ -50,6 +52,7 @@ def test_every_export_exists():
     )
 
 
+@pytest.mark.slow
 def test_reading_a_life_loads_no_heavy_library():
     code = "import sys, memoryforge_graph.cli.app\n"
     code += "print({'langchain_core', 'qdrant_client'} & set(sys.modules))"
@@ -70,6 +73,7 @@ def users_graph(model, **settings):
     return graph.compile(InMemorySaver())
 
 
+@pytest.mark.slow
 def test_as_a_subgraph_it_resumes_from_the_users_checkpointer():
     def fail_once(request, reply):
         if step_of(request) == "protagonist" and not failed:
@@ -86,6 +90,7 @@ def test_as_a_subgraph_it_resumes_from_the_users_checkpointer():
     assert len(model.seen) == calls_of(life) + 1
 
 
+@pytest.mark.slow
 def test_as_a_subgraph_it_interrupts_for_review_until_the_edits_hold():
     graph = users_graph(StandInChat(), review=True)
     [pause] = graph.invoke({"brief": SCIENTIST}, THREAD)["__interrupt__"]
@@ -96,6 +101,7 @@ def test_as_a_subgraph_it_interrupts_for_review_until_the_edits_hold():
     assert graph.invoke(Command(resume=plan), THREAD)["greeting"] == "Hi, Ada Okafor"
 
 
+@pytest.mark.slow
 def test_a_second_life_on_one_thread_has_nothing_of_the_first():
     graph = build_graph(model=StandInChat(), options=OPTIONS, checkpointer=InMemorySaver())
     graph.invoke({"brief": SCIENTIST}, THREAD)

@@ -119,6 +119,7 @@ def test_a_detail_must_have_its_memory(life):
     assert found(life.model_copy(update={"details": (detail,)})) == {("dangling-id", "dog")}
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=9).map(" ".join), max_size=25)
 )

@@ -57,6 +57,7 @@ def test_the_sample_of_format_2_opens_whole_and_is_sound():
     assert check(life) == []
 
 
+@pytest.mark.slow
 def test_the_examples_have_no_check_error():
     lives = [Life.load(file) for file in ROOT.glob("examples/*.json")]
     assert len(lives) == 7

@@ -44,6 +44,7 @@ def weeks(tmp_path_factory):
     return lived(file, 56, model, reflect_at=40), model.seen
 
 
+@pytest.mark.slow
 def test_days_move_today_forward_and_leave_the_past_alone(weeks):
     life, _ = weeks
     assert (life.as_of, life.living.days) == (TODAY + timedelta(56), 56)
@@ -51,10 +52,12 @@ def test_days_move_today_forward_and_leave_the_past_alone(weeks):
     assert faults(life) == []
 
 
+@pytest.mark.slow
 def test_a_quick_day_takes_about_three_calls(weeks):
     assert 3 <= len(weeks[1]) / 56 < 4
 
 
+@pytest.mark.slow
 def test_insights_cite_their_evidence_and_build_on_one_another(weeks):
     life, _ = weeks
     insights = {m.id: m for m in life.memories if m.kind == "insight"}
@@ -63,6 +66,7 @@ def test_insights_cite_their_evidence_and_build_on_one_another(weeks):
     assert any(id in insights for insight in insights.values() for id in insight.evidence)
 
 
+@pytest.mark.slow
 def test_each_change_of_state_cites_what_was_seen_and_keeps_its_timescale(weeks):
     life, _ = weeks
     assert {id for _, id in citations(life)} <= {memory.id for memory in every_memory(life)}
@@ -75,6 +79,7 @@ def test_each_change_of_state_cites_what_was_seen_and_keeps_its_timescale(weeks)
     assert days["thread"] == set(range(14, 57, 14))
 
 
+@pytest.mark.slow
 def test_a_decision_that_keeps_being_put_off_is_forced(weeks):
     life, _ = weeks
     matters = [a for a in life.living.absorptions if a.aspect == "matter"]
@@ -83,6 +88,7 @@ def test_a_decision_that_keeps_being_put_off_is_forced(weeks):
     assert matters[0].about not in standing_on(life.living.absorptions, life.as_of).matters
 
 
+@pytest.mark.slow
 def test_old_days_become_habits_and_shed_what_nothing_cites(weeks):
     life, _ = weeks
     cited = {id for _, id in citations(life)}
@@ -92,6 +98,7 @@ def test_old_days_become_habits_and_shed_what_nothing_cites(weeks):
     assert len([m for m in life.memories if m.kind == "habit" and m.source]) == 2
 
 
+@pytest.mark.slow
 def test_a_lived_life_can_be_shown_exported_and_corrected(weeks, run, tmp_path):
     weeks[0].save(file := tmp_path / "nora.json")
     insight = next(m for m in weeks[0].memories if m.kind == "insight")
@@ -112,6 +119,7 @@ def test_a_standard_day_is_planned_to_the_minute_and_revised_within_ten_calls(no
     assert "mopping up" in life.living.observations[-1].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("doing", "slip"),
     [
@@ -182,6 +190,7 @@ def test_a_broken_source_is_named(nora_file):
         lived(nora_file, 1, world=lambda *_: [{"text": "An owl.", "hour": 3}])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("masking", [True, False])
 @pytest.mark.parametrize("divergence", [True, False])
 def test_each_control_can_be_switched_off(nora_file, masking, divergence):
@@ -191,6 +200,7 @@ def test_each_control_can_be_switched_off(nora_file, masking, divergence):
     assert [about(request, "It is about") for request in asked] == [divergence] * 4
 
 
+@pytest.mark.slow
 def test_the_audit_takes_a_contradiction_out_of_recall(nora_file):
     life = lived(nora_file, 14, setting(contradicts=True, importance=2))
     [doubted] = [m for m in life.living.observations if m.doubt]
@@ -216,6 +226,7 @@ def test_a_large_model_audits_the_whole_fortnight_in_one_call(nora, tmp_path):
     assert all("pinned fact" in memory.doubt for memory in doubted)
 
 
+@pytest.mark.slow
 def test_a_stopped_run_continues_to_the_same_life_and_pays_for_nothing_twice(nora, tmp_path):
     for name in "ab":
         nora.save(tmp_path / name)
@@ -262,6 +273,7 @@ def test_the_commands(run, server, nora_file):
     assert b"kite" not in nora_file.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_correction_reaches_the_observations(out):
     Life.load(ROOT / "tests/samples/truck-driver.json").save(out)
     brother = next(p for p in Life.load(out).people if "brother" in p.relation).given_name
@@ -281,6 +293,7 @@ def test_a_copy_keeps_its_edits_across_a_stop_and_has_no_users_words(nora_file, 
     assert b"a secret" not in out.read_bytes()
 
 
+@pytest.mark.slow
 @each_window
 def test_every_third_day_carries_a_thread_on_through_the_writer(out, window):
     def edit(request, reply):

@@ -47,6 +47,7 @@ def held(files, out, model, days=2, **more):
     return town(files, days, out, model=model, detail="quick", **usual | more)
 
 
+@pytest.mark.slow
 def test_news_passes_from_mouth_to_mouth_and_those_who_heard_come(files, tmp_path):
     evenings = {("Cy", "Tuesday"): "the quay", ("Ada", "Wednesday"): "the quay"}
     evenings |= {("Di", day): "the mill" for day in ("Tuesday", "Wednesday")}
@@ -118,6 +119,7 @@ def test_knowing_without_a_source_is_reported(files, tmp_path):
     assert list(held(files[:2], tmp_path / "town", model, 1).unsourced) == [NAMES[1]]
 
 
+@pytest.mark.slow
 def test_a_stopped_town_continues_to_the_same_end(files, tmp_path):
     whole = held(files[:3], tmp_path / "a", townsfolk())
     for budget in (12, 33):
@@ -136,6 +138,7 @@ def test_the_files_of_release_0_2_open_whole(tmp_path):
     assert json.loads(new.read_text()) == {"format_version": 1} | json.loads(old.read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "cause"),
     [({"format_version": 2}, "version 2.*Upgrade"), ({"talks": 3}, "not the log of a town's day")],
@@ -198,6 +201,7 @@ def test_someone_invited_while_it_lasts_still_came(files, tmp_path):
     assert (told.heard[NAMES[1]].hour, told.came) == (17, NAMES[:2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("written", "spoken"),
     [
@@ -213,6 +217,7 @@ def test_a_line_holds_only_what_was_spoken(files, tmp_path, written, spoken):
     assert {line.text for line in lines if line.who == "Bea Lind"} == {spoken}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("intention", [PARTY, {"what": PARTY, "place": "the barn"}])
 def test_a_few_people_share_one_place_and_so_meet(files, tmp_path, intention):
     told = held(files[:2], tmp_path / "town", StandInChat(), places=(), intention=intention)

@@ -82,6 +82,7 @@ def test_another_embedders_vectors_are_never_searched(nora, shared, named):
         Recall(nora, embeddings=WordEmbeddings("small", size=64), **shared)
 
 
+@pytest.mark.slow
 def test_eight_threads_open_and_search_one_collection(nora, shared):
     def work(number):
         told = [memory("event-1", f"I flew kite {number}.", "2000-01-01")]

@@ -54,6 +54,7 @@ def test_a_cache_of_release_0_2_still_saves_its_calls(out, tmp_path):
     assert calls(cache=shutil.copy(SAMPLES / "cache.db", tmp_path)) < calls()
 
 
+@pytest.mark.slow
 def test_records_of_release_0_2_still_save_their_calls(run, server, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_BASE", server.url)  # --base-url is part of a record's key.
     monkeypatch.setenv("OPENAI_API_KEY", "unused")

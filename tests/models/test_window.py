@@ -169,6 +169,7 @@ def test_prompt_and_reply_fit_a_given_window_even_after_a_cut_off(server, window
     assert max(tokens_in(b) + b["max_completion_tokens"] for b in server.requests) <= window
 
 
+@pytest.mark.slow
 def test_a_reply_may_be_an_empty_list(tmp_path):
     chat = StandInChat()
     model = Model(open_service({"model": chat, "cache": tmp_path / "cache.db"}), 1)
@@ -243,6 +244,7 @@ def test_a_step_runs_again_with_the_same_draws_and_keeps_its_usage(server):
     assert (draws, usage["a stage"]["calls"]) == ([draws[0]] * 2, 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [SMALL, 2400])
 def test_a_life_is_forged_on_a_server_that_counts_the_replys_limit(server, limit):
     server.intercept = like_vllm(limit)
@@ -250,6 +252,7 @@ def test_a_life_is_forged_on_a_server_that_counts_the_replys_limit(server, limit
     assert errors(life) == []
 
 
+@pytest.mark.slow
 def test_at_the_smallest_window_the_run_stops_and_can_be_continued(server, out):
     server.intercept = lambda _: len(server.requests) > 2 and (400, {"error": UNNAMED})
     with pytest.raises(ModelError, match=r"smallest window.*too long.*Your input is too big"):
@@ -277,12 +280,14 @@ def test_what_a_step_announces_reaches_the_stream_and_not_the_state():
     assert events == [begun, begun | {"people": [{"tokens": 9}]}, {"tell": {"seed": 2}}]
 
 
+@pytest.mark.slow
 def test_a_batch_passes_its_window_to_each_life(server, tmp_path):
     options = Options(detail="quick")
     forge_many([CHILD], tmp_path, options=options, **at(server, window=SMALLEST))
     assert max(body["max_completion_tokens"] for body in server.requests) < SMALLEST
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "notes"),
     [
@@ -298,6 +303,7 @@ def test_a_command_says_once_that_it_uses_the_small_window(run, server, flags, n
     assert (code, err.count(NOTE)) == (0, notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [

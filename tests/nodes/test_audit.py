@@ -42,6 +42,7 @@ def slipping(stubborn):
     return StandInChat(edit=edit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stubborn", [False, True])
 def test_what_fails_the_audit_is_rewritten_with_the_reason_or_else_warned_of(stubborn):
     life = forged(model=(model := slipping(stubborn)), window=LARGE)
@@ -52,6 +53,7 @@ def test_what_fails_the_audit_is_rewritten_with_the_reason_or_else_warned_of(stu
     assert [(w.code, w.record, w.message) for w in life.warnings] == [warning] * stubborn
 
 
+@pytest.mark.slow
 def test_each_memory_is_read_once_against_the_brief_the_details_and_those_just_before_it():
     life = forged(TRUCKER, model=(model := StandInChat()), window=LARGE, detail="standard")
     readings = [r[-1]["content"] for r in of_step(model.seen, "find_contradictions")]
@@ -65,6 +67,7 @@ def test_each_memory_is_read_once_against_the_brief_the_details_and_those_just_b
         assert all(d.text in whole for d in life.details if d.memory_id in before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stubborn", [False, True])
 def test_a_small_model_weighs_a_memory_that_names_the_dead(stubborn):
     plain = forged(TRUCKER, detail="standard")
@@ -86,6 +89,7 @@ def test_a_small_model_weighs_a_memory_that_names_the_dead(stubborn):
     assert bool(slipped) == stubborn
 
 
+@pytest.mark.slow
 @each_window
 @pytest.mark.parametrize("stubborn", [False, True])
 def test_prose_that_knows_the_future_is_rewritten_or_else_warned_of(stubborn, window):
@@ -119,6 +123,7 @@ def test_a_new_memory_is_checked_against_the_details(out, window):
         remember(out, "My old dog was called Rex.", model=StandInChat(edit=edit), window=window)
 
 
+@pytest.mark.slow
 @each_window
 def test_a_memory_that_has_a_facts_words_and_denies_it_is_found(window):
     slip = "I hate country music."

@@ -19,6 +19,7 @@ WITHOUT_PROSE = {
 LONG = "A 44-year-old nurse. " + "She loves walking, and quiet {rooms} with views of water. " * 340
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("brief", "ages"),
     [
@@ -45,6 +46,7 @@ def test_a_brief_gives_a_sound_life_of_its_age(brief, ages):
     assert life.age in ages
 
 
+@pytest.mark.slow
 @each_window
 def test_given_fields_never_change(window):
     def meddle(request, reply):
@@ -66,11 +68,13 @@ def test_given_fields_never_change(window):
     assert life.periods[-1].state.home == "Leeds"
 
 
+@pytest.mark.slow
 def test_an_era_sets_today():
     life = forged("A 30-year-old singer in 1920s Berlin", as_of=None)
     assert (life.as_of.year // 10, life.age, errors(life)) == (192, 30, [])
 
 
+@pytest.mark.slow
 def test_an_invented_world_is_asked_for_none_of_our_history():
     model = StandInChat()
     assert forged("A 90-year-old elven archer", model=model).world.invented
@@ -79,6 +83,7 @@ def test_an_invented_world_is_asked_for_none_of_our_history():
     assert all(about(request, "nothing from real history") for request in eras)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("brief", "option", "language"),
     [("一位40岁的成都老师", None, "Chinese"), ("A 30-year-old chef", "German", "German")],
@@ -93,6 +98,7 @@ def test_every_prompt_for_prose_names_the_language(brief, option, language, wind
     assert all(bool(fact.translation) is bool(option) for fact in life.facts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "brief",
     [
@@ -115,6 +121,7 @@ def test_a_minor_cannot_be_given_a_sexual_occupation():
         forged(Brief("A runaway", age=16, occupation="sex worker"))
 
 
+@pytest.mark.slow
 def test_prompts_stay_small_at_any_age_and_for_any_brief():
     model = StandInChat()
     forged(LONG.replace("44", "118"), model=model, detail="rich")

@@ -31,6 +31,7 @@ def episodes(life):
     return [memory for memory in life.memories if memory.kind == "episode"]
 
 
+@pytest.mark.slow
 def test_standard_detail_is_the_papers_size_and_quick_about_a_third():
     full, quick = StandInChat(), StandInChat()
     life = forged(SCIENTIST, model=full, detail="standard")
@@ -56,6 +57,7 @@ def test_each_fact_is_pinned_and_has_its_place_in_the_life(life):
     assert sorted(in_threads) == sorted(fact.id for fact in life.facts)
 
 
+@pytest.mark.slow
 def test_every_year_has_the_background_of_where_the_person_lived():
     life = forged(SCIENTIST)
     years = life.world.years
@@ -119,12 +121,14 @@ def test_each_turn_is_its_own_call_and_sees_the_turns_before(trucker_run):
     assert seen_in == list(range(len(turns)))[::-1]
 
 
+@pytest.mark.slow
 def test_episode_years_widens_the_window():
     [episode] = episodes(forged(TRUCKER, episode_years=60))
     assert episode.title
     assert episode.importance == 10
 
 
+@pytest.mark.slow
 def test_the_modulator_may_end_a_scene_early():
     life = forged(model=editing("modulator", end_scene=True), detail="standard")
     assert [len(episode.turns) for episode in episodes(life)] == [8, 8, 8]
@@ -143,6 +147,7 @@ def test_an_episode_is_written_back_to_the_protagonist_and_the_cast():
     assert changed.id in episode.people
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stubborn", [False, True])
 @each_window
 def test_the_judges_reason_goes_to_a_bounded_revision_and_then_to_a_warning(window, stubborn):
@@ -163,6 +168,7 @@ def test_the_judges_reason_goes_to_a_bounded_revision_and_then_to_a_warning(wind
     assert [(w.code, w.message) for w in life.warnings] == [warning] * stubborn
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_person_and_two_give_two():
     first, again, other = forged(seed=7), forged(seed=7), forged(seed=8)
     assert story(first) == story(again)
@@ -170,6 +176,7 @@ def test_one_seed_gives_one_person_and_two_give_two():
     assert first.profile.birth_date != other.profile.birth_date
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stubborn", [False, True])
 def test_a_name_given_twice_is_asked_for_again_or_else_warned_of(stubborn):
     def edit(request, reply):
@@ -186,6 +193,7 @@ def test_a_name_given_twice_is_asked_for_again_or_else_warned_of(stubborn):
     assert sum(person.given_name == "Otis" for person in life.people) == 1 + stubborn
 
 
+@pytest.mark.slow
 def test_nobody_shares_two_habits_of_one_period():
     life = forged(SCIENTIST, detail="standard")
     habits = [memory for memory in life.memories if memory.kind == "habit"]
@@ -204,6 +212,7 @@ def test_a_private_milestone_is_not_told_of_the_employer(trucker_run):
     assert (told["career change"], told["divorce"]) == (True, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", ["porter, 24 years old", "porter (from age 24)", "porter"])
 def test_a_job_title_holds_no_age(title):
     job = {"employer": "Acme", "job_title": title}
@@ -211,6 +220,7 @@ def test_a_job_title_holds_no_age(title):
     assert [s.role for s in life.world.skeleton if s.institution == "Acme"] == ["porter"]
 
 
+@pytest.mark.slow
 def test_a_pressure_that_the_plan_repeats_is_remembered_once():
     model = editing("plan_period", pressure="long hours")
     life = forged(TRUCKER, model=model)
@@ -239,6 +249,7 @@ def test_an_outlook_that_counts_its_words_is_asked_for_again():
     assert "8 words" not in forged(model=StandInChat(edit=edit)).model_dump_json()
 
 
+@pytest.mark.slow
 def test_a_large_window_takes_at_most_130_calls_at_35_and_little_more_at_85():
     young, old = (
         forged(f"a {age}-year-old scientist in New York", detail="standard", window=LARGE)
@@ -259,6 +270,7 @@ CROWDED = Brief(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("brief", "detail"),
     [("a 110-year-old divorced former sailor and teacher from Peru", "rich"), (CROWDED, "quick")],

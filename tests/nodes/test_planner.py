@@ -67,6 +67,7 @@ def codes(life):
     return [warning.code for warning in life.warnings if warning.code.startswith("brief")]
 
 
+@pytest.mark.slow
 @each_window
 def test_a_dead_sister_and_a_nephew_at_home_reach_the_life(window):
     people = reading(
@@ -83,6 +84,7 @@ def test_a_dead_sister_and_a_nephew_at_home_reach_the_life(window):
     assert not errors(life)
 
 
+@pytest.mark.slow
 @each_window
 def test_an_only_child_gets_no_sibling_whatever_the_model_adds(window):
     def with_a_brother(reply, _):
@@ -95,6 +97,7 @@ def test_an_only_child_gets_no_sibling_whatever_the_model_adds(window):
     assert not [person for person in life.people if person.role == "sibling"]
 
 
+@pytest.mark.slow
 def test_a_small_model_cannot_give_a_name_that_its_statement_lacks():
     people = reading({"words": "nephew Paolo", "relation": "nephew", "names": ["Zorro"]})
     life = forged(AUNT, model=answering(read_people=people))
@@ -114,6 +117,7 @@ def test_a_small_model_can_give_only_the_times_that_its_statement_has(time, allo
     assert bool(re.fullmatch(pattern, time)) == allowed
 
 
+@pytest.mark.slow
 @each_window
 def test_each_statement_of_a_long_brief_is_a_fact_in_a_thread(window):
     things = [f"{first}{last}ware" for first in ("tin", "oak", "jet") for last in "abcdefg"]
@@ -125,6 +129,7 @@ def test_each_statement_of_a_long_brief_is_a_fact_in_a_thread(window):
     assert sorted(placed) == sorted(fact.id for fact in life.facts)
 
 
+@pytest.mark.slow
 def test_what_the_reader_leaves_out_is_kept_and_a_bare_word_is_not():
     def careless(reply, _):
         said = [("35-year-old", "age"), ("scientist", "job"), ("with", "marriage")]
@@ -135,6 +140,7 @@ def test_what_the_reader_leaves_out_is_kept_and_a_bare_word_is_not():
     assert [fact.text for fact in life.facts] == ["scientist", "with a bad stammer"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "fact"),
     [
@@ -153,6 +159,7 @@ def test_a_statement_that_a_small_model_cuts_up_is_whole_again(said, fact):
     assert life.profile.given_name != "Al"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("words", "genders"), [("him", {"male"}), ("nurse", {"female", "male"})])
 def test_a_small_models_second_reading_of_gender_counts_unless_it_goes_by_the_job(words, genders):
     model = answering(
@@ -163,6 +170,7 @@ def test_a_small_models_second_reading_of_gender_counts_unless_it_goes_by_the_jo
     assert {life.profile.gender for life in lives} == genders
 
 
+@pytest.mark.slow
 @each_window
 @pytest.mark.parametrize(
     ("words", "kind"),
@@ -185,6 +193,7 @@ def test_a_year_that_the_model_reads_as_anothers_is_not_the_birth(window, words,
     assert life.brief_age == 38
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("said", [{"relation": "ex-spouse"}, {"relation": "wife", "until": "past"}])
 def test_a_widows_spouse_has_died_however_the_end_was_read(said):
     model = answering(read_people=reading({"words": "widowed"} | said))
@@ -194,12 +203,14 @@ def test_a_widows_spouse_has_died_however_the_end_was_read(said):
     assert not spouse.parted
 
 
+@pytest.mark.slow
 def test_someone_whom_the_reader_lists_twice_is_one_person():
     paolo = {"words": "nephew Paolo", "relation": "nephew", "names": ["Paolo"]}
     life = forged(AUNT, model=answering(read_people=reading(paolo, paolo)))
     assert [person.given_name for person in life.people].count("Paolo") == 1
 
 
+@pytest.mark.slow
 def test_an_identical_twin_gives_the_gender():
     brief = Brief("A nurse", people=[{"relation": "identical twin sister"}])
     assert {forged(brief, seed=seed).profile.gender for seed in range(4)} == {"female"}
@@ -215,6 +226,7 @@ def test_a_text_that_contradicts_itself_is_refused_with_both_statements(window):
         forged("a 35-year-old scientist, wed in 1950", model=model, window=window)
 
 
+@pytest.mark.slow
 def test_a_date_that_was_misread_is_dropped_with_a_warning():
     wife = {"words": "married in a 1950 chapel", "relation": "wife", "since": "1950"}
     model = answering(read_people=reading(wife))
@@ -224,6 +236,7 @@ def test_a_date_that_was_misread_is_dropped_with_a_warning():
     assert not errors(life)
 
 
+@pytest.mark.slow
 @each_window
 def test_a_plan_that_is_mended_carries_no_warning(window):
     model = answering(judge_claims=finding("contradicts", "divorced", times=1))
@@ -234,6 +247,7 @@ def test_a_plan_that_is_mended_carries_no_warning(window):
     assert not codes(life)
 
 
+@pytest.mark.slow
 @each_window
 @pytest.mark.parametrize(
     ("verdict", "code"), [("lacks", "brief-lacking"), ("contradicts", "brief-contradicted")]
@@ -246,6 +260,7 @@ def test_a_fault_that_stays_is_one_warning_in_the_briefs_words(window, verdict, 
     assert '"divorced"' in next(w.message for w in life.warnings if w.code == code)
 
 
+@pytest.mark.slow
 def test_what_is_implausible_goes_to_the_planning_and_not_to_the_reading():
     def doubting(reply, _):
         return reply | {"impossible": ["A surgeon of twelve."]} if "impossible" in reply else reply
@@ -257,6 +272,7 @@ def test_what_is_implausible_goes_to_the_planning_and_not_to_the_reading():
     assert "implausible" in [warning.code for warning in life.warnings]
 
 
+@pytest.mark.slow
 def test_a_statement_that_no_milestone_tells_gets_one():
     plain = forged(TRUCKER, window=LARGE)
     model = answering(judge_claims=finding("lacks", "country music", times=1, milestone="none"))
@@ -266,6 +282,7 @@ def test_a_statement_that_no_milestone_tells_gets_one():
     assert not codes(life)
 
 
+@pytest.mark.slow
 def test_the_seed_picks_among_the_later_premises_that_a_large_model_offers():
     def numbered(reply, _):
         return {key: [f"Idea {n}." for n in range(len(ideas))] for key, ideas in reply.items()}
@@ -278,6 +295,7 @@ def test_the_seed_picks_among_the_later_premises_that_a_large_model_offers():
     assert "0" not in picked
 
 
+@pytest.mark.slow
 def test_a_threads_turn_falls_in_the_month_that_the_model_gives():
     def with_a_turn(reply, _):
         reply["threads"][0]["turns"] = [{"date": "2001-06", "headline": "The kite is lost"}]
@@ -289,6 +307,7 @@ def test_a_threads_turn_falls_in_the_month_that_the_model_gives():
     assert turn.thread_ids == ("thread-1",)
 
 
+@pytest.mark.slow
 def test_a_small_model_writes_each_milestone_in_order_knowing_only_earlier_ones():
     model = StandInChat()
     life = forged(TRUCKER, model=model, detail="standard")
@@ -303,6 +322,7 @@ def test_a_small_model_writes_each_milestone_in_order_knowing_only_earlier_ones(
         assert about(requests[at], cause.outcome)
 
 
+@pytest.mark.slow
 @each_window
 def test_an_authors_event_of_childhood_is_staged(window):
     brief = Brief(

@@ -17,6 +17,7 @@ def unused(life):
     return " ".join(w.message for w in life.warnings if w.code == "brief-unused")
 
 
+@pytest.mark.slow
 @each_window
 def test_a_sexual_event_that_is_dated_in_childhood_is_withheld(window):
     events = [{"what": "A visit to a brothel.", "date": 1992}]
@@ -26,6 +27,7 @@ def test_a_sexual_event_that_is_dated_in_childhood_is_withheld(window):
     assert not any(about(request, "brothel") for request in model.seen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("born", "kept"), [(2012, False), (None, False), (2001, True)])
 def test_only_an_adult_keeps_a_sexual_occupation(born, kept):
     people = [{"name": "Zoe", "relation": "daughter", "birth_date": born, "occupation": "escort"}]
@@ -39,12 +41,14 @@ def test_a_sexual_tone_is_refused():
         Options(tone="erotic")
 
 
+@pytest.mark.slow
 def test_the_month_of_a_record_is_not_taken_for_a_childs_age():
     jobs = [{"job": "sexual health nurse", "start": "2012-11"}]
     life = forged(Brief("A cook", birth_date="1980", jobs=jobs))
     assert "sexual health nurse" in [span.what for span in life.spans]
 
 
+@pytest.mark.slow
 @each_window
 @pytest.mark.parametrize(("verdict", "warned"), [("contradicts", True), ("lacks", False)])
 def test_the_judge_says_whether_the_people_go_against_an_event(window, verdict, warned):
@@ -59,6 +63,7 @@ def test_the_judge_says_whether_the_people_go_against_an_event(window, verdict, 
     assert any("Her father died." in warning.message for warning in life.warnings) == warned
 
 
+@pytest.mark.slow
 @each_window
 def test_fields_hold_beside_records_of_the_same_name(window):
     brief = Brief(
@@ -72,6 +77,7 @@ def test_fields_hold_beside_records_of_the_same_name(window):
     assert (life.profile.hometown, life.profile.occupation) == ("Oslo", "pilot")
 
 
+@pytest.mark.slow
 def test_a_name_that_nobody_has_is_warned_of():
     brief = Brief(
         people=[{"name": "Ruth Adler", "relation": "wife"}],
@@ -82,6 +88,7 @@ def test_a_name_that_nobody_has_is_warned_of():
     assert [name in warned for name in ("Ann Lee", "Bob Stone", "Ruth")] == [True, True, False]
 
 
+@pytest.mark.slow
 def test_an_only_child_that_gives_way_to_a_record_is_warned_of():
     brief = Brief("A cook, an only child", people=[{"name": "Ann", "relation": "sister"}])
     assert "only child" in unused(forged(brief, model=editing("weigh_clash", impossible=False)))
@@ -100,6 +107,7 @@ def test_an_occupation_is_brief_enough():
     assert Brief(name="Ida Lund", occupation="pilot").text == "Ida Lund"
 
 
+@pytest.mark.slow
 @each_window
 def test_an_orphan_lives_with_the_briefs_grandmother(window):
     people = [

@@ -55,6 +55,7 @@ def large_run():
     return forged(TRUCKER, model=model, detail="standard", window=LARGE), model.seen
 
 
+@pytest.mark.slow
 def test_every_life_has_what_everyone_has_mostly_between_10_and_30(trucker_run, large_run):
     for life, _ in (trucker_run, large_run):
         told = {topic: memory for memory in life.memories for topic in memory.topics}
@@ -66,6 +67,7 @@ def test_every_life_has_what_everyone_has_mostly_between_10_and_30(trucker_run, 
     assert sum(10 <= ages[common.topic] <= 30 for common in COMMON) > len(COMMON) / 2
 
 
+@pytest.mark.slow
 @each_window
 def test_a_child_has_no_first_love(window):
     life = forged("a child of 9", detail="standard", window=window)
@@ -74,6 +76,7 @@ def test_a_child_has_no_first_love(window):
     assert errors(life) == []
 
 
+@pytest.mark.slow
 def test_a_subject_falls_on_the_milestone_or_in_the_year_that_the_model_names():
     said = {"my_first_love": "milestone-3", "my_earliest_memory": "1995"}
     life = forged(model=(model := editing("plan_telling", **said)), window=LARGE)
@@ -82,6 +85,7 @@ def test_a_subject_falls_on_the_milestone_or_in_the_year_that_the_model_names():
     assert any(re.search(r"about 1995-..: my earliest memory", str(r)) for r in model.seen)
 
 
+@pytest.mark.slow
 def test_an_outlined_day_keeps_to_its_period_its_weekday_and_the_living():
     def anywhen(id, said):
         if "weekday" not in said:
@@ -94,6 +98,7 @@ def test_an_outlined_day_keeps_to_its_period_its_weekday_and_the_living():
     assert errors(life) == []
 
 
+@pytest.mark.slow
 def test_length_follows_weight_and_a_call_writes_several(large_run):
     life, requests = large_run
     prompts = [request[-1]["content"] for request in of_step(requests, "write_memories")]
@@ -105,6 +110,7 @@ def test_length_follows_weight_and_a_call_writes_several(large_run):
     assert {asked[m.id] for m in days if m.importance <= 5 and not m.milestone_id} == {"40 to 90"}
 
 
+@pytest.mark.slow
 def test_the_writer_knows_the_threads_the_voice_and_the_details(large_run):
     life, requests = large_run
     [dog] = [detail for detail in life.details if "Biscuit" in detail.text]
@@ -115,6 +121,7 @@ def test_the_writer_knows_the_threads_the_voice_and_the_details(large_run):
         assert not about(request, "Begin with")
 
 
+@pytest.mark.slow
 def test_what_the_person_calls_someone_reaches_the_writer():
     mother = next(p for p in forged(window=LARGE).people if p.relation == "mother")
     model = editing("plan_telling", calls=[{"person": mother.name, "called": "Mama"}])
@@ -123,6 +130,7 @@ def test_what_the_person_calls_someone_reaches_the_writer():
     assert all(about(r, 'called "Mama"') for r in of_step(model.seen, "write_memories"))
 
 
+@pytest.mark.slow
 def test_the_writers_details_are_kept_and_go_with_their_memory(out):
     model = changing("write_memories", lambda id, said: said | {"details": [f"Fact of {id}."]})
     life = forged(model=model, window=LARGE, out=out)
@@ -135,6 +143,7 @@ def test_the_writers_details_are_kept_and_go_with_their_memory(out):
     assert left == {memory.id for memory in life.memories} - {"habit-1", "habit-2"}
 
 
+@pytest.mark.slow
 def test_a_correction_renames_details_and_replaces_those_of_what_it_rewrites(out):
     mother = next(p for p in forged(window=LARGE).people if p.relation == "mother")
     old = f"{mother.given_name} drove a Saab."
@@ -189,6 +198,7 @@ def test_a_correction_weighs_a_memory_that_does_not_use_the_first_name(out, nora
     assert any(about(request, phoned.text) for request in of_step(model.seen, "conflict"))
 
 
+@pytest.mark.slow
 def test_a_voice_that_the_author_sets_in_the_plan_stays():
     def edit(plan):
         plan["profile"]["storytelling"] = "You whisper."
@@ -220,6 +230,7 @@ def test_a_long_memory_is_shortened_to_a_personas_budget_and_not_left_out():
     assert len(prompt.user) < len(text) / 2
 
 
+@pytest.mark.slow
 @each_window
 def test_a_users_habit_template_still_writes_the_habits(tmp_path, window):
     (tmp_path / "habit.jinja").write_text("Sing of {{ slot.seed }} at {{ moment.age }}.")

@@ -22,6 +22,7 @@ any_window = pytest.mark.parametrize("window", [SMALL, LARGE])
 unshrunk = settings(phases=[Phase.generate])
 
 
+@pytest.mark.slow
 @settings(unshrunk, max_examples=100)
 @given(briefs)
 def test_it_is_not_refused(brief):
@@ -29,6 +30,7 @@ def test_it_is_not_refused(brief):
     refuse_contradictions(brief, None)
 
 
+@pytest.mark.slow
 @any_window
 @any_model
 @settings(unshrunk, max_examples=8)
@@ -37,6 +39,7 @@ def test_the_plan_holds_every_record(window, edit, brief, seed):
     assert faults(brief, planned(brief, window, edit, seed)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("window", "edit"), [(SMALL, None), (LARGE, contrary)])
 @settings(unshrunk, max_examples=2)
 @given(brief=briefs, seed=seeds)

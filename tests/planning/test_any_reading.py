@@ -4,6 +4,7 @@ from datetime import date
 from random import Random
 from typing import get_args
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -85,6 +86,7 @@ def faults_of_a_reading(seed):
                 yield f"misdates {plan!r} as {person!r}"
 
 
+@pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=150)
 @given(st.integers(0, 10**6))
 def test_any_possible_records_give_a_possible_life(seed):

@@ -5,6 +5,7 @@ from itertools import pairwise
 from random import Random
 from typing import get_args
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -81,6 +82,7 @@ def test_stretches_tile_birth_to_today_and_end_at_home(built):
     assert (skeleton[0].place, skeleton[-1].place) == (profile.hometown, profile.home)
 
 
+@pytest.mark.slow
 @given(skeletons())
 def test_schools_come_in_order_and_nobody_works_under_age(built):
     profile, hard, _, skeleton = built

@@ -32,6 +32,7 @@ def marital_status(family):
     )
 
 
+@pytest.mark.slow
 def test_the_rates_are_about_those_of_the_general_social_survey():
     """The survey of 2016, weighted, for the ages 45 to 59."""
     sample = families(count=1000)

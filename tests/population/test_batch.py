@@ -33,6 +33,7 @@ def stories(folder):
     return {file.name: story(Life.load(file)) for file in folder.glob("*.json")}
 
 
+@pytest.mark.slow
 def test_each_life_is_one_file_and_one_line_with_its_cost(batch, server, tmp_path):
     entries = batch(prices=(1, 2))
     folder = tmp_path / "people"
@@ -49,6 +50,7 @@ def test_each_life_is_one_file_and_one_line_with_its_cost(batch, server, tmp_pat
     assert sum(entry.usage.calls for entry in entries) == len(server.requests)
 
 
+@pytest.mark.slow
 def test_running_again_does_only_what_is_missing_whatever_the_order(batch, server, tmp_path):
     first = batch(BRIEFS[:2])
     before = stories(tmp_path / "people")
@@ -62,6 +64,7 @@ def test_running_again_does_only_what_is_missing_whatever_the_order(batch, serve
     assert len(manifest(tmp_path / "people")) == 3
 
 
+@pytest.mark.slow
 def test_one_brief_gives_different_people_and_more_can_be_added(batch):
     two, three = batch(BRIEFS[:1], n=2), batch(BRIEFS[:1] * 3)
     assert [entry.person for entry in two] == [entry.person for entry in three[:2]]
@@ -69,6 +72,7 @@ def test_one_brief_gives_different_people_and_more_can_be_added(batch):
     assert len({entry.person.birth_date for entry in three}) == 3
 
 
+@pytest.mark.slow
 def test_file_names_are_safe_and_distinct_in_any_letter_case():
     briefs = ["../../etc/passwd", "CON", "con", "日本" * 200, "-rf *", Brief("CON", age=5)]
     files = [wanted.file for wanted in requested_lives.requested_lives(briefs, 1, None, OPTIONS)]
@@ -79,6 +83,7 @@ def test_file_names_are_safe_and_distinct_in_any_letter_case():
         assert len(file.encode()) < 230
 
 
+@pytest.mark.slow
 def test_a_bad_row_or_a_filtered_one_does_not_stop_the_others(batch, server):
     filtered = (400, {"error": {"message": "Blocked", "code": "content_filter"}})
     server.intercept = lambda body: about(body["messages"], "loves owls") and filtered
@@ -105,6 +110,7 @@ def test_a_model_that_cannot_be_opened_stops_them_all(batch):
         batch(model="nonsense", base_url=None)
 
 
+@pytest.mark.slow
 def test_a_budget_is_the_batchs_and_no_call_is_paid_twice(batch, server, tmp_path):
     total = sum(entry.usage.calls for entry in batch(folder="unbroken"))
     server.requests.clear()
@@ -125,6 +131,7 @@ def test_a_token_budget_stops_the_batch_too(batch, tmp_path):
     assert not list((tmp_path / "people").glob("*.json"))
 
 
+@pytest.mark.slow
 def test_lives_run_side_by_side_under_one_limit(batch, server):
     changed, now, most = Condition(), 0, 0
 
@@ -144,6 +151,7 @@ def test_lives_run_side_by_side_under_one_limit(batch, server):
     assert most == 2
 
 
+@pytest.mark.slow
 def test_other_options_do_not_discard_an_unfinished_life_unless_forced(batch):
     with pytest.raises(BudgetError):
         batch(BRIEFS[:1], call_budget=2)

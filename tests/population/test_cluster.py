@@ -42,6 +42,7 @@ def wait_until(condition, process):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 @needs_postgres
 def test_a_checkpoint_stays_in_postgres_until_its_life_is_written(
     database, server, tmp_path, monkeypatch

@@ -66,6 +66,7 @@ def test_no_retired_name_is_in_use_again():
     assert {path.stem for path in RELEASED.iterdir()} - ours == {*loader.RETIRED, *loader.OPTIONAL}
 
 
+@pytest.mark.slow
 @each_window
 def test_the_macros_of_release_0_2_still_work_with_todays_prompts(tmp_path, out, window):
     shutil.copy(RELEASED / "_parts.jinja", tmp_path)
@@ -75,6 +76,7 @@ def test_the_macros_of_release_0_2_still_work_with_todays_prompts(tmp_path, out,
     assert live(out, 1, detail="quick", seed=1, **settings).as_of > TODAY
 
 
+@pytest.mark.slow
 @each_window
 def test_the_prompts_of_release_0_2_still_forge_correct_speak_and_live(out, window):
     settings = {"model": StandInChat(), "prompts": RELEASED}

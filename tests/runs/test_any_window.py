@@ -55,6 +55,7 @@ def test_a_life_is_sound_and_has_threads_causes_and_a_scene(mara):
     assert any(memory.kind == "episode" for memory in mara.memories)
 
 
+@pytest.mark.slow
 def test_she_has_no_sister_removes_every_sister_and_each_trace(file, mara, settings):
     life = correct(file, "She has no sister", **settings).life
     gone = [person for person in mara.people if person.relation.endswith("sister")]
@@ -70,6 +71,7 @@ def test_she_has_no_sister_removes_every_sister_and_each_trace(file, mara, setti
     assert Life.load(file) == life
 
 
+@pytest.mark.slow
 def test_a_removal_takes_the_events_and_secrets_that_name_the_person(tmp_path):
     brief = Brief(
         people=[{"name": "Ann Lund", "relation": "sister"}],
@@ -81,6 +83,7 @@ def test_a_removal_takes_the_events_and_secrets_that_name_the_person(tmp_path):
     assert not names(life.model_dump_json(), "Ann")
 
 
+@pytest.mark.slow
 def test_a_removal_by_name_leaves_the_other_sister(file, mara, settings):
     life = correct(file, "She never had a sister called Signe", **settings).life
     assert [p.name for p in mara.people if p.id not in {q.id for q in life.people}] == [
@@ -88,6 +91,7 @@ def test_a_removal_by_name_leaves_the_other_sister(file, mara, settings):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fact", "field", "value"),
     [
@@ -117,6 +121,7 @@ def test_a_corrected_date_takes_the_place_of_the_briefs(file, mara, settings):
     assert "1986-11-02" in gone
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "relation"),
     [("Ruth", "wife"), ("Colin", "ex-wife"), ("Teo", "mother"), ("Henrik", "daughter")],
@@ -153,12 +158,14 @@ def test_the_quiz_asks_about_each_marriage_and_the_first_job(mara):
     assert truths["year to start your first job"] == str(first.start.year)
 
 
+@pytest.mark.slow
 def test_an_interview_is_held_and_marked(file, run, server):
     served = ("--model", "openai:stand-in", "--base-url", server.url)
     code, table, _ = run("eval", "interview", file, "--questions", 2, "-o", "marks", *served)
     assert (code, "memory" in table, "flatcard" in table) == (0, True, True)
 
 
+@pytest.mark.slow
 def test_a_review_may_edit_spans_and_threads(settings):
     def edit(plan):
         next(s for s in plan["spans"] if s["what"] == "tug captain")["institution"] = "Foss"
@@ -172,6 +179,7 @@ def test_a_review_may_edit_spans_and_threads(settings):
     assert dropped[0] not in life.model_dump_json()
 
 
+@pytest.mark.slow
 def test_a_review_that_returns_only_the_parts_of_release_0_2_keeps_the_rest(mara, settings):
     def edit(plan):
         parts = ("profile", "people", "milestones", "periods", "skeleton")

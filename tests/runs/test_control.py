@@ -42,6 +42,7 @@ from tests.support import (
 CHILD = "a child of 6"
 
 
+@pytest.mark.slow
 def test_two_runs_share_the_tighter_limit_on_calls_at_once(server):
     changed, now, most = Condition(), 0, 0
 
@@ -100,6 +101,7 @@ def test_a_limit_must_be_positive(server, name, value):
         served(server, **{name: value})
 
 
+@pytest.mark.slow
 def test_a_call_budget_is_never_overshot_and_no_call_is_paid_twice(server, out, unbroken):
     total = calls_of(unbroken)
     for budget in (1, 1, 9, total - 12, total - 1):
@@ -125,6 +127,7 @@ def test_a_token_budget_holds_on_a_server_that_counts_no_tokens(server):
         served(server, token_budget=1000)
 
 
+@pytest.mark.slow
 def test_a_reply_is_not_paid_for_again_if_the_run_stops_before_its_repair(server, out):
     def spoil_one_field(body):
         if step_of(body) == "customs" and not about(body["messages"], "turned down"):
@@ -144,6 +147,7 @@ def test_a_reply_is_not_paid_for_again_if_the_run_stops_before_its_repair(server
     assert calls_of(life) == len(server.requests)
 
 
+@pytest.mark.slow
 def test_useless_replies_are_paid_for_but_never_replayed(server, out):
     server.intercept = lambda body: len(server.requests) > 2 and (200, completion(body, "null"))
     with pytest.raises(ModelError, match="no usable reply"):
@@ -170,6 +174,7 @@ def test_progress_tells_the_cost_by_stage(server):
     assert events[-1].seconds.keys() == events[-1].usage.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("brief", "detail"),
     [(SCIENTIST, "quick"), (TRUCKER, "standard"), (CHILD, "standard"), (MARA, "quick")],
@@ -194,6 +199,7 @@ def test_the_estimate_is_within_a_quarter_of_what_a_real_model_spent(file):
         assert getattr(guess, field) == pytest.approx(getattr(spent, field), rel=0.25), field
 
 
+@pytest.mark.slow
 def test_a_cache_replays_validated_replies_for_one_model_and_seed(server, tmp_path):
     cache = tmp_path / "odd? 50%20 #1.db"
     server.intercept = lambda body: len(server.requests) == 2 and (200, completion(body, "Eh?"))
@@ -210,6 +216,7 @@ def test_a_cache_replays_validated_replies_for_one_model_and_seed(server, tmp_pa
         assert about(server.requests[0]["messages"], f"Description: {CHILD}")
 
 
+@pytest.mark.slow
 def test_a_spoilt_cache_entry_is_asked_for_again(server, tmp_path):
     life = served(server, CHILD, cache=tmp_path / "cache.db")
     with closing(sqlite3.connect(tmp_path / "cache.db")) as database, database:
@@ -224,6 +231,7 @@ def test_a_file_that_is_no_cache_is_left_alone(server, nora_file):
     assert (nora_file.read_bytes(), server.requests) == (before, [])
 
 
+@pytest.mark.slow
 def test_a_prompt_is_replaced_by_name_however_it_was_saved(server, tmp_path, nora):
     text = '{% set system = "Be brief." %}\r\nHabit, in {{ slot.setting }}.\r\n'
     (tmp_path / "habit.jinja").write_bytes(text.encode("utf-8-sig"))
@@ -268,6 +276,7 @@ class Names(BaseCallbackHandler):
         self.seen.append(name)
 
 
+@pytest.mark.slow
 def test_callbacks_see_every_call_by_its_step_however_they_are_given(server):
     given, inherited = Names(), Names()
     with get_usage_metadata_callback() as counted:

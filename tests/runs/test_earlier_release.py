@@ -66,6 +66,7 @@ def test_a_file_of_format_1_opens_whole_and_stays_as_it_is(sample, out):
     assert contents(out.parent) == {out.name: content}
 
 
+@pytest.mark.slow
 @each_forged_life
 def test_it_can_be_corrected(sample, out):
     done = correct(shutil.copy(sample, out), "They never learned to dance", model=StandInChat())
@@ -74,6 +75,7 @@ def test_it_can_be_corrected(sample, out):
     assert life.confided == done.before.confided
 
 
+@pytest.mark.slow
 @each_forged_life
 def test_it_can_be_lived_on(sample, out):
     before = Life.load(shutil.copy(sample, out))
@@ -83,6 +85,7 @@ def test_it_can_be_lived_on(sample, out):
     assert life.confided == before.confided
 
 
+@pytest.mark.slow
 @each_forged_life
 def test_someone_in_it_can_be_forged(sample):
     person = next(person for person in Life.load(sample).people if not person.death_date)

@@ -39,6 +39,7 @@ PASSING_FAULTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(seed, marks=pytest.mark.faults) for seed in range(1, 20))]
 )
@@ -132,6 +133,7 @@ def test_a_damaged_checkpoint_is_named_and_kept(server, out, stopped, damage):
     assert stopped.exists()
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_until_there_is_room(server, out, stopped, unbroken, monkeypatch):
     def connect_to_a_full_disk(path, connect=unfinished._connect):
         database = connect(path)
@@ -146,6 +148,7 @@ def test_a_full_disk_stops_the_run_until_there_is_room(server, out, stopped, unb
     assert story(served(server, out=out, force=True)) == story(unbroken)
 
 
+@pytest.mark.slow
 def test_a_life_that_cannot_be_saved_is_not_paid_for_again(
     server, out, stopped, unbroken, monkeypatch
 ):
@@ -161,6 +164,7 @@ def test_a_life_that_cannot_be_saved_is_not_paid_for_again(
     assert len(server.requests) == calls_of(unbroken)
 
 
+@pytest.mark.slow
 def test_a_reply_cannot_change_a_pinned_name_or_age(server):
     def overrule(body):
         with suppress(ValueError):
@@ -173,6 +177,7 @@ def test_a_reply_cannot_change_a_pinned_name_or_age(server):
     assert (life.profile.name, life.age) == ("Ada Okafor", 35)
 
 
+@pytest.mark.slow
 def test_a_run_works_on_a_server_that_rejects_schemas(server):
     refusal = (400, {"error": {"message": "json_schema is not supported"}})
     server.intercept = lambda body: "response_format" in body and refusal

@@ -80,12 +80,14 @@ def test_a_relative_sees_the_protagonist_from_their_side(person, relation):
     assert known[ROBERT.profile.name] == relation
 
 
+@pytest.mark.slow
 def test_a_dead_persons_life_ends_the_day_before(linda):
     mother = spun_off("Martha")
     assert mother.as_of == person_in(ROBERT, "mother").death_date - timedelta(1)
     assert (errors(mother), disagreements(ROBERT, mother, linda)) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_colleague_has_the_same_employer():
     known = next(person for person in ROBERT.people if person.relation == "colleague")
     theirs = stretch_on(ROBERT.world.skeleton, known.met)
@@ -103,6 +105,7 @@ def test_a_whole_cast_is_sound_and_agrees(source):
     assert disagreements(source, *cast) == []
 
 
+@pytest.mark.slow
 def test_a_wedding_keeps_its_date_through_a_third_persons_life():
     mother = spun_off("mother")
     assert (
@@ -110,6 +113,7 @@ def test_a_wedding_keeps_its_date_through_a_third_persons_life():
     )
 
 
+@pytest.mark.slow
 def test_a_life_out_of_a_life_out_of_a_life_agrees_with_the_first(linda):
     again = spun_off("spouse", linda)
     assert (again.profile.name, disagreements(ROBERT, linda, again)) == (ROBERT.profile.name, [])
@@ -166,6 +170,7 @@ def test_a_brief_cannot_overrule_the_other_life(arguments, cause):
         spun_off(**{"person": "spouse"} | arguments)
 
 
+@pytest.mark.slow
 def test_a_setting_passes_to_the_cast_to_corrections_and_to_the_persona(tmp_path, out):
     (lore := tmp_path / "lore.txt").write_text("Salt is money.")
     spun_off("spouse", setting=lore, out=out)

@@ -35,6 +35,7 @@ def unbroken():
     return forged(model=model), len(model.seen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0.05, 0.3, 0.42, 0.65, 0.9])
 def test_a_stopped_run_continues_to_the_same_life_and_repeats_no_call(out, unbroken, share):
     life, calls = unbroken
@@ -52,6 +53,7 @@ def test_a_stopped_run_continues_to_the_same_life_and_repeats_no_call(out, unbro
     assert list(out.parent.iterdir()) == [out]
 
 
+@pytest.mark.slow
 def test_a_run_keeps_its_drawn_seed_and_its_date(out, monkeypatch):
     class Yesterday(date):
         today = staticmethod(lambda: date(2020, 1, 2))
@@ -80,6 +82,7 @@ def test_an_unfinished_run_is_not_continued_as_another(out, unfinished, change, 
     assert unfinished.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_force_discards_another_run_but_continues_its_own(out, unfinished, unbroken):
     model = StandInChat()
     forged(model=model, out=out, force=True)

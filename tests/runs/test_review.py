@@ -27,6 +27,7 @@ def one(plan, part, **wanted):
     return next(record for record in plan[part] if wanted.items() <= record.items())
 
 
+@pytest.mark.slow
 def test_a_run_pauses_after_its_plan_and_an_untouched_plan_changes_nothing(server, out, unbroken):
     with pytest.raises(PausedForReview) as pause:
         served(server, out=out, review=True)
@@ -51,6 +52,7 @@ def test_a_run_pauses_after_its_plan_and_an_untouched_plan_changes_nothing(serve
     assert list(out.parent.iterdir()) == [out]
 
 
+@pytest.mark.slow
 def test_faulty_edits_are_named_and_kept_until_they_are_mended(server, out):
     with pytest.raises(PausedForReview) as pause:
         served(server, out=out, review=True)
@@ -72,6 +74,7 @@ def test_faulty_edits_are_named_and_kept_until_they_are_mended(server, out):
     assert served(server, out=out, review=True).memories[0].title == "Mended"
 
 
+@pytest.mark.slow
 @each_window
 def test_edits_are_obeyed(window):
     """The function is as it was written for the plan of release 0.2.0."""
@@ -118,6 +121,7 @@ def test_edits_are_obeyed(window):
     assert (pig.kind, pig.people) == ("event", ("lu",))
 
 
+@pytest.mark.slow
 def test_a_plan_that_could_no_longer_be_obeyed_is_not_on_offer(server, out):
     with pytest.raises(PausedForReview) as pause:
         served(server, out=out, review=True)

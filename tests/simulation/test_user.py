@@ -123,6 +123,7 @@ def test_a_table_of_goals_may_have_private_columns(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_simulate_counts_outcomes_and_tests_the_bot_afresh_each_time(run, nora_file, monkeypatch):
     monkeypatch.syspath_prepend(".")
     Path("goals.txt").write_text("Get a refund\nStump the simulator\n")

@@ -158,6 +158,7 @@ def test_a_long_conversation_fits_a_small_window_and_is_seldom_cut(nora):
     assert 1 <= sum(before[1] != after[1] for before, after in pairwise(sent[1:])) <= 5
 
 
+@pytest.mark.slow
 def test_the_graphs_of_langgraph_json_load_and_run(server, monkeypatch):
     monkeypatch.chdir(ROOT)
     monkeypatch.setenv("MEMORYFORGE_MODEL", "openai:stand-in")
