@@ -1,20 +1,19 @@
 """One life's passages as points in a Qdrant collection, which other lives may share."""
 
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from qdrant_client import QdrantClient, models
-from qdrant_client.http.exceptions import UnexpectedResponse
+from qdrant_client import models
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.memory.clients import Qdrant, is_local, open_client, using
+from memoryforge_graph.memory.clients import Qdrant
+from memoryforge_graph.memory.points import Points, matching
 from memoryforge_graph.memory.vectors import Vector, Vectors
 
 COLLECTION = "memoryforge"
-_BATCH = 256
-_CONFLICT = 409
+_FILTERED = ("life_id", "embedder")
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,10 @@ class VectorIndex:
     def __init__(
         self, passages: Sequence[tuple[str, str]], vectors: Vectors, place: IndexLocation
     ) -> None:
-        self._client, self._name = open_client(place.qdrant), place.collection
+        self._points = Points(place.qdrant, place.collection, indexed=_FILTERED)
         self._own = {"life_id": place.life_id, "embedder": vectors.embedder}
         # A local filter runs in Python, point by point, so a collection of one life goes without.
-        self._filter = None if place.qdrant is None else _matching(self._own)
+        self._filter = None if place.qdrant is None else matching(self._own)
         self._ids = [_point_id(*self._own.values(), *passage) for passage in passages]
         self._rows = {id: row for row, id in enumerate(self._ids)}
         held = self._drop_stale(set(passages))
@@ -48,45 +47,22 @@ class VectorIndex:
 
     def nearest(self, vector: Vector, limit: int) -> dict[int, float]:
         """The cosine similarity of the `limit` nearest passages, by row."""
-        with using(self._client) as client:
-            found = client.query_points(
-                self._name, vector, query_filter=self._filter, limit=limit, with_payload=False
-            )
-        return {self._rows[str(p.id)]: p.score for p in found.points if p.id in self._rows}
+        found = self._points.nearest(vector, self._filter, limit)
+        return {self._rows[str(point.id)]: point.score for point in found if point.id in self._rows}
 
     def similarity(self, vector: Vector, rows: Sequence[int]) -> dict[int, float]:
         """The cosine similarity of these passages, by row."""
-        if not rows:
-            return {}
-        with using(self._client) as client:
-            ids = [self._ids[row] for row in rows]
-            found = client.retrieve(self._name, ids, with_payload=False, with_vectors=True)
         return {
             self._rows[str(point.id)]: float(np.asarray(point.vector, np.float32) @ vector)
-            for point in found
+            for point in self._points.with_vectors([self._ids[row] for row in rows])
         }
 
     def _drop_stale(self, current: set[tuple[str, str]]) -> set[models.ExtendedPointId]:
         """Delete this life's outdated points, of any embedder. Returns the ids of the others."""
-        with using(self._client) as client:
-            if not client.collection_exists(self._name):
-                return set()
-            passages = {
-                point.id: (payload.get("memory_id"), payload.get("text"))
-                for point in self._points(client)
-                if (payload := point.payload)
-            }
-            if stale := [id for id, passage in passages.items() if passage not in current]:
-                client.delete(self._name, models.PointIdsList(points=stale))
-        return set(passages) - set(stale)
-
-    def _points(self, client: QdrantClient) -> Iterator[models.Record]:
-        ours, offset = _matching({"life_id": self._own["life_id"]}), None
-        while True:
-            points, offset = client.scroll(self._name, ours, limit=4096, offset=offset)
-            yield from points
-            if offset is None:
-                return
+        payloads = self._points.payloads(matching({"life_id": self._own["life_id"]}))
+        kept = {id for id, p in payloads.items() if (p.get("memory_id"), p.get("text")) in current}
+        self._points.delete([id for id in payloads if id not in kept])
+        return kept
 
     def _add(
         self, rows: list[int], passages: Sequence[tuple[str, str]], vectors: list[Vector]
@@ -101,52 +77,18 @@ class VectorIndex:
             )
             for row, vector in zip(rows, vectors, strict=True)
         ]
-        with using(self._client) as client:
-            self._prepare(client, len(vectors[0]))
-            for first in range(0, len(points), _BATCH):
-                client.upsert(self._name, points[first : first + _BATCH])
-
-    def _prepare(self, client: QdrantClient, size: int) -> None:
-        wanted = models.VectorParams(size=size, distance=models.Distance.COSINE)
-        if not client.collection_exists(self._name):
-            try:
-                client.create_collection(self._name, wanted)
-            except UnexpectedResponse as error:
-                if error.status_code != _CONFLICT:  # Else another process has just created it.
-                    raise
-        info = client.get_collection(self._name)
-        shape = info.config.params.vectors
-        if isinstance(shape, dict | None) or (shape.size, shape.distance) != (
-            size,
-            wanted.distance,
-        ):
-            raise InputError(
-                f"The Qdrant collection {self._name!r} was built for another embedder: this one "
-                f"needs unnamed cosine vectors of {size} dimensions. Choose another collection."
-            )
-        if not is_local(client):
-            for field in self._own.keys() - info.payload_schema.keys():
-                client.create_payload_index(self._name, field, models.PayloadSchemaType.KEYWORD)
+        self._points.add(points, size=len(vectors[0]))
 
 
 def remove(place: IndexLocation, memory_ids: Collection[str]) -> None:
     """Delete these memories' points, of any embedder."""
-    theirs = models.FieldCondition(key="memory_id", match=models.MatchAny(any=list(memory_ids)))
-    selected = models.Filter(must=[_matching({"life_id": place.life_id}), theirs])
-    with using(open_client(place.qdrant)) as client:
-        if not client.collection_exists(place.collection):
-            raise InputError(f"That Qdrant has no collection {place.collection!r}.")
-        client.delete(place.collection, selected)
+    points = Points(place.qdrant, place.collection, indexed=_FILTERED)
+    if not points.exist:
+        raise InputError(f"That Qdrant has no collection {place.collection!r}.")
+    # By their ids, since strict mode refuses a filter on `memory_id`, which has no index.
+    payloads, gone = points.payloads(matching({"life_id": place.life_id})), set(memory_ids)
+    points.delete([id for id, payload in payloads.items() if payload.get("memory_id") in gone])
 
 
 def _point_id(*parts: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, "\0".join(parts)))
-
-
-def _matching(values: dict[str, str]) -> models.Filter:
-    return models.Filter(
-        must=[
-            models.FieldCondition(key=key, match=models.MatchValue(value=value))
-            for key, value in values.items()
-        ]
-    )

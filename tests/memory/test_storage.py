@@ -19,12 +19,17 @@ URL = os.environ.get("QDRANT_URL")
 OTHER = [memory("event-1", "I sold soda bread in Lagos.", "2000-01-01")]
 
 
-@pytest.fixture(params=["memory", "folder", "server"])
+@pytest.fixture(
+    params=["memory", "folder", pytest.param("strict", marks=pytest.mark.faults), "server"]
+)
 def shared(request, tmp_path):
     """The settings that put a life into a collection which others may share."""
     if request.param == "server" and not URL:
         pytest.skip("Set QDRANT_URL to test against a Qdrant server.")
     where = {"memory": {"location": ":memory:"}, "folder": {"path": str(tmp_path)}}
+    if request.param == "strict":
+        url = request.getfixturevalue("strict_qdrant").url
+        where["strict"] = {"url": url, "check_compatibility": False}
     client = QdrantClient(**where.get(request.param, {"url": URL}))
     name = f"test-{uuid.uuid4()}"
     yield {"qdrant": client, "collection": name}
