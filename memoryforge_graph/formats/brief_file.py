@@ -1,6 +1,7 @@
-"""Read one brief from a text, Markdown, JSON or YAML file."""
+"""Read one brief from a text, Markdown, JSON or YAML file, or from a character's file."""
 
 import json
+import logging
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +11,9 @@ import yaml
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.files import read_text
+from memoryforge_graph.formats.cards.reading import Card, is_character, parse_card, read_card_data
 from memoryforge_graph.formats.tables import column_key
+from memoryforge_graph.formats.yaml_errors import yaml_problem
 from memoryforge_graph.life.brief_records import (
     BriefEvent,
     BriefJob,
@@ -33,6 +36,9 @@ def read_brief_file(
     path: Path, extra_text: str | None = None, pinned: Fields | None = None
 ) -> Brief:
     """Read a brief, append `extra_text`, and override its fields with those in `pinned`."""
+    pinned = {name: value for name, value in (pinned or {}).items() if value is not None}
+    if card := _character_in(path):
+        return Brief(**card.brief(extra_text or "").model_dump(exclude_none=True) | pinned)
     if not (parse := _PARSERS.get(path.suffix.lower())):
         raise InputError(f"{path} must end in one of {', '.join(_PARSERS)}.")
     content = re.sub(r"\r\n?", "\n", read_text(path, MAX_MEGABYTES))
@@ -45,12 +51,31 @@ def read_brief_file(
             )
         if not isinstance(text := fields.pop("text", ""), str):
             raise InputError("Its text must be words, not a list, a record or a number.")
-        fields |= {name: value for name, value in (pinned or {}).items() if value is not None}
+        fields |= pinned
         return Brief("\n".join(filter(None, [text.strip(), extra_text])), **fields)
     except InputError as error:
         raise InputError(f"{path}: {str(error).replace('a valid tuple', 'a list')}") from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply to be a brief.") from None
+
+
+def _character_in(path: Path) -> Card | None:
+    if (suffix := path.suffix.lower()) in (".png", ".charx"):
+        content = read_card_data(path)
+    elif suffix in (".json", ".yaml", ".yml"):
+        try:
+            content = read_card_data(path)
+        except InputError:
+            return None  # It is reported as a brief's fault.
+        if not is_character(content) or "text" in content:
+            return None
+    else:
+        return None
+    if (card := parse_card(content, path)).entries:
+        logging.getLogger("memoryforge_graph").warning(
+            "The lorebook of %s is not part of a brief. Give the file as --card to use it.", path
+        )
+    return card
 
 
 def _from_text(content: str) -> Fields:
@@ -69,17 +94,8 @@ def _from_json(content: str) -> object:
 def _from_yaml(content: str) -> object:
     try:
         return yaml.load(content, _TextLoader)
-    except yaml.MarkedYAMLError as error:
-        where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        problem = ", ".join(filter(None, [error.context, error.problem]))
-        advice = (
-            "Use spaces in place of tabs."
-            if r"'\t'" in problem
-            else "Check the indentation, and put quotes around text that has a colon."
-        )
-        raise InputError(f"It is not valid YAML{where}: {problem}. {advice}") from None
     except yaml.YAMLError as error:
-        raise InputError(f"It is not valid YAML: {str(error).splitlines()[0]}.") from None
+        raise InputError(yaml_problem(error)) from None
 
 
 class _TextLoader(yaml.BaseLoader):

@@ -1,26 +1,29 @@
 """Turn the rows of a file into briefs, with fields such as age from the other columns."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import date
-from functools import cache
+from datetime import date, datetime
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 from memoryforge_graph.dates.partial import days_of
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.formats.tables import column_key, read_rows
+from memoryforge_graph.formats.cards.reading import is_card, is_character, parse_card
+from memoryforge_graph.formats.tables import Cells, Row, column_key, read_rows, warn_of_ignored
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.life.records import Education
+from memoryforge_graph.text.words import UNSPACED
 
-BRIEF_COLUMNS = ("brief", "persona", "description")
+BRIEF_COLUMNS = ("brief", "persona", "input persona", "description")
+_SAMPLE_ROWS = 200
+# Words, as against an id, a code or a timestamp.
+_PROSE = re.compile(rf"[^\W\d]{{2}}[,.]? [^\W\d]|\b[Aa] [^\W\d]|[{UNSPACED}]{{4}}")
 # "Na" and "Nan" are names, so NA and NaN are matched case-sensitively.
 _MISSING_VALUE = re.compile(r"\W*|#?N/?A|n/a|NaN|nan|(?i:null|none|unknown|prefer not to say)")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
-_cached_column_key = cache(column_key)
 _NO_JOB = ("no_occupation", "not_in_workforce")
 
 
@@ -64,35 +67,62 @@ class BriefRow(NamedTuple):
 def read_briefs(path: Path, column: str | None = None) -> Iterator[BriefRow]:
     """Yield each row. An unreadable file raises, but a bad row only has its `fault` set."""
     columns, ignored = [column] if column else BRIEF_COLUMNS, dict[str, None]()
-    for place, found, fault in read_rows(path, columns):
+    rows = read_rows(path, columns)
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    if not column:
+        _refuse_a_column_of_labels(path, sample)
+    for place, found, fault in chain(sample, rows):
+        brief = None
         try:
-            brief = None if fault else _brief_from_cells(cells := _Cells(found), *columns)
+            if not column and _is_a_character(found):
+                brief = parse_card(found, "It").brief()
+            elif not fault:
+                brief = _brief_from_cells(cells := _Cells(found), *columns)
+                ignored |= dict.fromkeys(cells.unused_columns())
         except InputError as error:
-            brief, fault = None, str(error)
-        if brief:
-            ignored |= dict.fromkeys(cells.unused_columns())
+            fault = str(error)
         yield BriefRow(place, brief, fault)
-    if ignored:
-        logging.getLogger("memoryforge_graph").warning(
-            "These columns of %s are ignored: %s.", path, ", ".join(list(ignored)[:30])
+    warn_of_ignored(path, ignored)
+
+
+def _is_a_character(cells: Mapping[str, object]) -> bool:
+    """A card or an agent, as against a row that has a text in one of our columns."""
+    has_text = any(isinstance(cells.get(column_key(name)), str) for name in BRIEF_COLUMNS)
+    return not has_text and is_character(cells) and ("spec" in cells or not is_card(cells))
+
+
+def _refuse_a_column_of_labels(path: Path, sample: list[Row]) -> None:
+    """Raise if the briefs would repeat a few labels while an ignored column has a text a row."""
+    briefs, others, used = list[str](), dict[str, set[str]](), ""
+    for row in sample:
+        with suppress(InputError):
+            briefs.append(_brief_from_cells(cells := _Cells(row.cells), *BRIEF_COLUMNS).text)
+            used = next(name for name in BRIEF_COLUMNS if cells.text(name))
+            for name in cells.unused_columns():
+                text = row.cells[name]
+                if isinstance(text, str) and _PROSE.search(text):
+                    others.setdefault(name, set()).add(text)
+    # A column named "brief" is meant as one, and beside a persona only a description competes.
+    rivals = [
+        name
+        for name, texts in others.items()
+        if len(texts) >= 2 * len(set(briefs)) and (used == "description" or name == "description")
+    ]
+    if rivals and used != "brief":
+        raise InputError(
+            f"In {path}, {used} repeats labels such as {briefs[0][:40]!r}, while "
+            f"{' and '.join(rivals)} differs from row to row. Name the column that describes "
+            f"each person with --column, as in --column {rivals[0]}."
         )
 
 
-class _Cells:
-    """One row's cells. It records which columns were used."""
-
-    def __init__(self, cells: Mapping[str, object]) -> None:
-        self._cells, self._used = cells, {""}
-
-    def unused_columns(self) -> list[str]:
-        return [name for name in self._cells if name not in self._used]
-
+class _Cells(Cells):
     def text(self, *columns: str) -> str:
         """The first non-empty cell among these columns, with its whitespace normalized."""
-        for column in map(_cached_column_key, columns):
-            if isinstance(value := self._cells.get(column), list | dict | bool):
+        for column in map(column_key, columns):
+            if isinstance(self.all.get(column), list | dict | bool):
                 continue
-            self._used.add(column)
+            value = self.get(column)
             raw = "" if value is None else unicodedata.normalize("NFC", str(value))
             if not _MISSING_VALUE.fullmatch(words := " ".join(_INVISIBLE.sub("", raw).split())):
                 return words
@@ -145,13 +175,17 @@ def _parse_age(words: str) -> int | None:
 
 
 def _parse_birth_date(words: str) -> date | None:
+    if not words:
+        return None
     with suppress(ValueError):
         first, last = days_of(words)
         if first == last:
             return first
-    if words:
-        raise InputError(
-            f"Its birth date is {words[:40]!r}. Write the year first, as in 1991-03-02, "
-            "so that day and month cannot be confused."
-        )
-    return None
+    # A month's name leaves no doubt.
+    for layout in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"\W+", " ", words), layout).date()
+    raise InputError(
+        f"Its birth date is {words[:40]!r}. Write the year first, as in 1991-03-02, "
+        "so that day and month cannot be confused."
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memoryforge_graph.biography.markdown import markdown
-from memoryforge_graph.formats.card_export import to_card
+from memoryforge_graph.formats.cards.export import to_card
 from memoryforge_graph.formats.mpi_export import to_mpi
 from memoryforge_graph.life.life import Life
 

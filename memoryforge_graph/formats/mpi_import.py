@@ -15,7 +15,7 @@ from memoryforge_graph.dates.partial import days_of, partial_dates_in
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.files import read_json
 from memoryforge_graph.formats import mpi
-from memoryforge_graph.formats.card_import import is_card
+from memoryforge_graph.formats.cards.reading import is_card
 from memoryforge_graph.life.imported_records import BarePeriod, Participant, Sketch
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import FORMAT_VERSION, Life

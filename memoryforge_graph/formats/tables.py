@@ -1,20 +1,25 @@
-"""Read the rows of a text, JSON Lines, JSON or CSV file, detecting a CSV's layout."""
+"""Read the rows of a text, JSON Lines, JSON, CSV or .xlsx file, and find a table's header."""
 
 import csv
 import io
 import json
+import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.files import read_json, read_text
+from memoryforge_graph.formats.cards.reading import is_character
+from memoryforge_graph.formats.workbook import BadCell, Sheet, read_sheets
 
 MAX_MEGABYTES = 1000
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 50
+_SUMMARY_LABELS = ("total", "totals", "subtotal", "grand_total", "sum", "average", "count")
 
 
 class Row(NamedTuple):
@@ -25,9 +30,36 @@ class Row(NamedTuple):
     fault: str | None = None
 
 
+@lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     """Normalize a column's name: "Birth Date (ISO)" becomes birth_date."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=\w) ?\(.*\)", "", name).casefold()))
+
+
+class Cells:
+    """One row's cells. It records which columns were used."""
+
+    def __init__(self, cells: Mapping[str, object]) -> None:
+        self.all, self._used = cells, {""}
+
+    def get(self, column: str) -> object:
+        """A cell's value, or None. It raises for a spreadsheet's cell that shows an error."""
+        self._used.add(column)
+        if isinstance(value := self.all.get(column), BadCell):
+            raise InputError(f"Its {column.replace('_', ' ')} {value.problem}")
+        return value
+
+    def unused_columns(self) -> list[str]:
+        """The columns that nobody has asked for."""
+        return [name for name in self.all if name not in self._used]
+
+
+def warn_of_ignored(path: Path, columns: Iterable[str], advice: str = "") -> None:
+    """Name the columns that were not used, if there are any."""
+    if names := ", ".join(islice(columns, 30)):
+        logging.getLogger("memoryforge_graph").warning(
+            f"These columns of {path} are ignored: {names}. {advice}".strip()
+        )
 
 
 def read_rows(path: Path, main_columns: Sequence[str]) -> Iterator[Row]:
@@ -35,12 +67,17 @@ def read_rows(path: Path, main_columns: Sequence[str]) -> Iterator[Row]:
 
     `main_columns` are the possible names of the main column. The header is the row that has one
     of them. A row that is only a text is stored under the first.
+    `people.xlsx#Nurses` names a sheet.
     """
+    columns = [column_key(name) for name in main_columns]
+    named = re.fullmatch(r"(.+?\.xls[xm])#(.+)", path.name, re.I)
+    if named and not path.exists():
+        return _read_sheet_rows(path.with_name(named[1]), columns, named[2])
     if not (reader := _READERS.get(path.suffix.lower())):
         raise InputError(
-            f"{path} must end in one of {', '.join(_READERS)}. Save a spreadsheet as CSV."
+            f"{path} must end in one of {', '.join(_READERS)}. Save a spreadsheet as .xlsx or CSV."
         )
-    return reader(path, [column_key(name) for name in main_columns])
+    return reader(path, columns)
 
 
 def _nonblank_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -67,7 +104,7 @@ def _read_json_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
         text_keys = {column_key(name) for name, value in data.items() if isinstance(value, str)}
         # Beside a list, a "description" describes the file and is not a row.
         is_a_row = text_keys.intersection(main_columns) - ({"description"} if lists else set())
-        data = [data] if is_a_row else lists[0] if len(lists) == 1 else None
+        data = [data] if is_a_row or is_character(data) else lists[0] if len(lists) == 1 else None
     if not isinstance(data, list):
         raise InputError(
             f"{path} must hold one list, of texts or of objects with {_any_of(main_columns)}."
@@ -91,18 +128,13 @@ def _row_from_value(place: str, value: object, main_columns: list[str]) -> Row:
 def _read_csv_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
     text = read_text(path, MAX_MEGABYTES)
     headers = [
-        ((sum(map(bool, row)), len(row)), number, delimiter)
+        (*found, delimiter)
         for delimiter in _DELIMITERS
-        for number, row in enumerate(_first_rows(text, delimiter))
-        if not set(main_columns).isdisjoint(map(column_key, row))
+        if (found := _best_header(_first_rows(text, delimiter), main_columns))
     ]
     if not headers:
         first = next((line for line in text[:2000].splitlines() if line.strip()), "")
-        raise InputError(
-            f"{path} has no header with {_any_of(main_columns)}; "
-            f"it begins with {first[:120]!r}. "
-            "Add a header, or name the column with --column."
-        )
+        raise _no_header(path, main_columns, first)
     (_, width), header_index, delimiter = max(headers, key=lambda header: header[0])
     lines, rows = io.StringIO(text, newline=""), list[list[str]]()
     try:
@@ -112,15 +144,11 @@ def _read_csv_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
             f"{path}, row {len(rows) + 1}: {error}. A quotation mark is probably not closed, or "
             "not doubled inside a cell."
         ) from None
-    header = list(map(column_key, rows[header_index]))
-    for name in (name for name in header if name and header.count(name) > 1):
-        raise InputError(
-            f"{path}, row {header_index + 1}: two columns are called {name}. Rename one."
-        )
+    header = _header_keys(rows[header_index], f"{path}, row {header_index + 1}")
     data_rows = {
         f"row {number}": cells
         for number, cells in enumerate(rows[header_index + 1 :], header_index + 2)
-        if "".join(cells).strip() and list(map(column_key, cells)) != header
+        if "".join(cells).strip() and not _is_header_or_total(cells, header)
     }
     # Every row may end in a spare delimiter. Where only some do, a cell has been split.
     widest = max(width, min(map(len, data_rows.values()), default=0))
@@ -128,6 +156,89 @@ def _read_csv_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
         _row_from_cells(header, place, cells, delimiter, widest)
         for place, cells in data_rows.items()
     )
+
+
+def _read_sheet_rows(path: Path, main_columns: list[str], name: str | None = None) -> Iterator[Row]:
+    sheet, number = _sheet_with_header(path, read_sheets(path, name), main_columns)
+    header = _header_keys(_texts(sheet.rows[number]), f"{path}, row {number}")
+    # A cell under no heading is a remark in the margin, and is named by its column's number.
+    for at, cells in sheet.rows.items():
+        if at > number and not _is_header_or_total(_texts(cells), header):
+            names = (
+                header[i] if i < len(header) and header[i] else f"column_{i + 1}"
+                for i in range(len(cells))
+            )
+            yield Row(f"row {at}", {n: c for n, c in zip(names, cells, strict=True) if c != ""})
+
+
+def _sheet_with_header(path: Path, sheets: list[Sheet], columns: list[str]) -> tuple[Sheet, int]:
+    """The one sheet that has the most telling of the main columns, and its header's number."""
+    by_rank: dict[int, list[tuple[Sheet, int]]] = {}
+    for sheet in sheets:
+        numbers = list(islice(sheet.rows, _HEADER_SEARCH_ROWS))
+        if found := _best_header((_texts(sheet.rows[n]) for n in numbers), columns):
+            number = numbers[found[1]]
+            keys = set(map(column_key, _texts(sheet.rows[number])))
+            rank = min(columns.index(key) for key in keys.intersection(columns))
+            is_empty = number == max(sheet.rows)
+            by_rank.setdefault(rank + is_empty * len(columns), []).append((sheet, number))
+    if not by_rank:
+        rows = (_texts(cells) for sheet in sheets for cells in sheet.rows.values())
+        raise _no_header(path, columns, ",".join(next(rows, [])))
+    first, *others = best = by_rank[min(by_rank)]
+    if others:
+        raise InputError(
+            f"Several sheets of {path} have such a table: "
+            f"{', '.join(repr(sheet.name) for sheet, _ in best)}. "
+            f'Name one, as in "{path}#{first[0].name}".'
+        )
+    for sheet, _ in (found for rank in sorted(by_rank)[1:] for found in by_rank[rank]):
+        logging.getLogger("memoryforge_graph").warning(
+            "The sheet %r of %s is read, and %r is not.", first[0].name, path, sheet.name
+        )
+    return first
+
+
+def _is_header_or_total(cells: list[str], header: list[str]) -> bool:
+    texts = [cell for cell in cells if cell.strip()]
+    if not texts or (label := column_key(texts[0])) not in (*_SUMMARY_LABELS, *header):
+        return False
+    is_total = label in _SUMMARY_LABELS and not any(map(str.isalpha, "".join(texts[1:])))
+    return is_total or list(map(column_key, cells)) == header
+
+
+def _texts(cells: Sequence[object]) -> list[str]:
+    return [cell if isinstance(cell, str) else "" for cell in cells]
+
+
+def _best_header(
+    rows: Iterable[list[str]], main_columns: list[str]
+) -> tuple[tuple[int, int], int] | None:
+    """The size and index of the fullest row that names a main column. A title has fewer cells."""
+    headers = (
+        ((sum(map(bool, row)), len(row)), index)
+        for index, row in enumerate(rows)
+        if not set(main_columns).isdisjoint(map(column_key, row))
+    )
+    return max(headers, key=lambda header: header[0], default=None)
+
+
+def _no_header(path: Path, main_columns: list[str], first_row: str) -> InputError:
+    return InputError(
+        f"{path} has no header with {_any_of(main_columns)}; it begins with {first_row[:120]!r}. "
+        + (
+            "Add a header."
+            if main_columns == ["goal"]
+            else "Add a header, or name the column with --column."
+        )
+    )
+
+
+def _header_keys(names: list[str], place: str) -> list[str]:
+    header = list(map(column_key, names))
+    for name in (name for name in header if name and header.count(name) > 1):
+        raise InputError(f"{place}: two columns are called {name}. Rename one.")
+    return header
 
 
 def _first_rows(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -160,4 +271,6 @@ _READERS: dict[str, Callable[[Path, list[str]], Iterator[Row]]] = {
     ".json": _read_json_rows,
     ".csv": _read_csv_rows,
     ".tsv": _read_csv_rows,
+    ".xlsx": _read_sheet_rows,
+    ".xlsm": _read_sheet_rows,
 }

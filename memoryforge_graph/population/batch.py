@@ -10,6 +10,7 @@ from langchain_core.callbacks import Callbacks
 
 from memoryforge_graph.errors import BudgetError, InputError
 from memoryforge_graph.files import read_text, write_text
+from memoryforge_graph.formats.setting import with_name
 from memoryforge_graph.graphs.settings import Settings, validate_settings
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.provenance import Usage
@@ -59,7 +60,7 @@ def forge_many(
     and budgets are for the whole batch.
 
     Args:
-        briefs: The path of a text, JSON Lines, JSON or CSV file, or a list of briefs.
+        briefs: The path of a text, JSON Lines, JSON, CSV or .xlsx file, or a list of briefs.
         out: The folder for the lives and `manifest.jsonl`.
         n: How many different people to make of each brief.
         column: The file's column of briefs, if that is not `brief`, `persona` or `description`.
@@ -120,7 +121,9 @@ def _forge_waiting(
             _, brief, name, _ = requested = status.requested[index]
             assert brief
             assert name
-            request = ForgeRequest(brief, requested.with_own_seed(options), lore)
+            request = ForgeRequest(
+                brief, requested.with_own_seed(options), with_name(lore, brief.name)
+            )
             by_stage = estimate(brief, options, lore, window=window) if window else {}
             estimated = sum(by_stage.values(), Usage())
             share = batch_budget.grant(name, status.entries[index].usage, estimated, starting)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.formats.card_import import read_card
-from memoryforge_graph.formats.setting import lore_of, read_setting
+from memoryforge_graph.formats.cards.reading import read_card
+from memoryforge_graph.formats.setting import read_setting, with_name
 from memoryforge_graph.life.inputs import Brief, Options, as_brief
 from memoryforge_graph.life.opening import LifeSource, open_valid_life
 from memoryforge_graph.life.records import Lore
@@ -61,24 +61,25 @@ def forge_request(
     if card is not None:
         read = read_card(Path(card))
         given = read.brief(given.pop("text", "")).model_dump(exclude_none=True) | given
-        lore, own = (*lore_of(read), *lore), read.fields
+        lore, own = (*read.lore(), *lore), read.fields
     if (from_life is None) != (person is None):
         raise InputError(
             "Another life and one of its people go together: give --from and --person."
         )
     if from_life is None or person is None:
-        return ForgeRequest(as_brief(given), options, lore, card=own)
+        return ForgeRequest(as_brief(given), options, with_name(lore, given.get("name")), card=own)
 
-    shared_facts = shared_facts_for(open_valid_life(from_life), person)
+    shared_facts = shared_facts_for(other := open_valid_life(from_life), person)
     settled = shared_facts.own.model_dump(include={"name", "gender", "birth_date"})
     for name, value in (settled | {"as_of": shared_facts.as_of}).items():
         if (given | {"as_of": options.as_of}).get(name) not in (None, value):
             raise InputError(f"The other life settles the {name} as {value}. Leave yours out.")
     language = options.language or shared_facts.language
+    inherited = with_name(shared_facts.world.lore, other.profile.name)
     return ForgeRequest(
         as_brief({"text": shared_facts.own.name} | given | settled),
         options.model_copy(update={"as_of": shared_facts.as_of, "language": language}),
-        tuple(dict.fromkeys((*shared_facts.world.lore, *lore))),
+        tuple(dict.fromkeys((*inherited, *with_name(lore, shared_facts.own.name)))),
         shared_facts,
         own,
     )

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ConfigDict, Field, ValidationError
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.formats.tables import read_rows
+from memoryforge_graph.formats.tables import Cells, read_rows, warn_of_ignored
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.records import Record
 
@@ -34,25 +34,30 @@ def as_goal(goal: str | Mapping[str, Any] | Goal) -> Goal:
 
 def read_goals(path: Path) -> list[Goal]:
     """The goals in a file. In a table, a column such as "private order number" is one detail."""
-    goals = []
-    for place, cells, fault in read_rows(path, ["goal"]):
-        details, private = cells.get("details") or (), cells.get("private") or {}
-        if isinstance(private, dict):
-            private |= {
-                name.removeprefix(_PRIVATE).replace("_", " "): cell
-                for name, cell in cells.items()
-                if name.startswith(_PRIVATE) and cell not in (None, "")
-            }
-        if isinstance(details, str):
-            details = [line for line in details.splitlines() if line.strip()]
+    goals, ignored = [], dict[str, None]()
+    for place, found, fault in read_rows(path, ["goal"]):
         try:
             if fault:
                 raise InputError(fault)
-            goals.append(
-                as_goal({"goal": cells.get("goal"), "details": details, "private": private})
-            )
+            goals.append(_goal_from(cells := Cells(found)))
         except InputError as error:
             raise InputError(f"{path}, {place}: {error}") from None
+        ignored |= dict.fromkeys(cells.unused_columns())
     if not goals:
         raise InputError(f"{path} has no goals.")
+    advice = 'For the user to know one, put "private" before its name, or move it into details.'
+    warn_of_ignored(path, ignored, advice)
     return goals
+
+
+def _goal_from(cells: Cells) -> Goal:
+    details, private = cells.get("details") or (), cells.get("private") or {}
+    if isinstance(private, dict):
+        private |= {
+            name.removeprefix(_PRIVATE).replace("_", " "): cell
+            for name in cells.all
+            if name.startswith(_PRIVATE) and (cell := cells.get(name)) not in (None, "")
+        }
+    if isinstance(details, str):
+        details = [line for line in details.splitlines() if line.strip()]
+    return as_goal({"goal": cells.get("goal"), "details": details, "private": private})

@@ -134,7 +134,8 @@ def test_a_broken_json_line_spares_the_others(read):
         ("a.csv", 'brief,age\nA nun,35\n"A cook,40\nA vet,50\n', "row 3: .*quotation mark"),
         ("a.csv", "brief,age,Age\nA nun,35,36\n", "two columns are called age"),
         ("a.csv", "brief\nZoë\n".encode("cp1252"), "Save it as UTF-8"),
-        ("a.xlsx", "PK", "Save a spreadsheet as CSV"),
+        ("a.xls", "PK", "Save a spreadsheet as .xlsx or CSV"),
+        ("a.xlsx", "PK", "damaged, has a password, or is not a workbook"),
         ("a.json", '{"a": [], "b": []}', "must hold one list"),
         ("a.json", "[", "not valid JSON"),
     ],
@@ -149,3 +150,27 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(tables.MAX_MEGABYTES * 10**6 + 1)
     with pytest.raises(InputError, match="limit of 1,000 MB"):
         list(read_briefs(tmp_path / "a.txt"))
+
+
+def labelled(column, labels=("math problem",)):
+    rows = (
+        {column: f"A nun of order {n}", "description": labels[n % len(labels)]} for n in range(9)
+    )
+    return "\n".join(map(json.dumps, rows))
+
+
+def test_personahubs_input_persona_wins_over_its_task_label(read):
+    assert read(labelled("input persona"), "a.jsonl")[3].brief == Brief("A nun of order 3")
+
+
+@pytest.mark.parametrize("labels", [["math problem"], ["math", "logic"]])
+def test_a_column_of_labels_is_refused_unless_it_is_named(read, labels):
+    with pytest.raises(InputError, match=r"description repeats labels.*--column who"):
+        read(labelled("who", labels), "a.jsonl")
+    assert len({row.brief for row in read(labelled("who", labels), "a.jsonl", "who")}) == 9
+    assert read(labelled("who", labels), "a.jsonl", "description")[0].brief.text == labels[0]
+
+
+def test_one_description_may_serve_many_people(read):
+    rows = read("id,description,name\n" + "".join(f"u-{c},A nun,Ann {c}\n" for c in "ABCD"))
+    assert [row.brief.name for row in rows] == ["Ann A", "Ann B", "Ann C", "Ann D"]

@@ -2,19 +2,22 @@
 
 import base64
 import json
+import zipfile
 from collections import Counter
 
 import pytest
 from PIL import Image, PngImagePlugin
 
-from memoryforge_graph import Life, Options, forge
+from memoryforge_graph import Brief, Life, Options, forge
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.formats.card_export import to_card
-from memoryforge_graph.formats.card_import import read_card
+from memoryforge_graph.formats.cards.export import to_card
+from memoryforge_graph.formats.cards.reading import read_card
 from memoryforge_graph.formats.setting import read_setting
 from memoryforge_graph.life.lookup.lore import Lorebook
+from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.records import Lore
-from memoryforge_graph.text.words import fold
+from memoryforge_graph.runs.request import forge_request
+from memoryforge_graph.text.words import fold, names
 from tests.lives import memory, remembering
 from tests.standin import StandInChat
 from tests.support import ROOT, TODAY, about, step_of
@@ -28,7 +31,7 @@ FIRST = {
     "mes_example": "",
 }
 ENTRIES = [
-    {"keys": [], "content": "Two moons rule the tides.", "enabled": True, "insertion_order": 1},
+    {"keys": [], "content": "Two moons rule the tides.", "constant": True, "insertion_order": 1},
     {"keys": ["ferry"], "content": "{{char}} sails the Heron.", "id": 7, "extensions": {"x": 1}},
     {"keys": ["ferry"], "content": "Ferries can fly.", "enabled": False},
 ]
@@ -59,9 +62,10 @@ def test_each_version_gives_the_same_brief_as_json_and_as_png(tmp_path, card):
     for file in (saved(tmp_path, card), pictured(tmp_path, chara=card)):
         brief = read_card(file).brief()
         assert brief.name == "Ilka Venn"
+        called = "Ilk" if card is THIRD else "Ilka Venn"
         assert (
             brief.text
-            == "Ilka Venn is a 30-year-old ferry pilot who owes the visitor money.\nGruff"
+            == f"{called} is a 30-year-old ferry pilot who owes the visitor money.\nGruff"
         )
 
 
@@ -105,7 +109,7 @@ def test_a_life_from_a_card_keeps_to_its_lore_and_exports_it_whole(tmp_path, out
     told = [request for request in model.seen if step_of(request) == "write_memory"]
     assert told
     assert all("Two moons rule the tides." in request[0]["content"] for request in told)
-    keyed = [about(request, "Ilka Venn sails the Heron.") for request in model.seen]
+    keyed = [about(request, "Ilk sails the Heron.") for request in model.seen]
     assert 0 < sum(keyed) < len(keyed)
     assert not any(about(request, "Ferries can fly") for request in model.seen)
 
@@ -193,3 +197,184 @@ def test_sexual_lore_reaches_no_prompt():
         [Lore(text="The brothel is by the quay."), Lore(text="Nude rites.", cues=("quay",))]
     )
     assert (book.core, book.about("the brothel by the quay")) == ([], [])
+
+
+def third(**data):
+    return {"spec": "chara_card_v3", "data": {"name": "Mara", "description": "A pilot."} | data}
+
+
+def text_of(folder, description):
+    return read_card(saved(folder, third(description=description))).brief().text
+
+
+def lore_of(folder, *entries):
+    return read_card(saved(folder, third(character_book={"entries": entries}))).lore()
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("Harbour Tales (v2)", "Mara"),
+        ("Harbour Tales", "Mara"),
+        ("Mara the Pilot", "Mara"),
+        ("Mara's Tales", "Mara"),
+        ("Mara | OC", "Mara"),
+        ("Mara Voss", "Mara Voss"),
+    ],
+)
+def test_a_nickname_is_the_name_unless_the_title_is_that_name_in_full(tmp_path, title, name):
+    card = third(name=title, nickname="Mara", description="{{char}} and <BOT> sail.")
+    assert read_card(saved(tmp_path, card)).brief() == Brief("Mara and Mara sail.", name=name)
+
+
+@pytest.mark.parametrize(
+    ("macro", "values"),
+    [
+        ("{{// a comment\non {{char}} and {{unknown}}}}", [""]),
+        ("{{//tight}}{{Comment: x}}{{hidden_key:x}}", [""]),
+        ("{{random:tea,rum}}", ["tea", "rum"]),
+        (r"{{pick:tea\, hot,{{user}}}}", ["tea, hot", "the visitor"]),
+        ("{{random::tea, hot::rum}}", ["tea, hot", "rum"]),
+        ("{{roll:D2}}", ["1", "2"]),
+        ("{{roll 2d1+3}}", ["5"]),
+        ("{{reverse:mur}}", ["rum"]),
+        ("{{ 7*7 }} }} {{roll:0}} {{", ["{{ 7*7 }} }} {{roll:0}} {{"]),
+    ],
+)
+def test_macros_are_replaced_in_the_brief_and_the_lore_alike_each_time(tmp_path, macro, values):
+    text, expected = f"She has <{macro}>.", [f"She has <{value}>." for value in values]
+    [brief] = {text_of(tmp_path, text) for _ in range(6)}
+    assert brief in expected
+    assert lore_of(tmp_path, {"constant": True, "content": text})[0].text in expected
+
+
+@pytest.mark.parametrize(
+    ("entry", "cues"),
+    [
+        ({"keys": ["salt"], "content": "@@depth 4\r\n@@@role user\n\nSalt."}, ("salt",)),
+        ({"keys": ["salt"], "content": "@@dont_activate\n@@activate\nSalt."}, ()),
+        ({"keys": ["salt"], "content": "@@dont_activate\nSalt."}, None),
+        ({"keys": ["salt"], "constant": True, "use_regex": True}, ()),
+        ({"keys": []}, None),
+        ({"keys": [" "], "constant": None}, None),
+        ({"keys": ["/sal+t/i"]}, ("/sal+t/i",)),
+        ({"keys": ["sal+t", "sea"], "use_regex": True}, ("/sal+t/i", "sea")),
+        ({"keys": ["Sal+t"], "use_regex": True, "case_sensitive": True}, ("/Sal+t/",)),
+        ({"keys": ["(salt"], "use_regex": True}, None),
+        ({"keys": ["/(a{999}){999}/"]}, None),
+        ({"keys": ["C++"], "use_regex": True, "extensions": {"display_index": 0}}, ("C++",)),
+    ],
+)
+def test_an_entry_applies_as_the_specification_says(tmp_path, caplog, entry, cues):
+    lore = lore_of(tmp_path, {"content": "Salt."} | entry)
+    assert lore == (() if cues is None else (Lore(text="Salt.", cues=cues),))
+    assert ("nothing can trigger" in caplog.text) == (cues is None)
+
+
+def test_a_regex_key_matches_as_a_pattern_and_a_slow_one_is_given_up():
+    cues = {"Oars.": r"/\bferr(y|ies)\b/i", "Gulls.": "/Quay/", "Never.": "/^(a|aa)+$/"}
+    book = Lorebook([Lore(text=text, cues=(cue,)) for text, cue in cues.items()])
+    assert book.about("Two FERRIES at the quay") == ["Oars."]
+    assert book.about("A ferryman at the Quay") == ["Gulls."]
+    assert book.about("a" * 80 + "!") == []
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.charx", b""), ("a.jpeg", b"\xff\xd8\xff\xd9")])
+def test_a_charx_archive_is_a_card_and_a_setting(tmp_path, name, start):
+    (file := tmp_path / name).write_bytes(start)
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("assets/icon/images/main.png", b"\x89PNG")
+        archive.writestr("card.json", json.dumps(THIRD))
+    assert read_card(file) == read_card(saved(tmp_path, THIRD))
+    assert read_setting(file.rename(tmp_path / "b.charx"))[1].text == "Ilk sails the Heron."
+
+
+@pytest.mark.parametrize(
+    ("member", "size", "cause"),
+    [("x/card.json", 1, "no card.json"), ("card.json", 10**6 + 1, "limit of 1 MB")],
+)
+def test_a_wrong_charx_archive_is_refused(tmp_path, monkeypatch, member, size, cause):
+    monkeypatch.setattr("memoryforge_graph.formats.cards.reading._MAX_MEGABYTES", 1)
+    with zipfile.ZipFile(file := tmp_path / "a.charx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(member, " " * size)
+    with pytest.raises(InputError, match=cause):
+        read_card(file)
+    file.write_bytes(file.read_bytes()[:30])
+    with pytest.raises(InputError, match="damaged"):
+        read_card(file)
+
+
+def test_a_setting_has_its_placeholders_filled_as_a_card_has(tmp_path):
+    entry = {"key": ["{{char}}"], "content": "@@depth 4\n{{Char}} owes {{user}}.{{// x}}"}
+    setting = saved(tmp_path, {"entries": {"0": entry}}, "lore.json")
+    (text := tmp_path / "lore.txt").write_text("{{char}} owes {{user}}.")
+
+    def lore(brief, setting=setting, **files):
+        return forge_request(brief, Options(), setting=setting, **files).lore
+
+    named = (Lore(text="Mara owes the visitor.", cues=("Mara",)),)
+    assert lore(Brief("A pilot", name="Mara")) == lore(None, card=saved(tmp_path, third())) == named
+    assert lore("A pilot", text) == (Lore(text="the protagonist owes the visitor."),)
+
+
+@pytest.mark.parametrize(
+    ("markup", "lines"),
+    [
+        ('[Mara\'s Personality= "bold", "wry"]', "Mara's Personality: bold, wry."),
+        (
+            "[{{char}}'s persona: bold, wry; body: hair(red), tall]",
+            "Mara's persona: bold, wry.\nBody: hair (red), tall.",
+        ),
+        (
+            '[character("Mara")\n{\nAge("30")\nMind("bold" +\n"wry")\n}]',
+            "Character: Mara.\nAge: 30.\nMind: bold, wry.",
+        ),
+        ("[Age(30) Mind(bold + wry)]", "Age: 30.\nMind: bold, wry."),
+        (
+            'Mind("bold" + "wry")\nLikes = [tea, rum]\nAge=30',
+            "Mind: bold, wry.\nLikes: tea, rum.\nAge: 30.",
+        ),
+        (
+            "[Mind= \u201cbold\u201d, \u201cwry\u201d][Wakes: 6:30]",
+            "Mind: bold, wry.\nWakes: 6:30.",
+        ),
+        ('{"Age": "30", "Mind": ["bold", "wry"]}', "Age: 30.\nMind: bold, wry."),
+        ('Mind: "bold", "wry"', "Mind: bold, wry."),
+    ],
+)
+def test_a_trait_list_becomes_plain_lines_after_the_prose(tmp_path, markup, lines):
+    prose = "She was born in Cork. Her tug sank in 2009."
+    assert text_of(tmp_path, f"{markup}\n{prose}") == f"{prose}\n{lines}"
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        'She says: "Mind the rope." Her tug [the Heron: a wreck] sank (in 2009).',
+        "[A quiet woman]\nAge: 30\n\nShe thinks that, at sea, fog = death.",
+    ],
+)
+def test_prose_is_not_taken_for_a_trait_list(tmp_path, prose):
+    assert text_of(tmp_path, prose) == prose
+
+
+def test_in_sillytavern_a_key_brings_up_few_memories_and_the_important_first():
+    life = Life.load(ROOT / "tests/samples/truck-driver.json")
+    book = to_card(life)["data"]["character_book"]
+    entries = book["entries"]
+    assert book["recursive_scanning"] is False
+    assert all(e["extensions"]["exclude_recursion"] for e in entries)
+    assert all(e["extensions"]["prevent_recursion"] for e in entries)
+    assert [e["insertion_order"] for e in entries] == [10 * m.importance for m in life.memories]
+    keys = {key for entry in entries for key in entry["keys"]}
+    assert {"library", "country music", "fishing", "chores", "locket", "Linda"} <= keys
+    assert keys.isdisjoint({"drifted", "acoustic", "patiently", "sizzling", "against", "Saturday"})
+
+
+def test_a_memory_with_no_occasion_or_people_has_a_key_from_its_own_words():
+    life = open_life("example:mara")
+    entries = to_card(life)["data"]["character_book"]["entries"]
+    for told, entry in zip(life.memories, entries, strict=True):
+        if not told.milestone_id and not told.people:
+            text = fold(f"{told.title} {told.text} {told.start.year}")
+            assert any(names(text, fold(key)) for key in entry["keys"])

@@ -54,3 +54,20 @@ def test_each_file_has_a_version_and_a_newer_stopped_run_is_left_alone(simulate)
     Path("out/simulation.unfinished").write_text('{"format_version": 2}\n')
     code, _, error = simulate()
     assert (code, "has format version 2" in error, bot_replies()) == (2, True, [SECOND] * 2)
+
+
+def test_an_assistant_that_always_refuses_is_a_failure_with_its_cause(simulate, server):
+    server.intercept = lambda body: body["model"] == "bot" and REFUSED
+    code, out, error = simulate(f"--assistant={server.url}#bot")
+    assert (code, "Success" in out) == (1, False)
+    assert "401" in error
+    assert "The assistant failed in every conversation" in error
+
+
+def test_a_column_of_the_goals_that_is_not_read_is_named(simulate):
+    Path("goals.csv").write_text("goal,order number,private zip\nGet a refund,A-17,00501\n")
+    code, _, error = simulate("--goals=goals.csv")
+    assert (
+        code,
+        'ignored: order_number. For the user to know one, put "private"' in " ".join(error.split()),
+    ) == (0, True)

@@ -32,7 +32,7 @@ _DIVERSITY_LABELS = {
 
 
 def batch(
-    file: Annotated[Path, typer.Argument(help="Briefs: .txt, .jsonl, .json, .csv or .tsv.")],
+    file: Annotated[Path, typer.Argument(help="Briefs: .txt, .jsonl, .json, .csv, .tsv or .xlsx.")],
     out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder for the lives.")],
     n: Annotated[int, Option("-n", min=1, help="How many different people for each brief.")] = 1,
     column: Annotated[

@@ -47,7 +47,7 @@ def forge(
         Option(metavar="FILE", help="The brief, as .txt, .md, .json or .yaml, of up to 1 MB."),
     ] = None,
     card: Annotated[
-        Path | None, Option(metavar="FILE", help="A character card, JSON or PNG, as the brief.")
+        Path | None, Option(metavar="FILE", help="A character card or agent file, as the brief.")
     ] = None,
     setting: flags.Setting = None,
     from_life: Annotated[

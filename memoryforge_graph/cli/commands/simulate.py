@@ -17,7 +17,9 @@ from memoryforge_graph.runs.prices import Prices
 
 def simulate(
     files: Annotated[list[Path], typer.Argument(help="Folders of lives, or life files.")],
-    goals: Annotated[Path, Option(metavar="FILE", help="What the users want: text, JSON or CSV.")],
+    goals: Annotated[
+        Path, Option(metavar="FILE", help="What the users want: text, JSON, CSV or .xlsx.")
+    ],
     assistant: Annotated[
         str, Option(help="bot.py:agent, package.module:function, URL#model or provider:name.")
     ],
@@ -76,6 +78,9 @@ def simulate(
             f"The simulator failed every time, so nothing was tested. See {out}.",
             "red",
         )
+    elif summary["outcomes"].keys() - {"simulator failed"} == {"assistant failed"}:
+        say(f"The assistant failed in every conversation, as shown above. See {out}.", "red")
+        raise typer.Exit(1)
     else:
         results.print(plain(f"Success: {success:.1%}, not counting the simulator's failures"))
     raise typer.Exit(int(success is None or success < min_success))

@@ -1,5 +1,7 @@
 """English words for choosing the keys that trigger a lorebook's entries."""
 
+import re
+
 from memoryforge_graph.text.words import stems
 
 # Words of any conversation. As a key, one would trigger its memory at random.
@@ -12,8 +14,21 @@ COMMON_STEMS = stems(
     kept find found give gave start begin began decide moment life despite causing spend spent
     local near onto across along behind inside outside without between people place small large
     trying getting making having early later usually finally really especially sometimes
-    alone surrounded shared"""
+    alone surrounded shared against everything nothing anything time year night morning evening
+    part number answer leave show name word hand face side room home house
+    left right hour minute second line
+    monday tuesday wednesday thursday friday saturday sunday january february march april may june
+    july august september october november december"""
 )
+_DETERMINER = r"[Tt]he|[Aa]n?|[Mm]y|[Hh]is|[Oo]ur|[Tt]heir|\w+['\u2019]s"
+_PHRASE = (
+    r" (?:[\w-]+ )??([a-z]+)(?<![^e]ed)(?<!ly)(?<!est)"
+    r"(?=[.,;:!?]|$| (?:of|in|on|onto|at|to|for|with|from|and|or|that|was|were|is|had|by|as|I)\b)"
+)
+# The last word of a phrase that begins with a determiner, unless it ends like a verb or adverb.
+NOUN = re.compile(rf"\b(?:{_DETERMINER}){_PHRASE}")
+# Titles leave determiners out, as in "playing dominoes".
+NOUN_IN_TITLE = re.compile(rf"\b(?=(?:{_DETERMINER}|\w+ing|with|of|from){_PHRASE})")
 
 # The words that people use when they ask about each type of milestone.
 MILESTONE_KEYS = {

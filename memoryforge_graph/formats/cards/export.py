@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from memoryforge_graph.biography.chapters import profile_line
-from memoryforge_graph.formats.card_import import EXTENSION_KEY, parse_card
-from memoryforge_graph.formats.lorebook_keys import lorebook_keys
-from memoryforge_graph.formats.setting import lore_of
+from memoryforge_graph.formats.cards.lorebook_keys import lorebook_keys
+from memoryforge_graph.formats.cards.reading import EXTENSION_KEY, parse_card
 from memoryforge_graph.life.life import Life, cast_of, name_of
 from memoryforge_graph.life.lookup.as_of import when_words
 from memoryforge_graph.life.records import Profile
+from memoryforge_graph.text.words import UNSPACED
 
 Json = dict[str, Any]
 _TEXT_FIELDS = (
@@ -18,6 +18,10 @@ _TEXT_FIELDS = (
     *("creator_notes", "system_prompt", "post_history_instructions", "creator"),
     "character_version",
 )
+# SillyTavern ignores a book's `recursive_scanning`, and by default lets each entry trigger others.
+_NO_RECURSION = {"exclude_recursion": True, "prevent_recursion": True}
+# Over its budget, SillyTavern drops the lowest `insertion_order` first. Its default is 100.
+_LORE_ORDER, _ORDER_PER_IMPORTANCE = 100, 10
 
 
 def to_card(life: Life) -> Json:
@@ -27,13 +31,13 @@ def to_card(life: Life) -> Json:
         blank | {"extensions": {}} | _without_nulls(life.card or _fields_from_profile(life))
     )
     book: Json = {"extensions": {}, "entries": []} | _without_nulls(
-        data.get("character_book") or {}
+        data.get("character_book") or {"recursive_scanning": False}
     )
     original_entries = [
         entry for entry in book["entries"] if EXTENSION_KEY not in (entry.get("extensions") or {})
     ]
     card_lore = (
-        lore_of(parse_card({"spec": "chara_card_v2", "data": life.card}, "card"))
+        parse_card({"spec": "chara_card_v2", "data": life.card}, "card").lore(warn=False)
         if life.card
         else ()
     )
@@ -45,9 +49,7 @@ def to_card(life: Life) -> Json:
     first_id = 1 + max(
         (e["id"] for e in original_entries if isinstance(e.get("id"), int)), default=0
     )
-    numbered = [
-        entry | {"id": id, "insertion_order": id} for id, entry in enumerate(added, first_id)
-    ]
+    numbered = [entry | {"id": id} for id, entry in enumerate(added, first_id)]
     data["character_book"] = book | {"entries": original_entries + numbered}
     return {"spec": "chara_card_v2", "spec_version": "2.0", "data": data}
 
@@ -84,18 +86,25 @@ def _memory_entries(life: Life) -> Iterator[Json]:
         )
         yield entry | {
             "content": "{{char}} " + entry["content"],
-            "priority": memory.importance or 5,
+            "priority": (importance := memory.importance or 5),
+            "insertion_order": importance * _ORDER_PER_IMPORTANCE,
         }
 
 
 def _lorebook_entry(keys: list[str], content: str, source: str, title: str) -> Json:
+    # Whole words keep "Tim" from matching "time", but cannot be told in a script without spaces.
+    extensions = _NO_RECURSION | {
+        "match_whole_words": not re.search(f"[{UNSPACED}]", "".join(keys))
+    }
     return {
         "keys": list(map(_escape_macros, keys)),
         "content": _escape_macros(content),
         "comment": _escape_macros(title or source),
         "enabled": True,
         "constant": not keys,
-        "extensions": {} if source == "lore" else {EXTENSION_KEY: {"memory_id": source}},
+        "insertion_order": _LORE_ORDER,
+        "extensions": extensions
+        | ({} if source == "lore" else {EXTENSION_KEY: {"memory_id": source}}),
     }
 
 

@@ -1,0 +1,1 @@
+"""Character cards, lorebooks, and the character files of other tools."""
