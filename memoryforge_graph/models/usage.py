@@ -93,6 +93,6 @@ class UsageMeter:
                 )
 
 
-def total_of(usages: Iterable[str]) -> Usage:
+def sum_json_usage(usages: Iterable[str]) -> Usage:
     """The sum of some `Usage` records in JSON."""
     return sum(map(Usage.model_validate_json, usages), Usage())

@@ -33,7 +33,7 @@ _USUAL_IMPORTANCE = 7
 _CLOSE: tuple[Circle, ...] = ("family", "friends")
 
 
-class Turn(Record):
+class ThreadTurnDay(Record):
     """A day on which a thread turns. The model may have given it a `title`."""
 
     thread_id: str
@@ -42,7 +42,7 @@ class Turn(Record):
     people: tuple[str, ...] = ()
 
 
-def undescribed(type: str, day: date, *present: Person, **more: object) -> Milestone:
+def blank_milestone(type: str, day: date, *present: Person, **more: object) -> Milestone:
     """A milestone that the model has yet to describe."""
     importance = _IMPORTANCE.get(type, _USUAL_IMPORTANCE)
     fields = {"id": "", "type": type, "date": day, "importance": importance}
@@ -51,14 +51,14 @@ def undescribed(type: str, day: date, *present: Person, **more: object) -> Miles
 
 def occasions(draft: Draft) -> list[Milestone]:
     """Each day on which the people or the spans change."""
-    found = [*_of_the_path(draft), *(m for p in draft.people for m in _of_a_person(p))]
+    found = [*_span_milestones(draft), *(m for p in draft.people for m in _person_milestones(p))]
     birth = draft.profile.birth_date
     return [milestone for milestone in found if birth <= milestone.date <= draft.as_of]
 
 
-def _of_the_path(draft: Draft) -> Iterator[Milestone]:
+def _span_milestones(draft: Draft) -> Iterator[Milestone]:
     def of(type: str, span: Span, day: date | None = None) -> Milestone:
-        return undescribed(type, day or span.start, fact_ids=span.fact_ids)
+        return blank_milestone(type, day or span.start, fact_ids=span.fact_ids)
 
     for before, home in pairwise(own_spans(draft.spans, "home")):
         if home.what != before.what:
@@ -79,9 +79,9 @@ def _of_the_path(draft: Draft) -> Iterator[Milestone]:
             yield from (of(types[1], span, end) for end in [span.end] if end)
 
 
-def _of_a_person(person: Person) -> Iterator[Milestone]:
+def _person_milestones(person: Person) -> Iterator[Milestone]:
     def of(type: str, day: date, **more: object) -> Milestone:
-        return undescribed(type, day, person, fact_ids=person.fact_ids, **more)
+        return blank_milestone(type, day, person, fact_ids=person.fact_ids, **more)
 
     for type in ("wedding", "divorce"):
         yield from (of(type, day) for day in [day_of(person, type)] if day)
@@ -94,12 +94,14 @@ def _of_a_person(person: Person) -> Iterator[Milestone]:
         yield of(_LOSSES.get(person.role, "loss"), person.death_date, **close)
 
 
-def of_event(event: PlannedEvent, draft: Draft) -> Iterator[Milestone]:
+def event_milestones(event: PlannedEvent, draft: Draft) -> Iterator[Milestone]:
     """An author's event, on the day of its fact. A record's words are kept as they are."""
     for fact in (f for f in draft.facts if f.id in event.fact_ids[:1] and f.since):
         assert fact.since
-        people = [p for p in draft.people if is_at(event, p) and p.birth_date <= fact.since]
-        yield undescribed(
+        people = [
+            p for p in draft.people if event_names_person(event, p) and p.birth_date <= fact.since
+        ]
+        yield blank_milestone(
             AUTHORS_EVENT,
             fact.since,
             *(person for person in people if (person.death_date or date.max) >= fact.since),
@@ -109,7 +111,7 @@ def of_event(event: PlannedEvent, draft: Draft) -> Iterator[Milestone]:
         )
 
 
-def is_at(event: PlannedEvent, person: Person) -> bool:
+def event_names_person(event: PlannedEvent, person: Person) -> bool:
     """Whether the event names this person."""
     return any(person.answers_to(name) for name in event.people)
 
@@ -120,15 +122,15 @@ def origin_of(fact: Fact, draft: Draft, rng: Random) -> Milestone:
     first = add_years(birth, ADULT if is_sexual(fact.text) else FIRST_MEMORY_AGE + 2)
     day = fact.since if fact.since and fact.since >= first else None
     day = min(day or draw_day(first, first + YEAR * 9, rng), as_of)
-    return undescribed(
+    return blank_milestone(
         "new pastime" if fact.kind in PASTIMES else "origin", day, fact_ids=[fact.id]
     )
 
 
-def chosen(
-    draft: Draft, given: Sequence[Milestone], turns: Sequence[Turn], spare: int
+def select_milestones(
+    draft: Draft, given: Sequence[Milestone], turns: Sequence[ThreadTurnDay], extra_count: int
 ) -> list[Milestone]:
-    """The `given` milestones, the occasions that the brief states, `spare` more, and the turns."""
+    """The `given` milestones, the brief's occasions, `extra_count` others, and the turns."""
     taken = {milestone.date for milestone in given}
     left = [m for m in occasions(draft) if m.date not in taken or m.type not in OCCASIONS]
     first = add_years(draft.profile.birth_date, FIRST_MEMORY_AGE)
@@ -142,9 +144,9 @@ def chosen(
             stated.append(milestone)
         elif milestone.date >= first:
             others.append((again, milestone))
-    more = [milestone for _, milestone in sorted(others, key=lambda pair: pair[0])[:spare]]
+    more = [milestone for _, milestone in sorted(others, key=lambda pair: pair[0])[:extra_count]]
     turning = [
-        undescribed(
+        blank_milestone(
             TURNING_POINT,
             turn.date,
             name=turn.title,
@@ -184,10 +186,10 @@ def recent_turns(draft: Draft, count: int, window: date, rng: Random) -> Iterato
     for index in range(count):
         day = draw_day(window + step * (index + 0.25), window + step * (index + 1), rng)
         ids = [draft.threads[index % len(draft.threads)].id] if draft.threads else []
-        yield undescribed(TURNING_POINT, day, thread_ids=ids, importance=6)
+        yield blank_milestone(TURNING_POINT, day, thread_ids=ids, importance=6)
 
 
-def numbered(draft: Draft, milestones: Sequence[Milestone]) -> list[Milestone]:
+def number_milestones(draft: Draft, milestones: Sequence[Milestone]) -> list[Milestone]:
     """In date order, each with an id and the threads of its facts. A move begins its day."""
     ordered = sorted(milestones, key=lambda milestone: (milestone.date, milestone.type != "move"))
     return [

@@ -10,7 +10,7 @@ from memoryforge_graph.life.records import Profile, Span, World
 from memoryforge_graph.planning.canon.merging import named_alike
 from memoryforge_graph.planning.canon.records import Dates, PlannedSpan, SpanKind
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, is_dated
-from memoryforge_graph.planning.schedule import Schedule, comes_to_pass, time_of
+from memoryforge_graph.planning.schedule import Schedule, is_planned, time_of
 from memoryforge_graph.planning.schooling import date_schools
 from memoryforge_graph.planning.sequence import (
     Dated,
@@ -130,12 +130,14 @@ class Path:
     def spans(self, planned: Sequence[PlannedSpan]) -> tuple[Span, ...]:
         """Every span of the protagonist's own, earliest first."""
         custody = self._custody(_of_kind(planned, "custody"))
-        free = self._at_liberty(planned, custody)
+        free = self._spans_ignoring_custody(planned, custody)
         while ruled_out := [term for term in custody if self._is_ruled_out(term, free)]:
             custody.remove(ruled_out[0])
-            free = self._at_liberty(planned, custody)
+            free = self._spans_ignoring_custody(planned, custody)
         parts = [part for span in free for part in self._outside_custody(span, custody)]
-        conditions = [self._alone(span, self._birth) for span in _of_kind(planned, "condition")]
+        conditions = [
+            self._date_one_span(span, self._birth) for span in _of_kind(planned, "condition")
+        ]
         jobs = [span for span in free if span.plan.kind == "job"]
         retirement = () if _free_until(custody) else self._retirement(jobs)
         return tuple(_numbered([*map(_span, [*parts, *custody, *conditions]), *retirement]))
@@ -144,12 +146,14 @@ class Path:
         """The brief's terms, and each invented one that leaves childhood and the others whole."""
         earliest, terms = add_years(self._birth, _YOUNGEST_PRISONER), list[Dated]()
         for span in sorted(planned, key=lambda span: not span.words):
-            term = self._alone(span, earliest if span.words else self._birth)
+            term = self._date_one_span(span, earliest if span.words else self._birth)
             if span.words or (term.start >= earliest and self._is_clear_of(term, terms)):
                 terms.append(term)
         return terms
 
-    def _at_liberty(self, planned: Sequence[PlannedSpan], custody: Sequence[Dated]) -> list[Dated]:
+    def _spans_ignoring_custody(
+        self, planned: Sequence[PlannedSpan], custody: Sequence[Dated]
+    ) -> list[Dated]:
         """The homes, schools and jobs, before the time in custody is cut out of them."""
         as_of, rules = self._as_of, self._world.hard_rules
         studies = _of_kind(planned, "school", "college")
@@ -200,7 +204,7 @@ class Path:
             return [span._replace(end=span.start), *parts]  # Even then, a birth has its place.
         return [span] if span.plan.words and not parts else parts
 
-    def _alone(self, span: PlannedSpan, earliest: date) -> Dated:
+    def _date_one_span(self, span: PlannedSpan, earliest: date) -> Dated:
         schedule, as_of = Schedule(self._birth, self._as_of, self._rng), self._as_of
         schedule.add("it", span)
         schedule.prefer_within("it start", earliest, None)
@@ -210,7 +214,7 @@ class Path:
         age = age_on(self._birth, as_of)
         usual = schedule.at_age(max(min(ADULT + 2, age / 2), age - 25), max(age - 5, age * 0.8))
         start = schedule.fix("it start", schedule.shared_day(span, "start") or usual)
-        if not comes_to_pass(span, "end"):
+        if not is_planned(span, "end"):
             return Dated(span, start, None)
         usual = start + min(as_of - start, YEAR * 10) * self._rng.uniform(0.3, 0.8)
         after = schedule.shared_day(span, "end") or usual
@@ -227,7 +231,7 @@ class Path:
         homes = date_sequence(planned, frame, self._rng)
         for start, end in gaps_in(homes, birth, max(free_until or as_of, birth)):
             if end - start > YEAR or start == birth or end == as_of:
-                homes.append(Dated(PlannedSpan(kind="home"), start, self._open(end)))
+                homes.append(Dated(PlannedSpan(kind="home"), start, self._none_if_ongoing(end)))
         return homes
 
     def _jobs(
@@ -254,7 +258,7 @@ class Path:
         until = min((last or as_of) if status == "working" else until, as_of)
         for start, end in gaps_in([*jobs, *schools], first, until):
             if end - start > YEAR * 1.5 or (end == as_of and status == "working"):
-                jobs.append(Dated(PlannedSpan(kind="job"), start, self._open(end)))
+                jobs.append(Dated(PlannedSpan(kind="job"), start, self._none_if_ongoing(end)))
         return [part for job in jobs for part in self._by_employer(job, moves, self._job_years)]
 
     def _first_working_day(self, schools: Sequence[Dated]) -> date:
@@ -292,7 +296,7 @@ class Path:
             if end == self._as_of and self._profile.status == "retired":
                 yield Span(id="", kind="retirement", what="retired", start=start)
 
-    def _open(self, end: date) -> date | None:
+    def _none_if_ongoing(self, end: date) -> date | None:
         return None if end == self._as_of else end
 
 

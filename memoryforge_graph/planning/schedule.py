@@ -17,7 +17,7 @@ def time_of(record: Planned, name: str) -> str | None:
     return next(filter(is_dated, times), None)
 
 
-def comes_to_pass(record: Planned, name: str) -> bool:
+def is_planned(record: Planned, name: str) -> bool:
     """Whether the record's "end" or "died" is planned, with or without a date."""
     return (getattr(record.stated, name) or getattr(record.wished, name) or NOW) != NOW
 

@@ -22,7 +22,7 @@ def date_schools(
     planned: Sequence[PlannedSpan], profile: Profile, rules: HardRules, as_of: date, rng: Random
 ) -> list[Dated]:
     """The rules give way to the brief: a scientist of 20 has studied only while there was time."""
-    usual = _up_to_today(_by_the_rules(profile, rules), profile, rules, as_of)
+    usual = _up_to_today(_usual_schools(profile, rules), profile, rules, as_of)
     birth = profile.birth_date
     planned = [span for span in planned if span.words or not _is_too_early(span, birth, as_of)]
     dated: list[Dated] = []
@@ -75,7 +75,7 @@ def _is_too_early(span: PlannedSpan, birth: date, as_of: date) -> bool:
     return latest < add_years(birth, _YOUNGEST[span.kind])
 
 
-def _by_the_rules(profile: Profile, rules: HardRules) -> list[Dated]:
+def _usual_schools(profile: Profile, rules: HardRules) -> list[Dated]:
     education, studying = profile.education, profile.status == "student"
     secondary = max(2, rules.graduation_age - rules.school_age - rules.primary_years)
     if education == "unfinished secondary school":

@@ -65,7 +65,7 @@ def common_subjects(draft: Draft, count: int) -> list[Common]:
     return [one for one in COMMON if age >= max(one.ages.start + 1, FIRST_MEMORY_AGE + 1)][:count]
 
 
-def drawn(common: Common, draft: Draft, rng: Random) -> Subject:
+def draw_subject(common: Common, draft: Draft, rng: Random) -> Subject:
     """The subject on a milestone of its types, or else on a day at its usual age."""
     first = add_years(draft.profile.birth_date, FIRST_MEMORY_AGE)
     fitting = (m for m in draft.milestones if m.type in common.types and m.date >= first)
@@ -97,7 +97,9 @@ def event_count(age: int, at_35: int) -> int:
     return round(at_35 * (remembered if age < 35 else 1 + (age - 35) / 100))
 
 
-def small_days(count: int, draft: Draft, taken: Sequence[date], rng: Random) -> Iterator[Subject]:
+def days_in_memory_gaps(
+    count: int, draft: Draft, taken: Sequence[date], rng: Random
+) -> Iterator[Subject]:
     """Days in the longest times of which nothing is remembered yet."""
     first = min(add_years(draft.profile.birth_date, FIRST_MEMORY_AGE + 2), draft.as_of)
     days = sorted({first, draft.as_of, *(day for day in taken if day > first)})

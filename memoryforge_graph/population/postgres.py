@@ -21,7 +21,7 @@ from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.store.reply_store import StoredReply
 from memoryforge_graph.models.store.run_table import Row
-from memoryforge_graph.models.usage import total_of
+from memoryforge_graph.models.usage import sum_json_usage
 from memoryforge_graph.runs.request import ForgeRequest
 from memoryforge_graph.runs.run import Packed, Run, continues, new_header
 
@@ -94,7 +94,7 @@ class Postgres:
                 [f"{self.batch}/"],
             ):
                 used[row["run"].partition("/")[2]].append(row["usage"] or "{}")
-        return {name: total_of(parts) for name, parts in used.items()}
+        return {name: sum_json_usage(parts) for name, parts in used.items()}
 
     def discard(self, name: str) -> None:
         with self._connected() as database:

@@ -17,7 +17,7 @@ from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.store.reply_store import StoredReply
 from memoryforge_graph.models.store.run_table import Row
-from memoryforge_graph.models.usage import total_of
+from memoryforge_graph.models.usage import sum_json_usage
 from memoryforge_graph.runs.run import Packed, Run, continues, new_header
 
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
@@ -74,7 +74,7 @@ def spent_on(out: Path) -> Usage:
     """What the unfinished run for `out` has cost. Damage is reported when the run is opened."""
     if (path := checkpoint_file(out)).exists():
         with suppress(sqlite3.Error, ValueError), closing(_connect(path)) as database:
-            return total_of(used for (used,) in database.execute("SELECT usage FROM calls"))
+            return sum_json_usage(used for (used,) in database.execute("SELECT usage FROM calls"))
     return Usage()
 
 

@@ -26,7 +26,7 @@ from memoryforge_graph.planning.canon.limits import (
     Clash,
     keyed_records,
     limits_of,
-    sound_limits,
+    limits_or_raise,
 )
 from memoryforge_graph.planning.canon.records import (
     Canon,
@@ -244,7 +244,7 @@ def _without_sexual_jobs(canon: Canon, birth: date, as_of: date) -> Canon:
 
 
 def _birth(state: BirthInput) -> date:
-    limits = sound_limits(state.canon, state.births, state.as_of)
+    limits = limits_or_raise(state.canon, state.births, state.as_of)
     if not state.births.words:  # The age is open, so let it suit the brief's other dates.
         for key, record in keyed_records(state.canon).items():
             role = record.role if isinstance(record, PlannedPerson) else getattr(record, "kind", "")

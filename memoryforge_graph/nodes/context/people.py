@@ -25,7 +25,7 @@ from memoryforge_graph.nodes.reply_keys import keyed
 from memoryforge_graph.nodes.step_context import KeepFirst, KeepLast, StepContext, Update
 from memoryforge_graph.planning.canon.records import Canon, Dates, PlannedPerson
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, day_in
-from memoryforge_graph.planning.milestones import is_at
+from memoryforge_graph.planning.milestones import event_names_person
 from memoryforge_graph.planning.people.cast import people_of, upbringing, whereabouts
 from memoryforge_graph.planning.people.cast_dates import CastDates
 from memoryforge_graph.planning.schedule import Schedule, time_of
@@ -282,7 +282,7 @@ def date_people(state: PlanInput, context: StepContext) -> Update:
     for event, day in zip(canon.events, days, strict=True):
         if day:
             since |= dict.fromkeys(event.fact_ids, day)
-            people = [_met_by(p, day) if is_at(event, p) else p for p in people]
+            people = [_met_by(p, day) if event_names_person(event, p) else p for p in people]
     secrets = [
         Secret(
             id=f"secret-{number}",

@@ -19,8 +19,8 @@ from memoryforge_graph.planning.canon.statements import (
     ANCHORS,
     KINDS,
     end_of_part,
+    join_split_quotes,
     locate,
-    rejoined,
 )
 from memoryforge_graph.text.english.sexual_content import must_withhold
 from memoryforge_graph.text.words import fold, is_english, stems
@@ -139,7 +139,7 @@ def read_statements(state: BriefInput, context: StepContext) -> Update:
     quotes = locate(part, (statement.words for statement in reply.statements))
     if context.window.is_small:
         kinds = [statement.kind for statement in reply.statements]
-        quotes = rejoined(quotes, kinds, part, not (reply.year or reply.invented_world))
+        quotes = join_split_quotes(quotes, kinds, part, not (reply.year or reply.invented_world))
     for start, end, index in quotes:
         words = part[start:end]
         read = Statement(words=words, kind="other") if index is None else reply.statements[index]

@@ -20,14 +20,14 @@ from memoryforge_graph.life.records import Milestone
 from memoryforge_graph.nodes.context.plan_input import PlanInput
 from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.planning import milestones as dating
-from memoryforge_graph.planning.milestones import Turn
+from memoryforge_graph.planning.milestones import ThreadTurnDay
 from memoryforge_graph.planning.staging import can_be_staged, episode_window
 
 
 class PlaceMilestonesInput(PlanInput):
     """A plan with its threads, and the dates of their turning points."""
 
-    thread_turns: tuple[Turn, ...] = ()
+    thread_turns: tuple[ThreadTurnDay, ...] = ()
 
 
 def place_milestones(state: PlaceMilestonesInput, context: StepContext) -> Update:
@@ -38,16 +38,18 @@ def place_milestones(state: PlaceMilestonesInput, context: StepContext) -> Updat
     if context.options.without != "milestones":
         milestones += _from_the_brief(state, context)
         extra_occasions = size.occasions if small else 2 * max(1, size.occasions)
-        milestones = dating.chosen(state, milestones, state.thread_turns, extra_occasions)
+        milestones = dating.select_milestones(
+            state, milestones, state.thread_turns, extra_occasions
+        )
     if small:  # A large model chooses who was there itself.
         milestones = dating.with_company(state, milestones, context.rng)
     milestones += _added_for_episodes(milestones, state, context)
-    return {"milestones": dating.numbered(state, milestones)}
+    return {"milestones": dating.number_milestones(state, milestones)}
 
 
 def _from_the_brief(state: PlanInput, context: StepContext) -> list[Milestone]:
     """The brief's events, and the day on which each of its pastimes and other facts began."""
-    events = [m for event in state.canon.events for m in dating.of_event(event, state)]
+    events = [m for event in state.canon.events for m in dating.event_milestones(event, state)]
     facts = (f for f in state.facts if not f.withheld and f.kind in ("hobby", "other"))
     return events + [dating.origin_of(fact, state, context.rng) for fact in facts]
 

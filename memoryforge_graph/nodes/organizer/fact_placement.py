@@ -17,7 +17,7 @@ from memoryforge_graph.models.schemas import Schema, number
 from memoryforge_graph.nodes.context.plan_input import PlanInput
 from memoryforge_graph.nodes.step_context import StepContext, Update
 from memoryforge_graph.planning.canon.statements import STRUCTURAL
-from memoryforge_graph.planning.milestones import is_at
+from memoryforge_graph.planning.milestones import event_names_person
 from memoryforge_graph.text.english.sexual_content import is_sexual
 
 _TOKENS_PER_FACT = 40
@@ -82,7 +82,7 @@ def _starting_at(age: int, fact: Fact, state: PlanInput, rng: Random) -> Fact:
     birth = state.profile.birth_date
     day = _draw_day_at(age, state, rng) if age else birth
     for event in (event for event in state.canon.events if fact.id in event.fact_ids):
-        for person in (person for person in state.people if is_at(event, person)):
+        for person in (person for person in state.people if event_names_person(event, person)):
             day = min(max(day, person.met), person.death_date or state.as_of)
     earliest = add_years(birth, ADULT if is_sexual(fact.text) else 0)
     return fact.model_copy(update={"since": max(day, earliest)})

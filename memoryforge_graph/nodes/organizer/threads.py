@@ -16,7 +16,12 @@ from memoryforge_graph.models.schemas import TEXT, sentences, several
 from memoryforge_graph.nodes.context.plan_input import YEAR_SHAPE, PlanInput
 from memoryforge_graph.nodes.reply_checks import is_chaste
 from memoryforge_graph.nodes.step_context import KeepFirst, StepContext, Update
-from memoryforge_graph.planning.milestones import Turn, occasions, of_event, undescribed
+from memoryforge_graph.planning.milestones import (
+    ThreadTurnDay,
+    blank_milestone,
+    event_milestones,
+    occasions,
+)
 from memoryforge_graph.planning.suggestions import (
     Centre,
     suggest_centres,
@@ -133,9 +138,9 @@ def _pick_premises(centres: Sequence[Centre], state: PlanInput, context: StepCon
 
 def _fixed_days(state: PlanInput) -> list[Milestone]:
     """The days that are already dated, with which the turning points must agree."""
-    events = (m for event in state.canon.events for m in of_event(event, state))
+    events = (m for event in state.canon.events for m in event_milestones(event, state))
     met = (p for p in state.people if p.met > max(p.birth_date, state.profile.birth_date))
-    days = [*events, *occasions(state), *(undescribed("first meeting", p.met, p) for p in met)]
+    days = [*events, *occasions(state), *(blank_milestone("first meeting", p.met, p) for p in met)]
     return sorted(days, key=lambda milestone: milestone.date)
 
 
@@ -163,18 +168,22 @@ def _as_threads(replies: Sequence[ThreadReply]) -> list[Thread]:
 
 def _dated_turns(
     thread: Thread, replies: Sequence[TurnReply], state: PlanInput, rng: Random
-) -> Iterator[Turn]:
+) -> Iterator[ThreadTurnDay]:
     """Draw a day within the time that the model gave. A time outside the life is moved into it."""
     birth, as_of = state.profile.birth_date, state.as_of
     first = min(add_years(birth, FIRST_MEMORY_AGE), as_of)
     for turn in (turn for turn in replies if not is_sexual(turn.headline)):
         with suppress(ValueError):  # The date does not exist.
             start, end = (min(max(day, first), as_of) for day in days_of(turn.date))
-            yield Turn(thread_id=thread.id, date=draw_day(start, end, rng), title=turn.headline)
+            yield ThreadTurnDay(
+                thread_id=thread.id, date=draw_day(start, end, rng), title=turn.headline
+            )
 
 
-def _evenly_spread_turns(thread: Thread, centre: Centre, count: int, rng: Random) -> Iterator[Turn]:
+def _evenly_spread_turns(
+    thread: Thread, centre: Centre, count: int, rng: Random
+) -> Iterator[ThreadTurnDay]:
     step = (centre.until - centre.since) / count
     for index in range(count):
         day = draw_day(centre.since + step * index, centre.since + step * (index + 0.8), rng)
-        yield Turn(thread_id=thread.id, date=day, people=centre.people)
+        yield ThreadTurnDay(thread_id=thread.id, date=day, people=centre.people)

@@ -22,9 +22,9 @@ from memoryforge_graph.planning.subjects import (
     Common,
     Subject,
     common_subjects,
-    drawn,
+    days_in_memory_gaps,
+    draw_subject,
     event_count,
-    small_days,
 )
 from memoryforge_graph.prompts.loader import Prompt
 
@@ -67,7 +67,7 @@ def plan_telling(draft: Draft, context: StepContext) -> Update:
     missing = events - from_milestones
     update: Update = {}
     if context.window.is_small:
-        subjects = [drawn(one, draft, rng) for one in common_subjects(draft, size.subjects)]
+        subjects = [draw_subject(one, draft, rng) for one in common_subjects(draft, size.subjects)]
     else:
         common = common_subjects(draft, 2 * size.subjects)
         own_count = max(round(events * _OWN_SUBJECT_SHARE), missing - len(common) // 2)
@@ -75,7 +75,7 @@ def plan_telling(draft: Draft, context: StepContext) -> Update:
         subjects, update = _ask_for_subjects_and_voice(draft, common, own_count, context)
     new_days = [subject.day for subject in subjects if not subject.milestone_id]
     taken = [*new_days, *(milestone.date for milestone in draft.milestones)]
-    subjects += small_days(missing - len(new_days), draft, taken, rng)
+    subjects += days_in_memory_gaps(missing - len(new_days), draft, taken, rng)
     return update | {"slots": plan_slots(draft, size, since, subjects, rng)}
 
 
@@ -96,7 +96,7 @@ def _ask_for_subjects_and_voice(
         {"own_subjects": [is_chaste]},
     )
     subjects = [_dated_subject(one, reply[key], draft, context) for key, one in undated.items()]
-    subjects += [drawn(one, draft, context.rng) for one in common if one.days]
+    subjects += [draw_subject(one, draft, context.rng) for one in common if one.days]
     own_subjects: list[OwnSubject] = reply.get("own_subjects", [])
     subjects += [
         Subject(topic=own.subject, day=day, importance=_OWN_SUBJECT_IMPORTANCE)
@@ -144,7 +144,7 @@ def _dated_subject(common: Common, answer: str, draft: Draft, context: StepConte
     """`answer` is a milestone's id or a year. If it is neither, the date is drawn."""
     milestone = next((m for m in _remembered_milestones(draft) if m.id == answer), None)
     day = milestone.date if milestone else _draw_day_in(answer, draft, context)
-    subject = drawn(common, draft, context.rng)
+    subject = draw_subject(common, draft, context.rng)
     if not day:
         return subject
     return subject.model_copy(update={"day": day, "milestone_id": milestone and milestone.id})

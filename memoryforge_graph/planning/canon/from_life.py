@@ -157,7 +157,7 @@ class _Circle:
             return None
 
         relation = self._relation(other, path)
-        parted = self._by_now(marriage.divorce if marriage else None if path else own.parted)
+        parted = self._unless_future(marriage.divorce if marriage else None if path else own.parted)
         earlier = []
         if marriage and len(path) == 1:
             earlier.append(EarlierRelation(relation="partner", before=marriage.wedding))
@@ -170,7 +170,7 @@ class _Circle:
             ),
             id=self._new_id(other, path),
             relation=relation,
-            death_date=self._by_now(other.death_date),
+            death_date=self._unless_future(other.death_date),
             met=met,
             parted=parted,
             earlier_relations=tuple(earlier),
@@ -204,12 +204,12 @@ class _Circle:
         for other_id, other in seen.items():
             if (path := self._kin.path(id, other_id)) in (("parent",), ("spouse",)):
                 marriage = self._kin.marriage_along(id, path, other_id)
-                divorce = marriage and self._by_now(marriage.divorce)
+                divorce = marriage and self._unless_future(marriage.divorce)
                 yield Tie(
                     person_id=other.id,
                     relation="ex-" * bool(divorce) + word_for(path, other.gender),
                     marriage=marriage and marriage.model_copy(update={"divorce": divorce}),
                 )
 
-    def _by_now(self, day: date | None) -> date | None:
+    def _unless_future(self, day: date | None) -> date | None:
         return day if day and day <= self._as_of else None

@@ -179,7 +179,7 @@ def limits_of(canon: Canon, birth: Birth, as_of: date) -> Limits | Clash:
     return limits
 
 
-def sound_limits(canon: Canon, birth: Birth, as_of: date) -> Limits:
+def limits_or_raise(canon: Canon, birth: Birth, as_of: date) -> Limits:
     """The timeline that holds all the canon, or `ImpossibleError`."""
     if isinstance(limits := limits_of(canon, birth, as_of), Clash):
         raise limits.error()
@@ -203,7 +203,7 @@ def refuse_contradictions(brief: Brief, as_of: date | None) -> None:
     if brief.birth_date:
         _, first, last = days_in(str(brief.birth_date), _AN_OPEN_END)
         birth = Birth(date.fromordinal(first), date.fromordinal(last), f"born {brief.birth_date}")
-    sound_limits(canon, birth, as_of or _AN_OPEN_END)
+    limits_or_raise(canon, birth, as_of or _AN_OPEN_END)
     spouses = [person for person in canon.people if person.kin.is_spouse]
     if spouses and not spouses[-1].has_ended and brief.marital not in (None, "married"):
         raise Clash(spouses[-1], (f"marital: {brief.marital}", spouses[-1].words)).error()

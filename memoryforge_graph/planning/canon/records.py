@@ -162,7 +162,7 @@ def canon_of(brief: Brief) -> tuple[Canon, list[Fact]]:
         words = " at ".join(filter(None, [job.job, job.employer]))
         stated = stating("job", words, start=job.start, end=job.end)
         spans.append(PlannedSpan(kind="job", what=job.job, institution=job.employer, **stated))
-    for kind, what, words, dates in _of_the_fields(brief, spans):
+    for kind, what, words, dates in _spans_implied_by_fields(brief, spans):
         stated = stating(kind, words) | {"stated": dates}
         spans.append(PlannedSpan(kind=kind, what=what, **stated))
     events = [
@@ -180,7 +180,7 @@ def canon_of(brief: Brief) -> tuple[Canon, list[Fact]]:
 _LABELS = {"born": "born", "died": "died", "start": "from", "end": "until"}
 
 
-def _of_the_fields(
+def _spans_implied_by_fields(
     brief: Brief, spans: Sequence[PlannedSpan]
 ) -> Iterator[tuple[SpanKind, str, str, Dates]]:
     """The spans that `hometown`, `home` and `occupation` imply, unless a record has them."""

@@ -60,7 +60,7 @@ def locate(text: str, quoted: Iterable[str]) -> list[Quote]:
     return sorted(quotes, key=lambda quote: quote[:2])
 
 
-def rejoined(
+def join_split_quotes(
     quotes: Sequence[Quote], kinds: Sequence[str], text: str, is_today: bool
 ) -> list[Quote]:
     """Join the pieces into which a small model cuts one statement.

@@ -19,9 +19,11 @@ STORY = (*WRITTEN, "thing", "turning_point", "value", "emotional_arc", "beats")
 
 def revised(old: Draft, edited: Draft) -> Draft:
     """`edited`, with the rest brought into line. Nothing that the editor changed is touched."""
-    new = _named(old, _path_alike(old, _with_roles(old, edited)))
-    new = new.model_copy(update={"milestones": tuple(_unsettled(old, new))})
-    new = _without_loose_ends(_reborn(old, _occasions_alike(old, _renamed(old, new))))
+    new = _named(old, _sync_skeleton_and_spans(old, _with_roles(old, edited)))
+    new = new.model_copy(update={"milestones": tuple(_clear_outdated_stories(old, new))})
+    new = _without_loose_ends(
+        _follow_new_birth_date(old, _sync_occasion_dates(old, _renamed(old, new)))
+    )
     milestones = tuple(sorted(new.milestones, key=lambda milestone: milestone.date))
     causes = {id: m.date for m in reversed(milestones) for id in m.fact_ids}
     before = {id: m.date for m in reversed(old.milestones) for id in m.fact_ids}
@@ -40,7 +42,9 @@ def revised(old: Draft, edited: Draft) -> Draft:
         for p in sorted(new.periods, key=lambda period: period.start)
     )
     world = (
-        new.world if _setting(new) == _setting(old) else new.world.model_copy(update={"years": ()})
+        new.world
+        if _era_inputs(new) == _era_inputs(old)
+        else new.world.model_copy(update={"years": ()})
     )
     parts = {"milestones": milestones, "facts": tuple(facts), "periods": tuple(periods)}
     return new.model_copy(update=parts | {"world": world})
@@ -81,7 +85,7 @@ def _with_roles(old: Draft, new: Draft) -> Draft:
     return new.model_copy(update={"people": tuple(map(with_role, new.people))})
 
 
-def _path_alike(old: Draft, new: Draft) -> Draft:
+def _sync_skeleton_and_spans(old: Draft, new: Draft) -> Draft:
     """Whichever of the skeleton and the spans was edited, the other follows."""
     path = own_spans(new.spans, *IN_THE_SKELETON)
     if new.world.skeleton != old.world.skeleton:
@@ -165,7 +169,7 @@ def _renamed(old: Draft, new: Draft) -> Draft:
     return changed.model_copy(update={"profile": new.profile, "people": people})
 
 
-def _unsettled(old: Draft, new: Draft) -> Iterator[Milestone]:
+def _clear_outdated_stories(old: Draft, new: Draft) -> Iterator[Milestone]:
     """A milestone whose gist or company has changed keeps only what the editor wrote."""
     before = {milestone.id: milestone for milestone in old.milestones}
     roles = {(person.id, person.gender, person.relation) for person in new.people}
@@ -186,7 +190,7 @@ def _unsettled(old: Draft, new: Draft) -> Iterator[Milestone]:
             yield now.model_copy(update={"beats": tuple(filter(None, beats))})
 
 
-def _occasions_alike(old: Draft, new: Draft) -> Draft:
+def _sync_occasion_dates(old: Draft, new: Draft) -> Draft:
     """Whichever of a person's date and its milestone's was edited, the other follows."""
     dates = {milestone.id: milestone.date for milestone in old.milestones}
     people, milestones = {person.id: person for person in new.people}, []
@@ -206,7 +210,7 @@ def _occasions_alike(old: Draft, new: Draft) -> Draft:
     return new.model_copy(update={"people": cast, "milestones": tuple(milestones)})
 
 
-def _reborn(old: Draft, new: Draft) -> Draft:
+def _follow_new_birth_date(old: Draft, new: Draft) -> Draft:
     """Whatever began at the old birth date begins at the new one."""
     was, now = old.profile.birth_date, new.profile.birth_date
 
@@ -222,6 +226,6 @@ def _reborn(old: Draft, new: Draft) -> Draft:
     return new.model_copy(update=parts | dated | {"world": world})
 
 
-def _setting(draft: Draft) -> list[tuple[date, str, str | None]]:
+def _era_inputs(draft: Draft) -> list[tuple[date, str, str | None]]:
     """All that the years' background rests on."""
     return [(stretch.start, stretch.place, stretch.occupation) for stretch in draft.world.skeleton]

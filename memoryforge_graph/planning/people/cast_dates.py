@@ -25,7 +25,7 @@ from memoryforge_graph.planning.people.implied_dates import (
     relationship_ends,
     with_implied_dates,
 )
-from memoryforge_graph.planning.people.partners import in_turn, last_day_of
+from memoryforge_graph.planning.people.partners import last_day_of, order_partners
 from memoryforge_graph.planning.schedule import Schedule, time_of
 
 _YOUNG_PARENT, _GENERATION = 16, 28
@@ -55,7 +55,9 @@ class CastDates:
             filter(self._fits, (with_implied_dates(person, schedule), person)) for person in people
         )
         people = [person for fitting in readings if (person := next(fitting, None))]
-        partners = in_turn([person for person in people if person.role == "partner"], schedule)
+        partners = order_partners(
+            [person for person in people if person.role == "partner"], schedule
+        )
         self._people = [*(person for person in people if person.role != "partner"), *partners]
         self._left_out: set[int] = set()
 
@@ -100,7 +102,7 @@ class CastDates:
                 if any(map(person.answers_to, event.people)):
                     yield number, at
 
-    def _having(self, role: str) -> list[int]:
+    def _indexes_with_role(self, role: str) -> list[int]:
         places = (at for at, person in enumerate(self._people) if person.role == role)
         return [at for at in places if at not in self._left_out]
 
@@ -132,7 +134,7 @@ class CastDates:
         """Those who are called twins, and children of the same parents who share a year."""
         schedule, people = self._schedule, self._people
         for role in ("sibling", "child"):
-            kin = {at: people[at].kin for at in self._having(role)}
+            kin = {at: people[at].kin for at in self._indexes_with_role(role)}
             full = [at for at in kin if kin[at].by_birth and "half" not in kin[at].qualifiers]
             for first, second in combinations(full, 2):
                 one, other = time_of(people[first], "born"), time_of(people[second], "born")
@@ -141,7 +143,9 @@ class CastDates:
                 parents = {parent_of(people[at], people) for at in (first, second)} - {None}
                 if nested and schedule.coincide(one, other) and len(parents) < 2:
                     schedule.prefer(f"{first} born", f"{second} born", 0, 0)
-        twins = [at for at in self._having("child") if "twin" in people[at].kin.qualifiers]
+        twins = [
+            at for at in self._indexes_with_role("child") if "twin" in people[at].kin.qualifiers
+        ]
         # An even number of twins are pairs. An odd number were born together.
         for first, second in list(pairwise(twins))[:: 1 if len(twins) % 2 else 2]:
             schedule.prefer(f"{first} born", f"{second} born", 0, 0)
@@ -176,7 +180,7 @@ class CastDates:
 
     def _prefer_one_partner_at_a_time(self) -> None:
         """The canon's partners first. An invented spouse who would make a bigamist is left out."""
-        people, partners = self._people, self._having("partner")
+        people, partners = self._people, self._indexes_with_role("partner")
 
         def follows(first: int, second: int) -> bool:
             last = last_day_of(people[first])
@@ -218,7 +222,9 @@ class CastDates:
         parents = [other for other in [parent_of(person, people)] if other is not None]
         full_sibling = kin.role == "sibling" and kin.by_birth and "half" not in kin.qualifiers
         if full_sibling:
-            parents = [other for other in self._having("parent") if people[other].kin.by_birth]
+            parents = [
+                other for other in self._indexes_with_role("parent") if people[other].kin.by_birth
+            ]
         for parent in parents:
             oldest = 46 if people[parent].gender == "female" else 70
             prefer(f"{parent} born", born, years(_YOUNG_PARENT), years(oldest))
@@ -252,7 +258,7 @@ class CastDates:
     def _prefer_what_is_usual(self) -> None:
         schedule, people = self._schedule, self._people
         for role in ("sibling", "child"):
-            for first, second in pairwise(self._having(role)):
+            for first, second in pairwise(self._indexes_with_role(role)):
                 older = is_older_sibling(people[first])
                 if older == is_older_sibling(people[second]):
                     earlier, later = (second, first) if older else (first, second)
@@ -264,7 +270,7 @@ class CastDates:
                 schedule.prefer_within(f"{at} born", schedule.as_of - YEAR * (ADULT - 1), None)
 
     def _prefer_lasting_partners(self) -> None:
-        prefer, partners = self._schedule.prefer, self._having("partner")
+        prefer, partners = self._schedule.prefer, self._indexes_with_role("partner")
         ends = {at: last for at in partners if (last := last_day_of(self._people[at]))}
         for at, other in pairwise(partners):
             if at in ends:
@@ -279,8 +285,8 @@ class CastDates:
 
     def _prefer_children_in_wedlock(self) -> None:
         prefer, people = self._schedule.prefer, self._people
-        spouses = [at for at in self._having("partner") if people[at].kin.is_spouse]
-        for at in (at for at in self._having("child") if people[at].kin.by_birth):
+        spouses = [at for at in self._indexes_with_role("partner") if people[at].kin.is_spouse]
+        for at in (at for at in self._indexes_with_role("child") if people[at].kin.by_birth):
             prefer(BIRTH, f"{at} born", years(ADULT))
             for spouse in spouses[:1]:
                 prefer(f"{spouse} start", f"{at} born", 300)

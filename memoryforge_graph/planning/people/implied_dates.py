@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memoryforge_graph.planning.canon.records import Dates, PlannedPerson
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, is_dated
-from memoryforge_graph.planning.schedule import Schedule, comes_to_pass, time_of
+from memoryforge_graph.planning.schedule import Schedule, is_planned, time_of
 
 _OLDEST, _OLDEST_PET = 104, 19
 _BONDS = frozenset({"adoptive", "foster", "birth"})
@@ -94,11 +94,11 @@ def oldest_age(person: PlannedPerson) -> int:
 
 
 def dies(person: PlannedPerson) -> bool:
-    return comes_to_pass(person, "died")
+    return is_planned(person, "died")
 
 
 def relationship_ends(person: PlannedPerson) -> bool:
-    return comes_to_pass(person, "end")
+    return is_planned(person, "end")
 
 
 def with_implied_dates(person: PlannedPerson, schedule: Schedule) -> PlannedPerson:

@@ -5,21 +5,21 @@ from datetime import date
 
 from memoryforge_graph.planning.canon.records import PlannedPerson
 from memoryforge_graph.planning.canon.times import NOW, PAST
-from memoryforge_graph.planning.schedule import Rank, Schedule, comes_to_pass, rank_of, time_of
+from memoryforge_graph.planning.schedule import Rank, Schedule, is_planned, rank_of, time_of
 
 
 def last_day_of(partner: PlannedPerson) -> str | None:
     """Which day ends the relationship: "end", "died", or None while it lasts."""
-    return next((name for name in ("end", "died") if comes_to_pass(partner, name)), None)
+    return next((name for name in ("end", "died") if is_planned(partner, name)), None)
 
 
-def in_turn(partners: Sequence[PlannedPerson], schedule: Schedule) -> list[PlannedPerson]:
+def order_partners(partners: Sequence[PlannedPerson], schedule: Schedule) -> list[PlannedPerson]:
     """Earliest first. One whom a later one replaces is given a parting."""
     partners = [
         _parted(partner) if _left_before_dying(partner, partners, schedule) else partner
         for partner in partners
     ]
-    ordered = sorted(partners, key=lambda partner: _turn(partner, schedule))
+    ordered = sorted(partners, key=lambda partner: _sort_key(partner, schedule))
     for at, partner in enumerate(ordered):
         lasts = not last_day_of(partner) and partner.stated.end != NOW
         if lasts and any(_replaces(later, partner) for later in ordered[at + 1 :]):
@@ -31,7 +31,7 @@ def _days(partner: PlannedPerson, name: str, schedule: Schedule) -> tuple[date, 
     return schedule.days_of(time_of(partner, name))
 
 
-def _turn(partner: PlannedPerson, schedule: Schedule) -> tuple[bool, Rank]:
+def _sort_key(partner: PlannedPerson, schedule: Schedule) -> tuple[bool, Rank]:
     """Without a date, one who has gone comes first, and one who has stayed comes last."""
     last = last_day_of(partner)
     undated = Rank(date.min.year if last else date.max.year)
