@@ -37,6 +37,7 @@ def forget(
     if not (memory_ids or user):
         raise InputError("Say what to forget: the ids of memories, or a user.")
     path = editable_path(file)
+    replies = CacheFile(cache, must_exist=True) if cache else None
 
     def erase(life: Life) -> Life:
         left = without_memories(life, _chosen(life, memory_ids, user))
@@ -46,9 +47,9 @@ def forget(
             vector_index.remove(
                 vector_index.IndexLocation(life.id, qdrant, collection), [m.id for m in gone]
             )
-        if cache:
+        if replies:
             details = [detail.text for detail in life.details if detail not in left.details]
-            CacheFile(cache).discard([*(memory.text for memory in gone), *details])
+            replies.discard([*(memory.text for memory in gone), *details])
         vectors.discard(text for entry in entries_of(life, gone) for text, _ in passages(entry))
         return left
 

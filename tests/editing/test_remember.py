@@ -253,3 +253,15 @@ def test_a_correction_does_not_reuse_a_superseded_id(out):
         revise(out, event.id, f"It went otherwise in {event.id}.", on_conflict="allow")
     life = correct(out, "His brother died in 1998", model=StandInChat()).life
     assert [f for f in check(life) if f.severity == "error"] == []
+
+
+@pytest.mark.parametrize("name", ["typo.db", "no/folder.db", "notes.txt", "."])
+def test_forgetting_with_a_wrong_cache_erases_nothing(nora_file, tmp_path, name):
+    (tmp_path / "notes.txt").write_text("These are not a database.")
+    client, before = QdrantClient(":memory:"), nora_file.read_bytes()
+    Recall(nora_file, qdrant=client)
+    points = client.count("memoryforge").count
+    with pytest.raises(ValueError, match="cache"):
+        forget(nora_file, "event-2", qdrant=client, cache=tmp_path / name)
+    assert (nora_file.read_bytes(), client.count("memoryforge").count) == (before, points)
+    assert not [*tmp_path.glob("typo*"), *tmp_path.glob("no")]

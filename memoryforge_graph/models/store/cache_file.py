@@ -22,10 +22,12 @@ class CacheFile:
     the base URL with its password.
     """
 
-    def __init__(self, file: str | os.PathLike[str]) -> None:
+    def __init__(self, file: str | os.PathLike[str], *, must_exist: bool = False) -> None:
         with warnings.catch_warnings(action="ignore"):
             from langchain_community.cache import SQLiteCache
         self._path = Path(file).expanduser()
+        if must_exist and not os.path.isfile(self._path):
+            raise InputError(f"There is no cache at {self._path}. Check its name, or leave it out.")
         self._lock = FileLock(f"{self._path}.lock")
         with self._locked():
             self._cache = SQLiteCache(quote(str(self._path)))
