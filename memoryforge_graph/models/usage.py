@@ -4,7 +4,7 @@ import copy
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from threading import RLock
+from threading import Condition
 
 from memoryforge_graph.errors import BudgetError, MemoryForgeError
 from memoryforge_graph.life.provenance import Usage
@@ -23,7 +23,7 @@ class UsageMeter:
     """What one run has cost, beginning with the replies that it stored before it last stopped."""
 
     def __init__(self, budget: Budget, earlier: Iterable[StoredReply]) -> None:
-        self._budget, self._lock = budget, RLock()
+        self._budget, self._lock = budget, Condition()
         self._usage: dict[str, Usage] = {}
         self._seconds: dict[str, float] = {}
         self._in_flight, self._last_reply_time = 0, time.monotonic()
@@ -46,8 +46,12 @@ class UsageMeter:
             return sum(self._usage.values(), Usage())
 
     def begin_call(self) -> None:
-        """Reserve one call of the budget, or raise if the run may make no more."""
+        """Reserve one call of the budget, or raise if the run may make no more.
+
+        If calls in flight hold the rest of the budget, wait: one that fails gives its share back.
+        """
         with self._lock:
+            self._lock.wait_for(lambda: self._halted_by or not self._is_rest_reserved())
             self._halt_if_budget_is_spent()
             self.raise_if_halted()
             self._in_flight += 1
@@ -56,6 +60,7 @@ class UsageMeter:
         """Release the reservation of a call that got no reply."""
         with self._lock:
             self._in_flight -= 1
+            self._lock.notify_all()
 
     def end_call(self, stage: str, usage: Usage) -> float:
         """Count a reply. Returns the seconds added to its stage: those since the last reply."""
@@ -64,12 +69,14 @@ class UsageMeter:
             now = time.monotonic()
             seconds, self._last_reply_time = now - self._last_reply_time, now
             self._add(stage, usage, seconds)
+            self._lock.notify_all()
             return seconds
 
     def halt(self, error: MemoryForgeError) -> None:
         """Allow no more calls. Each raises the first error that halted the run."""
         with self._lock:
             self._halted_by = self._halted_by or error
+            self._lock.notify_all()
 
     def raise_if_halted(self) -> None:
         """Raise what halted the run, if anything has."""
@@ -80,10 +87,15 @@ class UsageMeter:
         self._usage[stage] = self._usage.get(stage, Usage()) + usage
         self._seconds[stage] = self._seconds.get(stage, 0) + seconds
 
+    def _is_rest_reserved(self) -> bool:
+        if self._budget.calls is None or not self._in_flight:
+            return False
+        return self.total().calls + self._in_flight >= self._budget.calls
+
     def _halt_if_budget_is_spent(self) -> None:
         used = self.total()
         for unit, spent, most in (
-            ("call", used.calls + self._in_flight, self._budget.calls),
+            ("call", used.calls, self._budget.calls),
             ("token", used.tokens, self._budget.tokens),
         ):
             if most is not None and spent >= most:

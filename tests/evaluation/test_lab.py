@@ -1,8 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import pytest
+
+from memoryforge_graph.errors import UnusableError
 from memoryforge_graph.evaluation.lab import Lab, Roles
 from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.prompts.loader import Prompt
+from tests.standin import StandInChat
 
 
 def test_a_call_that_is_in_flight_is_not_made_again(tmp_path):
@@ -18,3 +23,12 @@ def test_a_call_that_is_in_flight_is_not_made_again(tmp_path):
     with ThreadPoolExecutor(2) as pool:
         replies = pool.map(lambda _: lab.once("actor", "step", "prompt", {}, call), range(2))
     assert (list(replies), len(calls)) == (["reply"] * 2, 1)
+
+
+def test_unusable_replies_are_counted_in_the_cost_also_when_replayed(tmp_path):
+    mute = StandInChat(edit=lambda *_: "")
+    for _ in range(2):
+        lab = Lab(tmp_path, Roles({"model": mute}), 0)
+        with pytest.raises(UnusableError):
+            lab.model("actor").speak(Prompt("step", "", "Hello?"))
+        assert lab.usage["actor"].calls == len(mute.seen) == 3

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from memoryforge_graph.errors import UnusableError
 from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Checks, Prompt
 from memoryforge_graph.models.schemas import Schema
 from memoryforge_graph.models.service import Service
+from memoryforge_graph.models.store.reply_store import PaidUnusableError
 
 # Takes the step, what is asked, and the call to make. Returns the stored or the new answer.
 Recorder = Callable[[str, object, Callable[[], tuple[Any, Usage]]], Any]
@@ -44,4 +46,11 @@ class RecordedModel(Model):
 
     def _recorded(self, step: str, asked: object, ask: Callable[[Model], object]) -> Any:
         model = Model(self._service, self._seed)  # A new one, so that its usage is this answer's.
-        return self._record(step, asked, lambda: (ask(model), model.usage))
+
+        def call() -> tuple[object, Usage]:
+            try:
+                return ask(model), model.usage
+            except UnusableError as error:
+                raise PaidUnusableError(str(error), model.usage) from error
+
+        return self._record(step, asked, call)

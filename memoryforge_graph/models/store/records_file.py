@@ -1,4 +1,4 @@
-"""Replies as lines of JSON that people can read, such as an evaluation's `records.jsonl`."""
+"""Store replies in a JSON Lines file, such as an evaluation's `records.jsonl`."""
 
 import json
 from collections.abc import Iterable
@@ -16,7 +16,10 @@ FORMAT_VERSION = 1
 
 
 class RecordsFile:
-    """It is read once, so only one process may use it at a time."""
+    """A `Storage` that appends a line for each reply. The last line with a key wins.
+
+    The file is read only when it is opened, so only one process may use it at a time.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path, Lock()
@@ -46,16 +49,17 @@ def write_records(path: Path, replies: Iterable[StoredReply]) -> None:
 
 
 def _from_record(record: dict[str, Any]) -> StoredReply:
+    usage = Usage(**record.get("usage", {}))
     if "unusable" in record:
-        return StoredReply(record["key"], unusable=record["unusable"])
-    return StoredReply(record["key"], record["reply"], Usage(**record.get("usage", {})))
+        return StoredReply(record["key"], usage=usage, unusable=record["unusable"])
+    return StoredReply(record["key"], record["reply"], usage)
 
 
 def _as_line(stored: StoredReply) -> str:
     record: dict[str, object] = {"format_version": FORMAT_VERSION, "key": stored.key}
     record |= stored.labels
     if stored.unusable is None:
-        record |= {"reply": stored.reply, "usage": stored.usage.model_dump()}
+        record["reply"] = stored.reply
     else:
         record["unusable"] = stored.unusable
-    return json.dumps(record, ensure_ascii=False)
+    return json.dumps(record | {"usage": stored.usage.model_dump()}, ensure_ascii=False)

@@ -44,6 +44,14 @@ class StoredReply:
         return self.reply
 
 
+class PaidUnusableError(UnusableError):
+    """An `UnusableError` with the `usage` of the tries that led to it."""
+
+    def __init__(self, message: str, usage: Usage) -> None:
+        super().__init__(message)
+        self.usage = usage
+
+
 class Storage(Protocol):
     """Where a store's replies are written. Several threads may call it at once."""
 
@@ -69,7 +77,7 @@ class RunStorage(Storage, Protocol):
 
 
 class ReplyStore:
-    """Threads may share it."""
+    """Returns a stored reply, or makes the call and stores its reply. It is thread-safe."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage, self._lock = storage, Lock()
@@ -97,7 +105,8 @@ class ReplyStore:
                 reply, usage = call()
                 stored = replace(stored, reply=reply, usage=usage)
             except UnusableError as error:
-                stored = replace(stored, unusable=str(error))
+                usage = error.usage if isinstance(error, PaidUnusableError) else Usage()
+                stored = replace(stored, unusable=str(error), usage=usage)
             self._storage.add(stored)
             return stored
 
