@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from memoryforge_graph.biography.labels import years_of
 from memoryforge_graph.biography.terminal import heading, indented, plain
-from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Person, Thread
 
 
@@ -23,13 +23,7 @@ def threads_view(threads: Sequence[Thread]) -> RenderableType:
 
 
 def _person_line(person: Person) -> Text:
-    days = {
-        "born": person.birth_date,
-        "married": day_of(person, "wedding"),
-        "divorced": day_of(person, "divorce"),
-        "died": person.death_date,
-    }
-    dates = ", ".join(f"{label} {day.year}" for label, day in days.items() if day)
+    dates = years_of(person)
     trait = plain(f": {person.trait}" if person.trait else "", "not bold dim")
     return plain(person.name, "bold") + plain(f", {person.relation}, {dates}", "not bold") + trait
 

@@ -94,7 +94,7 @@ def town(
             TownDay.of(state).save(_log(folder, day))
         told = chronicle_of([TownDay.load(log) for log in logs], shared, meant)
         write_text(folder / "report.txt", "\n".join(town_text(told)) + "\n")
-        write_text(folder / "town.html", town_page(told))
+        write_text(folder / "town.html", town_page(told, next(iter(lives.values())).language))
         write_text(result, told.model_dump_json(indent=2) + "\n")
     return told
 

@@ -7,6 +7,7 @@ from jinja2 import PackageLoader
 
 from memoryforge_graph.biography.page import TEMPLATES
 from memoryforge_graph.living.chronicle import Chronicle
+from memoryforge_graph.text.stemming import language_tag
 
 _TEMPLATES = TEMPLATES.overlay(loader=PackageLoader("memoryforge_graph", "living"))
 
@@ -30,11 +31,13 @@ def town_text(told: Chronicle) -> Iterator[str]:
     yield f"Spoke of it without a source: {_listed(list(told.unsourced))}."
 
 
-def town_page(told: Chronicle) -> str:
+def town_page(told: Chronicle, language: str = "English") -> str:
     """The whole document. It has no script, and loads nothing."""
     style = files("memoryforge_graph.biography").joinpath("page.css").read_text("utf-8")
     template = _TEMPLATES.get_template("town.html.jinja")
-    return template.render(told=told, summary=list(town_text(told)), style=style)
+    return template.render(
+        told=told, summary=list(town_text(told)), style=style, language=language_tag(language)
+    )
 
 
 def _listed(names: Sequence[str]) -> str:
