@@ -3,29 +3,32 @@
 import hashlib
 import os
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Unpack
 
 from memoryforge_graph.editing.graph import STAGE, correction
-from memoryforge_graph.errors import InputError
+from memoryforge_graph.errors import InputError, StoreError
 from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.graphs.state import Json
 from memoryforge_graph.life.draft import Draft, draft_of
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change
-from memoryforge_graph.life.opening import open_valid_life
+from memoryforge_graph.life.memory_edits import copy_of, with_user_notes, without_user_notes
+from memoryforge_graph.life.opening import open_life, open_valid_life
 from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.life.records import Memory, Milestone, Person
 from memoryforge_graph.nodes.context.statements import Reading
 from memoryforge_graph.runs.driver import Driver, RunSettings
+from memoryforge_graph.runs.run import Run
 from memoryforge_graph.runs.unfinished import open_run
 from memoryforge_graph.text.english.sexual_content import is_sexual
 from memoryforge_graph.text.words import encodable
 
-_LONGEST = 300
+_LONGEST, _ROUNDS = 300, 10
 
 
 class _Settings(RunSettings, total=False):
@@ -47,7 +50,8 @@ def correct(file: str | os.PathLike[str], fact: str, **settings: Unpack[_Setting
     """Pin `fact` in the life at `file`, and rewrite only what it touches.
 
     With `out`, the corrected life goes there under a new id, and `file` stays as it is. The other
-    settings are those of `forge`, and a stopped correction continues in the same way.
+    settings are those of `forge`, and a stopped correction continues in the same way. If the file
+    is edited meanwhile, the correction is applied to it as it then is.
 
     Raises:
         MemoryForgeError: The fact cannot be true of the life, or the model failed.
@@ -56,34 +60,46 @@ def correct(file: str | os.PathLike[str], fact: str, **settings: Unpack[_Setting
     fact, source = _checked(fact), Path(file).expanduser()
     target = Path(settings.get("out") or source).expanduser()
     before, copied = open_valid_life(source), target.resolve() != source.resolve()
-    lore = draft_of(before).world.lore
-    request = {"correction": fact, "digest": _digest(before)}
+    request = {"correction": fact, "life": before.id}
     options = Options.model_validate(before.provenance.options | {"seed": before.provenance.seed})
     with open_run(target, request, options, settings.get("force", False), new=copied) as run:
-        driver = Driver(run, settings, Event(), lore=lore)
-        start = None if run.saver.get_tuple(run.thread) else _as_graph_input(before, fact)
-        life = Life.model_validate(
-            driver.drive(correction(driver.bind, run.saver), start).values["life"]
-        )
-        usage = before.provenance.usage
-        spent = usage.get(STAGE, Usage()) + driver.meter.total()
-        provenance = life.provenance.model_copy(update={"usage": usage | {STAGE: spent}})
-        copy = {"id": str(uuid.uuid4()), "copy_of": life.copy_of or life.id} if copied else {}
-        life = life.model_copy(update={"provenance": provenance, **copy})
-
-        def unless_edited(now: Life) -> Life:
-            if now != before:
-                raise InputError(
-                    f"{source} was edited meanwhile, and is kept. Run again with --force."
-                )
-            return life
-
-        if copied:
-            life.save(target)
+        for _ in range(_ROUNDS):
+            known = without_user_notes(open_valid_life(source))
+            life = _corrected(known, fact, run, settings)
+            if not copied:
+                before, life = change(source, partial(_unless_edited, known=known, new=life))
+            elif without_user_notes(before := open_life(source)) == known:
+                (life := copy_of(life, str(uuid.uuid4()))).save(target)
+            if without_user_notes(before) == known:
+                break
         else:
-            change(source, unless_edited)
+            raise StoreError(
+                f"{source} was edited during each of {_ROUNDS} tries, and is kept. "
+                "Run again to continue."
+            )
     parts = ("people", "milestones", "memories")
     return Corrected(life, before, *(_touched(getattr(before, p), getattr(life, p)) for p in parts))
+
+
+def _corrected(life: Life, fact: str, run: Run, settings: _Settings) -> Life:
+    """Each version of a life is a thread of the run, whose stored replies they all share.
+
+    So after an edit the graph starts again, and pays only for the prompts that have changed.
+    """
+    run = replace(run, id=hashlib.sha256(life.model_dump_json().encode()).hexdigest())
+    driver = Driver(run, settings, Event(), lore=draft_of(life).world.lore)
+    start = None if run.saver.get_tuple(run.thread) else _as_graph_input(life, fact)
+    new = Life.model_validate(
+        driver.drive(correction(driver.bind, run.saver), start).values["life"]
+    )
+    usage = life.provenance.usage
+    spent = usage.get(STAGE, Usage()) + driver.meter.total()
+    provenance = new.provenance.model_copy(update={"usage": usage | {STAGE: spent}})
+    return new.model_copy(update={"provenance": provenance})
+
+
+def _unless_edited(now: Life, known: Life, new: Life) -> Life:
+    return with_user_notes(new, now) if without_user_notes(now) == known else now
 
 
 def _checked(fact: str) -> str:
@@ -95,10 +111,6 @@ def _checked(fact: str) -> str:
     if is_sexual(fact):
         raise InputError("A correction reaches memories of childhood too, so it cannot be sexual.")
     return fact
-
-
-def _digest(life: Life) -> str:
-    return hashlib.sha256(life.model_dump_json().encode()).hexdigest()
 
 
 def _as_graph_input(life: Life, fact: str) -> Json:

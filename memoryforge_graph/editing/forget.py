@@ -6,7 +6,7 @@ import os
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change, editable_path
-from memoryforge_graph.life.memory_edits import every_memory, without_memories
+from memoryforge_graph.life.memory_edits import every_memory, user_notes, without_memories
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory import vector_index, vectors
 from memoryforge_graph.memory.clients import Qdrant
@@ -53,8 +53,10 @@ def forget(
         vectors.discard(text for entry in entries_of(life, gone) for text, _ in passages(entry))
         return left
 
-    erased = _difference(*change(path, erase))
-    if checkpoint_file(path).exists():
+    before, after = change(path, erase)
+    erased = _difference(before, after)
+    # End users' notes never enter a checkpoint.
+    if checkpoint_file(path).exists() and not set(erased) <= set(user_notes(before)):
         _LOG.warning("%s may hold the text until its run is finished.", checkpoint_file(path))
     return erased
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import Annotated, Literal, Unpack, get_args
@@ -21,6 +22,7 @@ from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number
+from memoryforge_graph.models.service import Service
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text import prose_checks
 from memoryforge_graph.text.english.sexual_content import is_sexual
@@ -48,10 +50,13 @@ class MemoryWriter:
         self.path, self._settings = editable_path(file).absolute(), settings
         self.prompts = Prompts(settings.get("prompts"))
 
+    def model_for(self, user: str | None) -> Model:
+        """The model that weighs and rates. Replies about an end user's words are never cached."""
+        return Model(replace(self._service, cache=None) if user else self._service, seed=0)
+
     @cached_property
-    def model(self) -> Model:
-        """The model that weighs and rates."""
-        return Model(open_service(self._settings), seed=0)
+    def _service(self) -> Service:
+        return open_service(self._settings)
 
     def add(
         self,
@@ -85,7 +90,7 @@ class MemoryWriter:
                 raise ContradictionError(f"That {reason}, so it was not stored.")
             else:
                 update["doubt"] = reason
-        rated = importance or (old and old.importance) or self._rated(memory.text, on_conflict)
+        rated = importance or (old and old.importance) or self._rated(memory, user, on_conflict)
         memory = memory.model_copy(update=update | {"importance": rated})
         _, after = change(
             self.path,
@@ -101,13 +106,14 @@ class MemoryWriter:
         similar = [other for other in nearest if other.id != memory.replaces][:_NEAREST]
         details = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)
         life = life.model_copy(update={"details": details})
-        return find_contradictions([memory], life, similar, self.model, self.prompts).get(memory.id)
+        model = self.model_for(user)
+        return find_contradictions([memory], life, similar, model, self.prompts).get(memory.id)
 
-    def _rated(self, text: str, on_conflict: OnConflict) -> int:
+    def _rated(self, memory: Memory, user: str | None, on_conflict: OnConflict) -> int:
         if on_conflict == "allow":
             return _MIDDLING
-        prompt = self.prompts.render("importance", text=text)
-        return self.model.ask(prompt, Rating, creative=False).importance
+        prompt = self.prompts.render("importance", text=memory.text)
+        return self.model_for(user).ask(prompt, Rating, creative=False).importance
 
 
 def remember(

@@ -1,12 +1,13 @@
 """A panel for each metric, with a point and an interval for each condition."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from memoryforge_graph.errors import InputError
+from memoryforge_graph.files import write_bytes
 
 _PANELS_A_ROW = 3
 
@@ -31,7 +32,5 @@ def draw(scores: Any, metrics: Sequence[str], title: str, path: Path) -> None:
     for unused in panels[len(metrics) :]:
         unused.set_visible(False)
     figure.suptitle(f"{title}: means and 95% intervals over personas")
-    try:
-        figure.savefig(path, dpi=120)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    figure.savefig(image := BytesIO(), format="png", dpi=120)
+    write_bytes(path, image.getvalue())

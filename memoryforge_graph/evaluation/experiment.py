@@ -10,7 +10,7 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.evaluation.conditions import Lives
 from memoryforge_graph.evaluation.lab import NOTEBOOK, Lab, Roles
 from memoryforge_graph.evaluation.report import RESULTS_FILE, RESULTS_VERSION, Report, publish
-from memoryforge_graph.evaluation.saved_files import refuse_to_replace_newer
+from memoryforge_graph.evaluation.saved_files import refuse_others_results, refuse_to_replace_newer
 from memoryforge_graph.life.inputs import Detail, Options
 from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.runs.unfinished import locked
@@ -69,6 +69,7 @@ def conduct(
             "checkout `uv sync --extra eval`."
         )
     refuse_to_replace_newer(plan.out / RESULTS_FILE, RESULTS_VERSION)
+    refuse_others_results(plan.out)
     asked = {key: getattr(plan, key) for key in ("questions", "turns", "subset", "detail")}
     with locked(plan.out / NOTEBOOK):
         lab = Lab(plan.out, plan.roles, plan.seed, tell)

@@ -8,13 +8,18 @@ from memoryforge_graph.biography.markdown import markdown
 from memoryforge_graph.formats.cards.export import to_card
 from memoryforge_graph.formats.mpi_export import to_mpi
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.memory_edits import without_user_notes
 
 
 class ExportFormat(NamedTuple):
     """How `--help` describes a format, and the function that gives a life's text in it."""
 
     description: str
-    to_text: Callable[[Life], str]
+    render: Callable[[Life], str]
+
+    def to_text(self, life: Life) -> str:
+        """No format is given what end users said."""
+        return self.render(without_user_notes(life))
 
 
 def _json(data: object) -> str:

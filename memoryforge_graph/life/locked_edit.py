@@ -7,8 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from memoryforge_graph.errors import InputError, StoreError
-from memoryforge_graph.examples import refuse_to_change_example
-from memoryforge_graph.files import remove_partials
+from memoryforge_graph.files import copy_access, refuse_unwritable, remove_partials
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import open_life
 
@@ -16,16 +15,16 @@ _LOCK_SECONDS = 120
 
 
 def editable_path(source: object) -> Path:
-    """The path of a life to edit. A `Life` object or an example is refused."""
+    """The path of a life to edit. A `Life` object, an example or a read-only file is refused."""
     if not isinstance(source, str | os.PathLike):
         raise InputError("A Life is frozen. To change one, save it and give the path of its file.")
-    refuse_to_change_example(source)
+    refuse_unwritable(source)
     return Path(source).expanduser()
 
 
 def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
     """Lock, reload, edit and save. Returns the life before and after. `edit` must be quick."""
-    refuse_to_change_example(path)
+    refuse_unwritable(path)
     resolved = path.resolve()
     if not resolved.is_file():
         open_life(path)  # Raises the right error before a lock file is created.
@@ -40,6 +39,8 @@ def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     try:
+        # Whoever may edit the life must be able to lock it, even after root has.
+        copy_access(resolved, Path(lock.lock_file))
         remove_partials(resolved)
         after = edit(before := open_life(path))
         if after is not before:

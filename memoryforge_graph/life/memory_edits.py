@@ -94,9 +94,47 @@ def without_memories(life: Life, ids: Iterable[str]) -> Life:
 
 
 def without_user_notes(life: Life) -> Life:
-    """The life without anything that an end user said."""
-    own = tuple(old for old in life.superseded if not old.user)
-    return life.model_copy(update={"confided": {}, "superseded": own})
+    """The life without anything that an end user said. All that leaves its file begins here."""
+    notes = {memory.id for memory in user_notes(life)}
+    own = {
+        "confided": {},
+        "superseded": tuple(old for old in life.superseded if not old.user),
+        "warnings": tuple(finding for finding in life.warnings if finding.record not in notes),
+    }
+    return life.model_copy(update=own)
+
+
+def with_user_notes(life: Life, source: Life) -> Life:
+    """`life` with the notes that `source` has. They lose their links to people who are gone."""
+    cast = {person.id for person in life.people}
+
+    def linked(note: Memory) -> Memory:
+        return note.model_copy(update={"people": tuple(id for id in note.people if id in cast)})
+
+    earlier = (
+        old.model_copy(update={"memory": linked(old.memory)})
+        for old in source.superseded
+        if old.user
+    )
+    notes = {
+        "confided": {user: tuple(map(linked, told)) for user, told in source.confided.items()},
+        "superseded": (*without_user_notes(life).superseded, *earlier),
+    }
+    return life.model_copy(update=notes)
+
+
+def user_notes(life: Life) -> Iterator[Memory]:
+    """All that end users said, with its earlier versions."""
+    yield from (old.memory for old in life.superseded if old.user)
+    for told in life.confided.values():
+        yield from told
+
+
+def copy_of(life: Life, id: str) -> Life:
+    """A life of its own that goes on from this one."""
+    return without_user_notes(life).model_copy(
+        update={"id": id, "copy_of": life.copy_of or life.id}
+    )
 
 
 def with_warnings_of_the_dead(life: Life) -> Life:

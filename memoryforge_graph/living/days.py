@@ -17,7 +17,7 @@ from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.inputs import Detail, Options
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change
-from memoryforge_graph.life.memory_edits import every_memory, without_user_notes
+from memoryforge_graph.life.memory_edits import copy_of, every_memory
 from memoryforge_graph.life.opening import open_life, open_valid_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.living.diary import Diary, with_day
@@ -154,9 +154,7 @@ def _write(home: Home, day: date, diary: Diary, copy_id: str | None) -> None:
         return with_day(life, day, diary)
 
     if copy_id and not _has_id(home.target, copy_id):
-        life = without_user_notes(open_life(home.source))
-        copy = life.model_copy(update={"id": copy_id, "copy_of": life.copy_of or life.id})
-        add(copy).save(home.target)
+        add(copy_of(open_life(home.source), copy_id)).save(home.target)
     else:
         change(home.target, add)
 

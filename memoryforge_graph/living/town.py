@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError
 
 from memoryforge_graph.dates.calendar import DAY
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.files import write_text
+from memoryforge_graph.files import refuse_others_files, write_text
 from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import Life, name_of
@@ -76,6 +76,8 @@ def town(
     force = settings.get("force", False)
     with ExitStack() as held:
         begun = checkpoint_file(result := folder / "town.json").exists()
+        if not (begun or force or result.exists()):
+            refuse_others_files([folder / "report.txt", folder / "town.html"])
         for home in plan.homes.values():
             if in_place:
                 held.enter_context(locked(home.target))

@@ -89,7 +89,7 @@ def _difference(stored: Json, wanted: Json) -> str | None:
     if was.get("task") != now.get("task"):
         return f"other lives or settings ({was['task'][0]})" if "task" in was else "another command"
     if "correction" in was and was != now:
-        return f"another correction, or the life before an edit ({was['correction'][:200]})"
+        return f"another correction, or another life ({was['correction'][:200]})"
     if (fields := _given(was.get("brief", {}))) != _given(now.get("brief", {})):
         return f"another brief ({json.dumps(fields, ensure_ascii=False)[:200]})"
     for part, words in (

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from memoryforge_graph.errors import ImpossibleError, InputError, MemoryForgeError, StoreError
-from memoryforge_graph.examples import refuse_to_change_example
+from memoryforge_graph.files import refuse_unwritable
 from memoryforge_graph.graphs.state import GRAPH_VERSION, Json
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.provenance import Usage
@@ -88,7 +88,7 @@ def discard(out: Path) -> None:
 @contextmanager
 def locked(out: Path) -> Iterator[None]:
     """Keep other processes off `out`, whose folder is made if need be."""
-    refuse_to_change_example(out)
+    refuse_unwritable(out)
     lock = FileLock(f"{out}.lock", timeout=0)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)

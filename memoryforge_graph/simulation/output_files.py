@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from memoryforge_graph.files import read_bytes, read_json, write_text
+from memoryforge_graph.files import (
+    is_replaceable,
+    read_bytes,
+    read_json,
+    refuse_others_files,
+    write_text,
+)
 from memoryforge_graph.models.store.records_file import RecordsFile, write_records
 from memoryforge_graph.models.store.reply_store import ReplyStore, StoredReply
 
@@ -24,6 +30,8 @@ class SimulationFiles:
 
     def begin(self) -> ReplyStore:
         """Delete earlier results. Returns the conversations that stopped runs have finished."""
+        ours = {self.outcomes: rb'{.*"goal": ', self._summary: rb'{.*"outcomes": '}
+        refuse_others_files(file for file in ours if not is_replaceable(file, ours[file]))
         self._transcripts.mkdir(exist_ok=True)
         earlier = list(self._transcripts.glob("*--*.json"))
         self._migrate_unfinished(earlier)

@@ -53,7 +53,7 @@ def remember_last_message(
     if not stems(said):
         return None
     try:
-        reply = writer.model.ask(
+        reply = writer.model_for(user).ask(
             writer.prompts.render(
                 "takeaway", who=_USER_LABEL, said=said, asked="".join(questions[-1:]).strip()
             ),

@@ -9,7 +9,7 @@ from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.life.inputs import Detail
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lived_records import ROUTINE, Living, standing_on
-from memoryforge_graph.life.memory_edits import every_memory
+from memoryforge_graph.life.memory_edits import every_memory, without_user_notes
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.living.advance_time import moved_to
 from memoryforge_graph.living.live import live
@@ -35,7 +35,7 @@ def stretches(life: Life, count: int, detail: Detail, folder: Path, lab: Lab) ->
     for number in range(count):
         day, file = life.as_of + DAY * DAYS_APART, folder / f"{number}.json"
         if not file.exists():
-            moved_to(life, day - DAY * days).save(file)
+            moved_to(without_user_notes(life), day - DAY * days).save(file)
         if checkpoint_file(file).exists() or Life.load(file).as_of < day:
             live(file, days, detail="quick", seed=lab.seed, **lab.roles.settings("writer"))
         before, life = life.as_of, Life.load(file)
