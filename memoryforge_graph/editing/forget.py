@@ -3,6 +3,7 @@
 import logging
 import os
 
+from memoryforge_graph.editing.pending_notes import wait_for_notes
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change, editable_path
@@ -38,6 +39,8 @@ def forget(
         raise InputError("Say what to forget: the ids of memories, or a user.")
     path = editable_path(file)
     replies = CacheFile(cache, must_exist=True) if cache else None
+    if user and not memory_ids:  # Or what they have just said would be stored afterwards.
+        wait_for_notes(path, user)
 
     def erase(life: Life) -> Life:
         left = without_memories(life, _chosen(life, memory_ids, user))

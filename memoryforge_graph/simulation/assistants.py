@@ -25,6 +25,7 @@ from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.parsing import without_reasoning
 from memoryforge_graph.models.specs import open_chat
 from memoryforge_graph.text.words import encodable
+from memoryforge_graph.tools.message_text import text_of
 
 # OpenAI-style messages, each with a role and a content.
 Messages = list[dict[str, str]]
@@ -173,7 +174,7 @@ def _text_of(answer: object) -> str:
         return _text_of(answer[-1])
     if isinstance(answer, HumanMessage):
         raise ValueError("it added no message of its own")
-    text = answer.text if isinstance(answer, BaseMessage) else answer
+    text = text_of(answer) if isinstance(answer, BaseMessage) else answer
     if not isinstance(text, str):
         raise TypeError(f"it returned {type(answer).__name__}, and not a text or a message")
     return without_reasoning(text).strip()

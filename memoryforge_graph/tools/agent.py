@@ -10,9 +10,11 @@ from langchain_core.tools import BaseTool
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
+from memoryforge_graph.graphs.settings import Settings as ModelSettings
+from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.memory.recall import Settings
-from memoryforge_graph.models.specs import ModelSpec, is_embedded, open_chat, window_for
+from memoryforge_graph.models.specs import ModelSpec, is_embedded, open_chat, open_model, window_for
 from memoryforge_graph.prompts.identity import Safety
 from memoryforge_graph.tools.history import RecentHistory
 from memoryforge_graph.tools.middleware import PersonaMiddleware, Records
@@ -25,6 +27,7 @@ class _PersonaOptions(Settings, total=False):
     disclose: bool
     memory_tool: bool
     remember: bool
+    note_wait: float | None
     on_recall: Callable[[Records], object] | None
     prompts: str | os.PathLike[str] | None
 
@@ -34,6 +37,7 @@ def create_persona_agent(
     model: ModelSpec = "local",
     *,
     base_url: str | None = None,
+    window: int | None = None,
     tools: Sequence[BaseTool | Callable[..., Any]] = (),
     system_prompt: str | None = None,
     middleware: Sequence[AgentMiddleware[Any, Any]] = (),
@@ -45,20 +49,23 @@ def create_persona_agent(
     Args:
         life: A `Life`, or the path of its file.
         model: A LangChain chat model, `provider:name`, `local` (the default) or `local:<GGUF>`.
-            A local one gets no tool unless `memory_tool=True`, and sees only as much of a long
-            conversation as fits its window.
+            A local one gets no tool unless `memory_tool=True`.
         base_url: The address of an OpenAI-compatible server.
+        window: The model's context in tokens. The oldest exchanges that do not fit are left out
+            of the prompt. By default it is a local model's own, or is learned from a refusal.
         tools, middleware, checkpointer: As for `create_agent`.
         system_prompt: Follows the identity, for instance to set a scene.
         persona: Any option of `PersonaMiddleware`.
     """
+    validate_settings({"window": window}, ModelSettings)
     brief, embedded = open_life(life).brief, is_embedded(model)
     persona.setdefault("memory_tool", not embedded)
-    layers = [PersonaMiddleware(life, **persona), *middleware]
-    if embedded:
-        layers.append(RecentHistory(window_for(brief)))
+    window = window or (window_for(brief) if embedded else None)
+    layers = [PersonaMiddleware(life, **persona), *middleware, RecentHistory(window)]
     return create_agent(
-        open_chat(model, base_url=base_url, brief=brief),
+        open_model(model, base_url, window=window).chat
+        if embedded
+        else open_chat(model, base_url=base_url, brief=brief),
         tools,
         system_prompt=system_prompt,
         middleware=layers,

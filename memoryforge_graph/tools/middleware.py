@@ -1,5 +1,6 @@
 """Make an agent speak as the person of a life."""
 
+import math
 import os
 from collections.abc import Awaitable, Callable, Sequence
 from functools import lru_cache, partial
@@ -9,6 +10,7 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResp
 from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 
+from memoryforge_graph.editing.pending_notes import take_in_background, wait_for_notes
 from memoryforge_graph.editing.remember import MemoryWriter
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings as WriterSettings
@@ -19,7 +21,9 @@ from memoryforge_graph.memory.reloading import ReloadingRecall
 from memoryforge_graph.models.failures import rejects_tools
 from memoryforge_graph.prompts.identity import Safety
 from memoryforge_graph.prompts.loader import Prompt, Prompts
+from memoryforge_graph.tools.answering_model import WatchedRequest
 from memoryforge_graph.tools.memory_tool import tool_for_open_life
+from memoryforge_graph.tools.message_text import text_of
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 from memoryforge_graph.tools.user_memories import remember_last_message, require_user
 
@@ -42,6 +46,8 @@ class PersonaMiddleware(AgentMiddleware):
         disclose: Whether they admit to being synthetic when sincerely asked.
         memory_tool: Also offer the recall tool, unless the model turns out to take no tools.
         remember: Keep what matters of each user message in the life's file, for that user alone.
+        note_wait: Notes are taken in the background. After its answer, a call waits at most so
+            many seconds for them; with None, until they are stored.
         on_recall: Called with the records of the memories recalled for each message.
         prompts: A folder whose `persona.jinja` replaces ours.
         until, embeddings, qdrant, collection, user: As for `create_memory_tool`.
@@ -57,6 +63,7 @@ class PersonaMiddleware(AgentMiddleware):
         disclose: bool = True,
         memory_tool: bool = False,
         remember: bool = False,
+        note_wait: float | None = 2,
         on_recall: Callable[[Records], object] | None = None,
         prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
@@ -83,6 +90,9 @@ class PersonaMiddleware(AgentMiddleware):
         self._writer_settings = WriterSettings(
             prompts=prompts, embeddings=settings.get("embeddings")
         )
+        self._note_wait = note_wait
+        if note_wait is not None and not 0 <= note_wait < math.inf:
+            raise InputError(f"note_wait is None or a number of seconds from 0, not {note_wait}.")
         if remember and settings.get("until") is not None:
             raise InputError("An earlier self cannot remember. Leave out until, or remember.")
 
@@ -91,6 +101,7 @@ class PersonaMiddleware(AgentMiddleware):
     ) -> ModelResponse:
         """Call the model in character."""
         prompt, offered = self._recall_for(request.messages), self._offers_tool
+        request = WatchedRequest.of(request) if self._file else request
         try:
             response = handler(self._with_persona(request, prompt, offered))
         except Exception as error:
@@ -98,7 +109,7 @@ class PersonaMiddleware(AgentMiddleware):
                 raise
             response = handler(self._with_persona(request, prompt, with_tool=False))
             self._offers_tool = False
-        self._remember_last_message(request)
+        self._take_notes(request, response)
         return response
 
     async def awrap_model_call(
@@ -107,6 +118,7 @@ class PersonaMiddleware(AgentMiddleware):
         """Call the model in character, recalling and remembering off the event loop."""
         prompt = await run_in_executor(None, self._recall_for, request.messages)
         offered = self._offers_tool
+        request = WatchedRequest.of(request) if self._file else request
         try:
             response = await handler(self._with_persona(request, prompt, offered))
         except Exception as error:
@@ -114,7 +126,7 @@ class PersonaMiddleware(AgentMiddleware):
                 raise
             response = await handler(self._with_persona(request, prompt, with_tool=False))
             self._offers_tool = False
-        await run_in_executor(None, self._remember_last_message, request)
+        await run_in_executor(None, self._take_notes, request, response)
         return response
 
     def _recall_for(self, messages: Sequence[AnyMessage]) -> Callable[[bool], Prompt]:
@@ -131,18 +143,27 @@ class PersonaMiddleware(AgentMiddleware):
         found = (
             []
             if last is None
-            else persona_prompt.select_memories(messages[last].text, messages[:last])
+            else persona_prompt.select_memories(text_of(messages[last]), messages[:last])
         )
         if self._on_recall and last == len(messages) - 1:
             self._on_recall([hit.record() for hit in found])
         return partial(persona_prompt.prompt, found)
 
-    def _remember_last_message(self, request: ModelRequest) -> None:
-        if self._file and _last_human_index(request.messages) == len(request.messages) - 1:
-            writer = MemoryWriter(self._file, self._writer_settings | {"model": request.model})
-            remember_last_message(
-                writer, self._current_recall(), require_user(self._user), request.messages
+    def _take_notes(self, request: ModelRequest, response: ModelResponse) -> None:
+        if not (self._file and isinstance(request, WatchedRequest)):
+            return
+        user, messages = require_user(self._user), list(request.messages)
+        if _last_human_index(messages) == len(messages) - 1:
+            file, recall = self._file, self._current_recall()
+            settings = self._writer_settings | {"model": request.last_model}
+            take_in_background(
+                file,
+                user,
+                lambda: remember_last_message(MemoryWriter(file, settings), recall, user, messages),
             )
+        # A reply that calls a tool is not yet the answer.
+        if not any(getattr(message, "tool_calls", None) for message in response.result):
+            wait_for_notes(self._file, user, self._note_wait)
 
     def _with_persona(
         self, request: ModelRequest, render: Callable[[bool], Prompt], with_tool: bool
@@ -169,4 +190,6 @@ def _prepend_text(message: Message, text: str) -> Message:
     content = message.content
     if isinstance(content, str):
         return message.model_copy(update={"content": f"{text}\n\n{content}"})
-    return message.model_copy(update={"content": [{"type": "text", "text": text}, *content]})
+    return message.model_copy(
+        update={"content": [{"type": "text", "text": f"{text}\n\n"}, *content]}
+    )

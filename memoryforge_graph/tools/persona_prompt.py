@@ -13,6 +13,7 @@ from memoryforge_graph.prompts.loader import Prompt, Prompts
 from memoryforge_graph.text.words import is_english, rough_tokens
 from memoryforge_graph.tools.memory_text import format_memory
 from memoryforge_graph.tools.memory_tool import TOOL_NAME
+from memoryforge_graph.tools.message_text import text_of
 
 _RECALL_TOKENS, _MIN_TRUNCATED_WORDS = 900, 40
 
@@ -75,7 +76,7 @@ class PersonaPrompt:
         )
 
     def _search_last_exchange(self, messages: Sequence[BaseMessage]) -> list[Recalled]:
-        texts = [m.text for m in reversed(messages) if m.type in ("human", "ai") and m.text]
+        texts = [text_of(m) for m in reversed(messages) if m.type in ("human", "ai") and m.text]
         return [hit for text in texts[:2] for hit in self._search(text)[:1]]
 
     def _search(self, text: str) -> list[Recalled]:

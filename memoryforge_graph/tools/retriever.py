@@ -1,5 +1,6 @@
 """A life as a LangChain retriever."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from langchain_core.callbacks import (
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.retrievers import BaseRetriever
-from langchain_core.runnables import run_in_executor
+from langchain_core.runnables import RunnableConfig, ensure_config, run_in_executor
+from langchain_core.runnables.config import set_config_context
 from pydantic import ConfigDict, Field, PrivateAttr
 from qdrant_client import QdrantClient
 
@@ -37,7 +39,7 @@ class MemoryRetriever(BaseRetriever):
     embeddings: Embeddings | None = Field(default=None, frozen=True, repr=False)
     qdrant: str | Path | QdrantClient | None = Field(default=None, frozen=True, repr=False)
     collection: str = Field(default=COLLECTION, frozen=True)
-    user: str | None = Field(default=None, frozen=True)
+    user: object = Field(default=None, frozen=True)
     k: int = 5
     kind: str | None = None
     person: str | None = None
@@ -52,6 +54,21 @@ class MemoryRetriever(BaseRetriever):
         # Opened outside validation, which would wrap our errors in its own.
         refuse_no_results(self.k)
         self._recall = ReloadingRecall(self.life, **self._fields_named_in(Settings))
+
+    def invoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        """Unlike a tool, a retriever is not run within its config, which names the user."""
+        with set_config_context(ensure_config(config)) as context:
+            return context.run(super().invoke, input, config, **kwargs)
+
+    async def ainvoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        """As `invoke`."""
+        with set_config_context(ensure_config(config)) as context:
+            call = super().ainvoke(input, config, **kwargs)
+            return await asyncio.create_task(call, context=context)
 
     def _get_relevant_documents(
         self,

@@ -2,24 +2,26 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from langchain_core.messages import AnyMessage
 
 from memoryforge_graph.editing.remember import LONGEST, MemoryWriter
-from memoryforge_graph.errors import ContradictionError, InputError, MemoryForgeError
-from memoryforge_graph.life.records import Memory
+from memoryforge_graph.errors import ContradictionError, InputError, MemoryForgeError, UnusableError
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.memory.reloading import user_of
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number, sentences
 from memoryforge_graph.text.prose_checks import near_duplicates
 from memoryforge_graph.text.words import stems
+from memoryforge_graph.tools.message_text import text_of
 
 SOURCE = "conversation"
 # A user id may be an email address or a phone number, so prompts and memories never hold it.
 _USER_LABEL = "The person I am talking with"
+_MOST_READ, _OVERLAP = 50_000, 300
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。]")
 _LOG = logging.getLogger("memoryforge_graph")
 
 
@@ -41,31 +43,37 @@ def require_user(user_option: str | None) -> str:
 
 def remember_last_message(
     writer: MemoryWriter, recall: Recall, user: str, messages: Sequence[AnyMessage]
-) -> Memory | None:
-    """Store any news in the last of `messages`, which is the user's.
-
-    A failure is logged and not raised, so that the agent's answer is not lost.
-    """
+) -> None:
+    """Store any news in the last of `messages`, which is the user's. A failure is logged."""
     *earlier, last = messages
-    last_answer = next((m.text for m in reversed(earlier) if m.type == "ai" and m.text), "")
-    questions = re.findall(r"[^.!?]*\?", last_answer[-LONGEST:])
-    said = last.text[:LONGEST]
-    if not stems(said):
-        return None
-    try:
-        reply = writer.model_for(user).ask(
-            writer.prompts.render(
-                "takeaway", who=_USER_LABEL, said=said, asked="".join(questions[-1:]).strip()
-            ),
-            _Takeaway,
-            creative=False,
-        )
-        life_memories = (m.text for m in recall.nearest(said, 3) if m.source != SOURCE)
-        if not reply.holds_news or any(near_duplicates(said, text) for text in life_memories):
-            return None
-        return writer.add(reply.note, source=SOURCE, user=user, importance=reply.importance)
-    except ContradictionError as error:
-        _LOG.info("%s", error)
-    except MemoryForgeError as error:
-        _LOG.warning("That was not remembered. %s", error)
-    return None
+    last_answer = next((text_of(m) for m in reversed(earlier) if m.type == "ai" and m.text), "")
+    asked = "".join(re.findall(r"[^.!?]*\?", last_answer[-LONGEST:])[-1:]).strip()
+    for said in filter(stems, _parts(text_of(last))):
+        try:
+            _remember(writer, recall, user, said, asked)
+        except ContradictionError as error:
+            _LOG.info("%s", error)
+        except MemoryForgeError as error:
+            _LOG.warning("That was not remembered. %s", error)
+            if not isinstance(error, InputError | UnusableError):  # The other parts would fail too.
+                return
+
+
+def _remember(writer: MemoryWriter, recall: Recall, user: str, said: str, asked: str) -> None:
+    prompt = writer.prompts.render("takeaway", who=_USER_LABEL, said=said, asked=asked)
+    reply = writer.model_for(user).ask(prompt, _Takeaway, creative=False)
+    life_memories = (m.text for m in recall.nearest(said, 3) if m.source != SOURCE)
+    if reply.holds_news and not any(near_duplicates(said, text) for text in life_memories):
+        writer.add(reply.note, source=SOURCE, user=user, importance=reply.importance)
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Whole sentences, as many as a small window can read. Parts of a longer one overlap."""
+    if len(text) > _MOST_READ:
+        _LOG.warning("Only the first and last %d characters of that are noted.", _MOST_READ // 2)
+        text = f"{text[: _MOST_READ // 2]}\n{text[-_MOST_READ // 2 :]}"
+    while len(text) > LONGEST:
+        ends = [end.end() for end in _SENTENCE_END.finditer(text, LONGEST // 2, LONGEST)]
+        yield text[: ends[-1] if ends else LONGEST]
+        text = text[ends[-1] if ends else LONGEST - _OVERLAP :]
+    yield text

@@ -9,7 +9,6 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from memoryforge_graph import MemoryForgeError, PersonaMiddleware, create_persona_agent
 from memoryforge_graph.life.records import Fact
-from memoryforge_graph.tools.history import RecentHistory
 from tests.lives import BRIEF, remembering
 from tests.standin import StandInChat
 from tests.support import ROOT
@@ -152,7 +151,7 @@ def test_the_middleware_keeps_a_messages_other_blocks(nora):
 
 def test_a_long_conversation_fits_a_small_window_and_is_seldom_cut(nora):
     lines = [f"Line {number}. " + "la " * 60 for number in range(40)]
-    sent = prompts(nora, *lines, middleware=[RecentHistory(4096)], memory_tool=False)
+    sent = prompts(nora, *lines, window=4096, memory_tool=False)
     assert all(prompt[-1].endswith(line) for prompt, line in zip(sent, lines, strict=True))
     assert max(len("".join(prompt)) for prompt in sent) / 3 < 4096 - 400
     assert 1 <= sum(before[1] != after[1] for before, after in pairwise(sent[1:])) <= 5

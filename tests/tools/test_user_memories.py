@@ -1,11 +1,29 @@
 import json
+import subprocess
+import sys
+import uuid
+from threading import Event, Timer
 
 import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import ModelFallbackMiddleware
+from langchain_core.messages import AIMessage, HumanMessage
 
-from memoryforge_graph import Life, MemoryForgeError, create_editing_tools, create_persona_agent
+from memoryforge_graph import (
+    Life,
+    MemoryForgeError,
+    MemoryRetriever,
+    PersonaMiddleware,
+    create_editing_tools,
+    create_persona_agent,
+    forget,
+    remember,
+)
+from memoryforge_graph.editing.pending_notes import wait_for_notes
+from memoryforge_graph.tools.message_text import text_of
 from tests.lives import MEMORIES
 from tests.standin import StandInChat
-from tests.support import step_of
+from tests.support import ROOT, of_step, step_of
 
 SAID = "My greyhound Pixel has a limp."
 
@@ -27,7 +45,7 @@ def as_user(name):
 
 
 def agent_of(file, model, **more):
-    return create_persona_agent(file, model, memory_tool=False, **more)
+    return create_persona_agent(file, model, memory_tool=False, **{"note_wait": None} | more)
 
 
 def last_prompt(model):
@@ -107,3 +125,128 @@ def test_no_tool_can_undo_the_forged_past(nora_file, scope):
     change.invoke({"memory_id": "event-3", "text": "I never married."})
     drop.invoke({"memory_id": "event-3"})
     assert Life.load(nora_file).memories == MEMORIES
+
+
+def notes_of(file, user="ann"):
+    return [note.text for note in Life.load(file).confided.get(user, ())]
+
+
+def spotting(news):
+    """A model that notes `news`, if it reads the whole of it."""
+
+    def edit(request, reply):
+        if step_of(request) != "takeaway":
+            return json.dumps({"contradicts": False}) if step_of(request) == "conflict" else reply
+        found = next((each for each in news if each in request[-1]["content"]), None)
+        return json.dumps({"holds_news": bool(found), "note": found or "None.", "importance": 4})
+
+    return StandInChat(edit=edit)
+
+
+def held_back(release):
+    """A model that takes no note before `release` is set."""
+    model = noting()
+    note = model.edit
+    model.edit = lambda r, reply: (step_of(r) != "takeaway" or release.wait(60)) and note(r, reply)
+    return model
+
+
+@pytest.mark.parametrize("order", ["ready-made", "persona first", "fallback first"])
+@pytest.mark.parametrize("asynchronous", [False, True])
+async def test_notes_are_taken_by_the_model_that_answered(nora_file, order, asynchronous):
+    def fail(*_):
+        raise ConnectionError
+
+    down, fallback = StandInChat(edit=fail), ModelFallbackMiddleware(noting())
+    options = {"remember": True, "user": "ann", "note_wait": None}
+    if order == "ready-made":
+        agent = agent_of(nora_file, down, middleware=[fallback], **options)
+    else:
+        layers = [PersonaMiddleware(nora_file, **options), fallback]
+        agent = create_agent(down, middleware=layers if order == "persona first" else layers[::-1])
+    await agent.ainvoke({"messages": SAID}) if asynchronous else agent.invoke({"messages": SAID})
+    assert (notes_of(nora_file), len(down.seen)) == ([f"Heard: {SAID}"], 1)
+
+
+def test_slow_notes_hold_up_no_answer_and_arrive_in_order(nora_file):
+    agent = agent_of(nora_file, held_back(release := Event()), remember=True, note_wait=0.01)
+    lines = [SAID, "I sail on Friday.", "My sister is a judge."]
+    for line in lines:
+        assert agent.invoke({"messages": line}, as_user("ann"))["messages"][-1].text
+    assert notes_of(nora_file) == []
+    release.set()
+    wait_for_notes(nora_file, "ann")
+    assert notes_of(nora_file) == [f"Heard: {line}" for line in lines]
+
+
+def test_forgetting_a_user_reaches_a_note_that_is_still_being_taken(nora_file):
+    agent = agent_of(nora_file, held_back(release := Event()), remember=True, note_wait=0)
+    agent.invoke({"messages": SAID}, as_user("ann"))
+    Timer(0.05, release.set).start()
+    assert [note.text for note in forget(nora_file, user="ann")] == [f"Heard: {SAID}"]
+
+
+@pytest.mark.faults
+def test_a_process_finishes_its_notes_before_it_exits(nora_file):
+    script = f"""
+from threading import Event, Timer
+from tests.support import WordEmbeddings
+from tests.tools.test_user_memories import SAID, agent_of, held_back
+options = dict(remember=True, user="ann", note_wait=0, embeddings=WordEmbeddings())
+agent_of({str(nora_file)!r}, held_back(release := Event()), **options).invoke(dict(messages=SAID))
+timer = Timer(0.5, release.set)
+timer.daemon = True
+timer.start()
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+    assert notes_of(nora_file) == [f"Heard: {SAID}"]
+
+
+@pytest.mark.parametrize("filler", ["It rains. ", "and so on ", "雨が降る。降る。降る"])
+@pytest.mark.parametrize("before", [1990, 5000])
+def test_news_is_noted_wherever_it_is_in_a_message(nora_file, filler, before):
+    news = ["I sail on Friday.", SAID]
+    agent = agent_of(nora_file, spotting(news[::-1]), remember=True, user="ann")
+    agent.invoke({"messages": f"{filler * (before // 10)} {SAID} {filler * 300} {news[0]}"})
+    assert sorted(notes_of(nora_file)) == news
+
+
+@pytest.mark.slow
+def test_a_huge_message_is_noted_by_its_ends(nora_file, caplog):
+    agent = agent_of(nora_file, model := spotting([SAID]), remember=True, user="ann")
+    agent.invoke({"messages": "It rains. " * 50_000 + SAID})
+    assert notes_of(nora_file) == [SAID]
+    assert len(of_step(model.seen, "takeaway")) <= 27
+    assert "first and last 25000 characters" in caplog.text
+
+
+def test_a_message_in_blocks_is_recalled_and_noted_as_one_text(nora_file):
+    blocks = [
+        {"type": "text", "text": text} for text in ("My greyhound stole", "soda", "at the fair.")
+    ]
+    model, recalled = noting(), []
+    agent = agent_of(nora_file, model, remember=True, user="ann", on_recall=recalled.extend)
+    agent.invoke({"messages": [HumanMessage(blocks)]})
+    assert recalled[0]["id"] == "habit-1"
+    assert notes_of(nora_file) == ["Heard: My greyhound stole soda at the fair."]
+
+
+def test_blocks_get_a_space_only_where_they_lack_one():
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}
+    blocks = ["Tell me about", image, {"type": "text", "text": "Linda"}, ", ", "please", "."]
+    assert text_of(AIMessage(blocks)) == "Tell me about Linda, please."
+
+
+@pytest.mark.parametrize("user", [42, 0, uuid.UUID(int=7), "ann"])
+async def test_the_retriever_knows_the_user_as_the_tool_does(nora_file, user):
+    remember(nora_file, SAID, user=user, on_conflict="allow")
+    anyones, own = MemoryRetriever(life=nora_file), MemoryRetriever(life=nora_file, user=user)
+    theirs = [
+        own.invoke("greyhound", as_user("bob")),
+        anyones.invoke("greyhound", as_user(user)),
+        await anyones.ainvoke("greyhound", as_user(user)),
+        anyones.with_config(as_user(user)).invoke("greyhound"),
+    ]
+    mine, bobs = anyones.batch(["greyhound"] * 2, [as_user(user), as_user("bob")])
+    assert all("Pixel" in found[0].page_content for found in (*theirs, mine))
+    assert "Pixel" not in str([bobs, anyones.invoke("greyhound")])

@@ -40,6 +40,10 @@ def chat(
     ] = None,
     model: options.Model = "local",
     base_url: options.BaseUrl = None,
+    window: Annotated[
+        int | None,
+        Option(metavar="N", help="The model's context in tokens. By default it is found out."),
+    ] = None,
     max_concurrency: options.MaxConcurrency = None,  # Unused: chat makes one call at a time.
     prompts: options.Prompts = None,
     qdrant: options.Qdrant = None,
@@ -51,17 +55,21 @@ def chat(
     """
     life = open_life(file)
     today = today_of(life, until)
+    from memoryforge_graph.editing.pending_notes import wait_for_notes
     from memoryforge_graph.tools.conversation import Conversation
 
+    user = user or (getpass.getuser() if remember else None)
     conversation = Conversation(
         file,
         model,
         base_url=base_url,
+        window=window,
         on_recall=_print_recalled if show_recall else None,
         until=until,
         safety=safety,
         remember=remember,
-        user=user or (getpass.getuser() if remember else None),
+        note_wait=0,
+        user=user,
         prompts=prompts,
         qdrant=qdrant,
         collection=collection,
@@ -71,6 +79,8 @@ def chat(
     try:
         for line in _input_lines():
             _print_answer(conversation, line, life.profile.given_name or "They")
+        if user:
+            wait_for_notes(file.expanduser(), user)
     except KeyboardInterrupt:
         progress.print()
         raise typer.Exit(130) from None
