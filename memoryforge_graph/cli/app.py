@@ -1,13 +1,14 @@
 """The entry point. Exit 0 is success, 1 a failed run or check, 2 wrong usage or input."""
 
 import io
+import re
 import sys
 from collections.abc import Callable
 from itertools import chain
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from memoryforge_graph._version import VERSION
 from memoryforge_graph.cli.commands.batch import batch
@@ -56,6 +57,16 @@ class _GroupedHelp(TyperGroup):
                 )
 
 
+class _PlainHelp(TyperCommand):
+    """Typer shows a repeatable value as a Python type, such as `<list[Path]>`."""
+
+    def get_help(self, ctx: Any) -> str:
+        def as_one_value(found: re.Match[str]) -> str:
+            return f"<{found[1].lower()}>".ljust(len(found[0]))
+
+        return re.sub(r"<list\[(\w+)\]>", as_one_value, super().get_help(ctx))
+
+
 app = typer.Typer(
     cls=_GroupedHelp,
     help="Forge a lifetime of dated, first-person memories from one line about a person.",
@@ -69,7 +80,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for function in chain(*COMMANDS.values()):
-    app.command(_command_name(function))(function)
+    app.command(_command_name(function), cls=_PlainHelp)(function)
 
 
 def _show_version(requested: bool) -> None:

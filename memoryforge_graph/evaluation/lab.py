@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 from threading import Event, Lock
 from typing import TypeVar, cast
@@ -75,9 +74,7 @@ class Lab:
     @cached_property
     def prompts_hash(self) -> str:
         """Of our prompts, or those that replace them."""
-        folders = [Path(str(files("memoryforge_graph.prompts"))), self.roles.usual.get("prompts")]
-        found = (file for f in folders if f for file in Path(f).expanduser().glob("*.jinja"))
-        return hash_of({file.name: file for file in found}.values())
+        return self.prompts.fingerprint()
 
     def model(self, role: str, **about: object) -> Model:
         """The role's model. `about` is written beside each of its replies."""

@@ -1,5 +1,6 @@
 """Render a prompt's template. Values are inserted as text, never read as template code."""
 
+import hashlib
 import logging
 import os
 from dataclasses import dataclass
@@ -59,6 +60,16 @@ class Prompts:
     def is_replaced(self, name: str) -> bool:
         """Whether the user's folder has a template of this name."""
         return bool(self._folder and (self._folder / f"{name}.jinja").exists())
+
+    def fingerprint(self) -> str:
+        """A hash of the templates in use, which changes when any of them does."""
+        own = self._folder.glob("[!.]*.jinja") if self._folder else ()
+        files = _built_in_files() | {path.name: path for path in own}
+        parts = (
+            name.encode() + hashlib.sha256(files[name].read_bytes()).digest()
+            for name in sorted(files)
+        )
+        return hashlib.sha256(b"".join(parts)).hexdigest()
 
     def render(self, name: str, /, **values: object) -> Prompt:
         """Render `<name>.jinja`. Its `system` variable and its body become the two messages."""

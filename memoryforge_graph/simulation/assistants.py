@@ -24,11 +24,12 @@ from memoryforge_graph.models.backend import TIMEOUT
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.parsing import without_reasoning
 from memoryforge_graph.models.specs import open_chat
+from memoryforge_graph.simulation.history import History, tool_calls_in
+from memoryforge_graph.simulation.threads import in_own_thread
+from memoryforge_graph.simulation.transcript import Messages, count_turns
 from memoryforge_graph.text.words import encodable
 from memoryforge_graph.tools.message_text import text_of
 
-# OpenAI-style messages, each with a role and a content.
-Messages = list[dict[str, str]]
 Assistant = Runnable[Any, Any] | Callable[[Messages], Any] | str
 KEY = "MEMORYFORGE_ASSISTANT_KEY"
 
@@ -45,39 +46,89 @@ def resolved(assistant: Assistant) -> Runnable[Any, Any] | Callable[[Messages], 
     raise InputError(f"An assistant is a runnable or a function, not {type(found).__name__}.")
 
 
-def conversation_with(
-    assistant: Assistant, user_id: str | None = None, *, may_be_silent: bool = False
-) -> Callable[[Messages], str]:
-    """A function from all the messages so far to the reply. Each call of this begins afresh.
+class AssistantSession:
+    """One conversation with an assistant, on a thread of its own if it has a checkpointer.
 
     By `user_id`, an assistant with a memory of its own can know someone again.
     """
-    target, thread = resolved(assistant), uuid.uuid4().hex
-    who = {"user_id": user_id} if user_id else {}
 
-    def reply(messages: Messages) -> str:
-        if not (text := _text_of(answer_to([dict(m) for m in messages]))) and not may_be_silent:
-            raise ValueError("its reply was empty")
-        return text
+    def __init__(self, assistant: Assistant, user_id: str | None = None) -> None:
+        self._target, self._who = resolved(assistant), {"user_id": user_id} if user_id else {}
+        self._config = RunnableConfig(configurable={"thread_id": uuid.uuid4().hex, **self._who})
 
-    def answer_to(own: Messages) -> object:
-        if not isinstance(target, Runnable):
-            asks_who = who and "user_id" in inspect.signature(target).parameters
-            answer = target(own, **(who if asks_who else {}))
+    def answer(self, messages: Messages) -> object:
+        """Whatever the assistant returns for these messages."""
+        if not isinstance(self._target, Runnable):
+            answer = self._call(self._target, messages)
             return _awaited(answer) if inspect.iscoroutine(answer) else answer
-        # A graph with a checkpointer has the earlier messages already.
-        new = convert_to_messages(own[-1:] if getattr(target, "checkpointer", None) else own)
-        given = _input_for(target, new)
-        named = target.bind(user=user_id) if who and hasattr(target, "openai_api_base") else target
-        config = RunnableConfig(configurable={"thread_id": thread, **who})
+        runnable, given = self._with_input(self._target, messages)
         try:
-            return named.invoke(given, config)
+            return runnable.invoke(given, self._config)
         except TypeError as error:
             if "ainvoke" not in str(error):  # That is how LangChain says that a part is async.
                 raise
-        return _awaited(named.ainvoke(given, config))
+        return _awaited(runnable.ainvoke(given, self._config))
+
+    async def aanswer(self, messages: Messages) -> object:
+        """Like `answer`. An async assistant runs on the caller's loop, where its clients are."""
+        if not isinstance(target := self._target, Runnable):
+            answer = await in_own_thread(lambda: self._call(target, messages))
+            return await answer if inspect.isawaitable(answer) else answer
+        runnable, given = self._with_input(target, messages)
+        try:
+            return await runnable.ainvoke(given, self._config)
+        except NotImplementedError as error:
+            if "async" not in str(error).lower():  # A checkpointer or middleware may be sync only.
+                raise
+        return await in_own_thread(lambda: runnable.invoke(given, self._config))
+
+    def _call(self, function: Callable[[Messages], Any], messages: Messages) -> object:
+        asks_who = self._who and "user_id" in inspect.signature(function).parameters
+        return function([dict(m) for m in messages], **(self._who if asks_who else {}))
+
+    def _with_input(
+        self, target: Runnable[Any, Any], messages: Messages
+    ) -> tuple[Runnable[Any, Any], object]:
+        # A graph with a checkpointer has the earlier messages already.
+        new = convert_to_messages(
+            messages[-1:] if getattr(target, "checkpointer", None) else messages
+        )
+        given = _input_for(target, new)
+        if self._who and hasattr(target, "openai_api_base"):
+            return target.bind(user=self._who["user_id"]), given
+        return target, given
+
+
+def add_answer(history: History, answer: object) -> None:
+    """Add an assistant's tool calls and words to the conversation. Raise if it has no words."""
+    calls = tool_calls_in(answer, count_turns(history.messages))
+    history.tool_calls += calls
+    if not (text := _text_of(answer)):
+        raise ValueError("it called a tool and gave no text" if calls else "its reply was empty")
+    history.messages.append({"role": "assistant", "content": encodable(text)})
+
+
+def conversation_with(
+    assistant: Assistant, user_id: str | None = None, *, may_be_silent: bool = False
+) -> Callable[[Messages], str]:
+    """A function from all the messages so far to the reply's text, in a new `AssistantSession`."""
+    session = AssistantSession(assistant, user_id)
+
+    def reply(messages: Messages) -> str:
+        if not (text := _text_of(session.answer(messages))) and not may_be_silent:
+            raise ValueError("its reply was empty")
+        return text
 
     return reply
+
+
+def source_of(assistant: Assistant) -> bytes:
+    """The file that an import path names, which changes when the assistant is edited."""
+    if not (isinstance(assistant, str) and "://" not in assistant and _is_import_path(assistant)):
+        return b""
+    module = assistant.rpartition(":")[0]
+    file = module if module.endswith(".py") else getattr(sys.modules.get(module), "__file__", None)
+    return Path(file).read_bytes() if file and Path(file).is_file() else b""
 
 
 def fault_of(error: Exception) -> str:

@@ -2,26 +2,44 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.tables import Cells, read_rows, warn_of_ignored
 from memoryforge_graph.life.inputs import explain
-from memoryforge_graph.life.records import Record
+from memoryforge_graph.life.records import Record, omitted_if_empty
 
 _PRIVATE = "private_"
+_Criterion = Annotated[str, Field(min_length=1, max_length=2000)]
 
 
 class Goal(Record):
-    """`details` come out bit by bit. A `private` one comes out only when it is asked for."""
+    """`details` come out bit by bit. A `private` one comes out only when it is asked for.
+
+    The user is in a `mood`, and never sees the `criteria` by which the assistant is judged.
+    """
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     goal: str = Field(min_length=1, max_length=2000)
     details: tuple[str, ...] = Field(default=(), max_length=50)
     private: dict[str, str] = Field(default_factory=dict, max_length=20)
+    criteria: Annotated[tuple[_Criterion, ...], Field(max_length=50)] = omitted_if_empty(())
+    mood: Annotated[str, Field(max_length=500)] = omitted_if_empty("")
+
+    @field_validator("details", "criteria", mode="before")
+    @classmethod
+    def _one_a_line(cls, value: object) -> object:
+        if isinstance(value, str):
+            return [line for line in value.splitlines() if line.strip()]
+        return value
+
+    @field_validator("criteria")
+    @classmethod
+    def _without_repeats(cls, criteria: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(criteria))
 
 
 def as_goal(goal: str | Mapping[str, Any] | Goal) -> Goal:
@@ -51,13 +69,12 @@ def read_goals(path: Path) -> list[Goal]:
 
 
 def _goal_from(cells: Cells) -> Goal:
-    details, private = cells.get("details") or (), cells.get("private") or {}
+    private = cells.get("private") or {}
     if isinstance(private, dict):
         private |= {
             name.removeprefix(_PRIVATE).replace("_", " "): cell
             for name in cells.all
             if name.startswith(_PRIVATE) and (cell := cells.get(name)) not in (None, "")
         }
-    if isinstance(details, str):
-        details = [line for line in details.splitlines() if line.strip()]
-    return as_goal({"goal": cells.get("goal"), "details": details, "private": private})
+    given = {name: cell for name in ("details", "criteria", "mood") if (cell := cells.get(name))}
+    return as_goal({"goal": cells.get("goal"), "private": private} | given)

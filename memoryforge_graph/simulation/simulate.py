@@ -1,29 +1,33 @@
 """Run a population of simulated users against one assistant."""
 
+import hashlib
 import zlib
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
 from typing import Any
 
-from memoryforge_graph.graphs.settings import Settings, open_service
+from memoryforge_graph.graphs.settings import open_service
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.store.reply_store import key_of
+from memoryforge_graph.models.store.reply_store import ReplyStore, key_of
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.runs.parallel import map_in_parallel
 from memoryforge_graph.runs.unfinished import locked
-from memoryforge_graph.simulation.assistants import resolved
+from memoryforge_graph.simulation.assistants import resolved, source_of
+from memoryforge_graph.simulation.budget import SimulatorCalls, SimulatorSettings
 from memoryforge_graph.simulation.goal import Goal
-from memoryforge_graph.simulation.output_files import SimulationFiles, conversation_key
+from memoryforge_graph.simulation.output_files import SimulationFiles, transcript_name
+from memoryforge_graph.simulation.summary import summarize
+from memoryforge_graph.simulation.transcript import count_turns
 from memoryforge_graph.simulation.user import UserSimulator
-from memoryforge_graph.text.words import slug
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 
 Json = dict[str, Any]
+# What a conversation of release 0.2 lacks.
+_ADDED_FIELDS: Json = {"reason": None, "verdicts": [], "tool_calls": []}
 
 
 def simulate(
@@ -31,54 +35,68 @@ def simulate(
     goals: Sequence[Goal],
     assistant: str,
     out: Path,
-    settings: Settings,
+    settings: SimulatorSettings,
     *,
     turns: int,
     seed: int,
-    tell: Callable[[str], object],
+    on_progress: Callable[[str], object],
 ) -> Json:
     """Every life pursues every goal. Returns the summary, which is also in `out`.
 
-    A run that was cut short continues. A finished one is run again, since the assistant may
-    have changed.
+    A run that was cut short keeps each conversation that had no error, unless its life, its goal,
+    the prompts or the assistant's file has changed. A finished one is run again, since the
+    assistant may have changed.
     """
     for file in lives:
         open_life(file)
+    life_hashes = {file: _hash(file.read_bytes()) for file in lives}
     target, prompts, stop = resolved(assistant), Prompts(settings.get("prompts")), Event()
+    cases = {
+        transcript_name(file, at, goal): (file, goal)
+        for file in lives
+        for at, goal in enumerate(goals)
+    }
     files = SimulationFiles(out)
     with locked(files.outcomes):
+        files.check()
         service = open_service(settings, stop=stop)
         run_key = key_of(assistant, service.backend.name, turns, seed)
-        store = files.begin()
+        version = key_of(run_key, prompts.fingerprint(), _hash(source_of(assistant)))
+        keys = {name: key_of(version, life_hashes[file], name) for name, (file, _) in cases.items()}
+        unfinished = files.open_unfinished(run_key, keys)
+        store, calls = ReplyStore(unfinished), SimulatorCalls(settings, unfinished)
+        service.run = calls
 
         def converse(file: Path, goal: Goal) -> tuple[Json, Usage]:
             life = open_life(file)
             persona = PersonaPrompt(Recall(life), prompts, disclose=False)
             model = Model(service, zlib.crc32(f"{seed} {life.id}".encode()))
             transcript = UserSimulator(persona, goal, model, prompts, turns).run(target)
-            return {"life": file.name, "goal": goal.goal, **dict(transcript)}, model.usage
+            return {"life": file.name, "goal": goal.goal} | transcript.model_dump(), model.usage
 
-        def outcome_of(case: tuple[Path, int]) -> Json:
-            file, at = case
-            digest = key_of(str(file), at, goals[at].model_dump())
-            name = f"{slug(file.stem)[:32]}--{at + 1}-{digest[:8]}.json"
-            key = conversation_key(run_key, name)
-            record = dict(store.get_or_call(key, lambda: converse(file, goals[at])).value())
-            files.write_transcript(name, record)
-            sent = (len(record.pop("messages")) + 1) // 2
-            return record | {"turns": sent, "transcript": name}
+        def record_of(name: str) -> Json:
+            stored = store.get_or_call(
+                keys[name],
+                lambda: converse(*cases[name]),
+                is_valid=lambda record: record and not record.get("error"),
+            )
+            record = dict(stored.value())
+            record |= {key: empty for key, empty in _ADDED_FIELDS.items() if key not in record}
+            files.preview_transcript(name, record)
+            return record
 
-        cases = [(file, at) for file in lives for at in range(len(goals))]
-        outcomes = map_in_parallel("conversations", outcome_of, cases, settings, stop, tell)
-        files.finish(outcomes, summary := _summary(outcomes))
+        records = map_in_parallel("conversations", record_of, cases, settings, stop, on_progress)
+        transcripts = dict(zip(cases, records, strict=True))
+        outcomes = [_outcome_line(*item) for item in transcripts.items()]
+        summary = summarize(outcomes) | {"usage": calls.meter.total().model_dump()}
+        files.finish(transcripts, outcomes, summary)
     return summary
 
 
-def _summary(outcomes: Sequence[Json]) -> Json:
-    counts = Counter(record["outcome"] for record in outcomes)
-    tested = len(outcomes) - counts["simulator failed"]
-    return {
-        "outcomes": dict(counts),
-        "errors": dict(Counter(r["error"] for r in outcomes if r["error"]).most_common(3)),
-        "success": counts["satisfied"] / tested if tested else None,
-    }
+def _outcome_line(name: str, record: Json) -> Json:
+    short = {key: value for key, value in record.items() if key not in ("messages", "tool_calls")}
+    return short | {"turns": count_turns(record["messages"]), "transcript": name}
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -25,6 +25,17 @@ def test_a_call_that_is_in_flight_is_not_made_again(tmp_path):
     assert (list(replies), len(calls)) == (["reply"] * 2, 1)
 
 
+def test_the_hash_of_the_prompts_covers_the_built_in_ones(tmp_path, monkeypatch):
+    before = Lab(tmp_path, Roles({}), 0).prompts_hash
+    (tmp_path / "stage").mkdir()
+    monkeypatch.setattr("memoryforge_graph.prompts.loader._BUILT_IN_FOLDER", tmp_path)
+    hashes = {before}
+    for text in ("One", "Another"):
+        (tmp_path / "stage/step.jinja").write_text(text)
+        hashes.add(Lab(tmp_path, Roles({}), 0).prompts_hash)
+    assert len(hashes) == 3
+
+
 def test_unusable_replies_are_counted_in_the_cost_also_when_replayed(tmp_path):
     mute = StandInChat(edit=lambda *_: "")
     for _ in range(2):

@@ -23,13 +23,17 @@ _OF_EVERY_KIND = Brief(
     people=[{"name": "Ana Ruiz", "relation": "madrina"}],
 )
 _CHAT = [{"role": "user", "content": "It leaks."}, {"role": "assistant", "content": "Which order?"}]
+_LINES = ['{"turn": 1, "user": "It leaks."}', '{"turn": 1, "chatbot": "Which order?"}']
 _EXCHANGES = [{"thought": "I am worn out.", "spoken": "Long day.", "reply": "What happened?"}]
 # For the prompts that neither a forging nor a correction renders.
 _VALUES = {
     "setting": {"core": ["The moon is green."], "apt": ["Bees are sacred."]},
     "user_message": {"goal": "A refund", "messages": _CHAT, "details": ["It was a gift."]}
-    | {"asked_for": {"order number": "A-17"}, "notes": ""},
-    "user_reaction": {"goal": "A refund", "messages": _CHAT, "private": ["order number"]},
+    | {"asked_for": {"order number": "A-17"}, "notes": "", "mood": ""},
+    "user_reaction": {"goal": "A refund", "messages": _CHAT, "private": ["order number"]}
+    | {"mood": ""},
+    "outcome_reason": {"goal": "A refund", "mood": "Cross", "lines": _LINES, "outcome": "fed up"},
+    "criterion_verdict": {"goal": "A refund", "lines": _LINES, "criterion": "Never swears"},
     "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},
     "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
     "companion": {"earlier": [(1, "I have a fern.", "Lovely.")], "messages": _CHAT[:1]},

@@ -8,7 +8,7 @@ from memoryforge_graph.evaluation.lab import Lab
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.models.parsing import spoken_in
 from memoryforge_graph.models.specs import is_embedded
-from memoryforge_graph.simulation.assistants import Messages
+from memoryforge_graph.simulation.transcript import Messages
 from memoryforge_graph.text.words import rough_tokens
 
 OURS = ("full-history", "retrieval", "no-memory")

@@ -10,7 +10,8 @@ from memoryforge_graph.evaluation.companion.user import Exchange, User
 from memoryforge_graph.evaluation.companion.world import Kind, Task
 from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.life.records import Record
-from memoryforge_graph.simulation.assistants import Assistant, Messages, conversation_with, fault_of
+from memoryforge_graph.simulation.assistants import Assistant, conversation_with, fault_of
+from memoryforge_graph.simulation.transcript import Messages
 from memoryforge_graph.simulation.user import Voice
 from memoryforge_graph.text.words import encodable
 

@@ -13,7 +13,7 @@ from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.parsing import spoken_in
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import sentences
-from memoryforge_graph.simulation.assistants import Messages
+from memoryforge_graph.simulation.transcript import Messages
 from memoryforge_graph.simulation.user import Voice
 from memoryforge_graph.text.prose_checks import reflects
 from memoryforge_graph.text.words import stems

@@ -18,11 +18,12 @@ from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import YES_OR_NO
-from memoryforge_graph.simulation.assistants import Messages
-from memoryforge_graph.simulation.user import Transcript, UserSimulator, Voice
+from memoryforge_graph.simulation.transcript import Messages, Transcript
+from memoryforge_graph.simulation.user import UserSimulator, Voice
 
 _FULFILMENT = dict(zip(STYLES, ("Writing style, %", "Interaction style, %"), strict=True))
 _TURING, _LENGTH, _PEOPLE = "Turing score", "Words a message", "real people"
+_SAVED = {"outcome", "messages", "error"}
 _FOUND, _BY_POSITION = "Person found, %", "Judged by position, %"
 # Rough sizes. A turn is the user's message, the assistant's reply and the user's reaction.
 _TURN = Usage(calls=3, prompt_tokens=3500, generated_tokens=450)
@@ -69,7 +70,11 @@ class SimulatorArena:
                 tasks,
             )
             lines = (
-                json.dumps({"task": task.talk.key, **dict(transcript)}, ensure_ascii=False) + "\n"
+                json.dumps(
+                    {"task": task.talk.key, **transcript.model_dump(include=_SAVED)},
+                    ensure_ascii=False,
+                )
+                + "\n"
                 for task, transcript in zip(tasks, held, strict=True)
             )
             write_text(lab.out / f"conversations-{condition.name}.jsonl", "".join(lines))
@@ -104,7 +109,7 @@ class SimulatorArena:
         except UnusableError as error:
             transcript = Transcript(outcome="simulator failed", messages=[], error=str(error))
         else:
-            transcript = user.run(partial(lab.model("assistant", **about).chat, "assistant"))
+            transcript = user.converse(partial(lab.model("assistant", **about).chat, "assistant"))
         silent = str(transcript.error).startswith(UnusableError.__name__)
         if transcript.outcome == "assistant failed" and not silent:
             raise ModelError(
