@@ -23,6 +23,7 @@ from memoryforge_graph.runs.parallel import map_in_parallel
 T = TypeVar("T")
 R = TypeVar("R")
 ROLES = ("writer", "actor", "examples", "judge", "judge2", "assistant", "writer2", "actor2")
+_JUDGES = ("judge", "judge2")
 NOTEBOOK = "records.jsonl"
 
 
@@ -81,6 +82,8 @@ class Lab:
         with self._lock:
             if role not in self._services:
                 self._services[role] = open_service(self.roles.settings(role), stop=self.stop)
+                if role in _JUDGES:  # As in PersonaGym, so that a verdict does not vary by chance.
+                    self._services[role].backend.temperature = 0
         return RecordedModel(
             self._services[role],
             self.seed,

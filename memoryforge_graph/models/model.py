@@ -1,6 +1,7 @@
 """The one way to call a model: ask, validate, and ask again with the reason."""
 
 import json
+import logging
 import re
 import secrets
 import zlib
@@ -28,6 +29,8 @@ _MOST_ROOM = 8
 _TOKENS_A_STRING, _WORDS_A_STRING = 60, 20
 _MOST_TOKENS_IF_SMALL, _MOST_TOKENS = 1600, 4000
 _PROSE = "The reply"
+_MORE_ROOM = " To give it more room, raise --window, or have the model reason less."
+_LOG = logging.getLogger("memoryforge_graph")
 
 
 class Model(TypedReplies):
@@ -73,7 +76,9 @@ class Model(TypedReplies):
         reply = self._service.send(request, self._stage)
         self.usage += reply.usage
         if not (answer := without_reasoning(reply.text).strip()):
-            raise UnusableError("Its reply was empty.")
+            raise UnusableError(f"Its reply was {'cut off' if reply.cut_off else 'empty'}.")
+        if reply.cut_off:
+            _LOG.warning("At the step %s, a reply was cut off at the model's own limit.", step)
         return answer
 
     def ask_json(
@@ -119,8 +124,7 @@ class Model(TypedReplies):
             room = min(2 * room, _MOST_ROOM) if reply.cut_off else room
             faults = {}
             for name, shape in wanted.items():
-                absent = "was too long, and was cut off" if reply.cut_off else "is missing"
-                fault = fault_in(found[name], shape) if name in found else absent
+                fault = fault_in(found[name], shape) if name in found else _absence(reply)
                 if not fault:
                     copied = _copied(found[name], shape, prompt)
                     if not (copied and name in values):  # Any doubtful answer is better.
@@ -137,7 +141,8 @@ class Model(TypedReplies):
                 note += f"\nWhat you gave, of which the rest stands: {_dumped(values)}"
         reasons = "; ".join(f"{name} {fault}" for name, fault in faults.items())
         reasons, last = (self._service.redact(text)[:300] for text in (reasons, reply.text))
-        raise self._unusable(prompt, f"{reasons}. Its last reply: {last!r}", sent)
+        advice = _MORE_ROOM if reply.cut_off else ""
+        raise self._unusable(prompt, f"{reasons}.{advice} Its last reply: {last!r}", sent)
 
     def _unusable(self, prompt: Prompt, why: str, sent: Sequence[Request]) -> ModelError:
         error = UnusableError(
@@ -168,8 +173,15 @@ class Model(TypedReplies):
         )
 
 
+def _absence(reply: Completion) -> str:
+    """Why a wanted value is not in this reply."""
+    if reply.refused:
+        return "is a refusal"
+    return "was too long, and was cut off" if reply.cut_off else "is missing"
+
+
 def _values_in(reply: Completion, wanted: Mapping[str, Schema]) -> dict[str, Any]:
-    if reply.cut_off:
+    if reply.cut_off or reply.refused:
         return {}
     return {_PROSE: prose_in(reply.text)} if _PROSE in wanted else object_in(reply.text, wanted)
 

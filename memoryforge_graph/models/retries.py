@@ -3,14 +3,13 @@
 A reply that arrives but is invalid is asked for again in `model.py`.
 """
 
-import json
 import logging
 import random
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 from memoryforge_graph.models import failures
+from memoryforge_graph.models.providers.error_details import details_of
 
 T = TypeVar("T")
 # With one call in five failing, nine tries lose one call in two million.
@@ -38,7 +37,7 @@ class Retries:
         while isinstance(outcome := call(), BaseException):
             self._has_reached_server |= not failures.is_unreachable(outcome)
             most = _RETRIES if self._has_reached_server else _RETRIES_IF_NEVER_REACHED
-            if attempt >= most or not is_retryable(outcome):
+            if attempt >= most or not failures.is_retryable(outcome):
                 return outcome
             delay = backoff_seconds(outcome, attempt)
             _LOG.warning("%s Trying again in %.0f s.", describe(outcome), delay)
@@ -48,22 +47,9 @@ class Retries:
         return outcome
 
 
-def is_retryable(error: BaseException) -> bool:
-    """Whether the same request may succeed later."""
-    if failures.is_out_of_quota(error) or failures.is_too_long(error):
-        return False
-    if status := failures.http_status(error):
-        return status in (408, 409, 429) or status >= 500
-    # Providers' clients use different HTTP libraries, which agree on this name.
-    in_transit = any(kind.__name__ == "TransportError" for kind in type(error).__mro__)
-    broken = isinstance(error, ConnectionError | TimeoutError | json.JSONDecodeError)
-    return bool(getattr(error, "is_retryable", in_transit or broken))
-
-
 def backoff_seconds(error: BaseException, attempt: int) -> float:
-    """The server's Retry-After header, or else a wait that doubles with each attempt."""
-    headers = getattr(getattr(error, "response", None), "headers", {})
-    with suppress(ValueError):
-        return min(max(0.0, float(headers.get("retry-after", ""))), _LONGEST_RETRY_AFTER)
+    """The wait that the server asks for, or else one that doubles with each attempt."""
+    if (asked := details_of(error).retry_after) is not None:
+        return min(max(0.0, asked), _LONGEST_RETRY_AFTER)
     # The jitter keeps calls that failed together from coming back together.
     return min(_FIRST_BACKOFF * 2.0**attempt, _LONGEST_BACKOFF) * random.uniform(0.75, 1.25)

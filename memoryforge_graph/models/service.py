@@ -41,6 +41,7 @@ class Service:
     stop: Event = field(default_factory=Event)
     rate_limiter: RateLimiter = RATE_LIMITER
     known_window: Window | None = None
+    _server_window: Window | None = None
     _retries: Retries = field(default_factory=Retries)
     _window_lock: Lock = field(default_factory=Lock)
 
@@ -113,20 +114,18 @@ class Service:
         raise TooLongError(f"{describe(outcome)} {advice}", sent.prompt_tokens, asked, limit)
 
     def _with_token_ceiling(self, request: Request) -> Request:
-        if not (window := self.known_window):
+        if not (window := self.known_window or self._server_window):
             return request
         # If a prompt seems to leave no room for a reply, the server's own count decides.
         left = max(window.tokens - request.most_prompt_tokens, window.reply_tokens)
         return replace(request, token_ceiling=left)
 
     def _needs_only_a_ceiling(self, refused: Request, limit: int | None) -> bool:
-        """Whether the window was right, and the reply's limit went past it. It is then known."""
-        with self._window_lock:
-            window = self.window
-            if refused.token_ceiling or not limit or limit < window.tokens:
-                return False
-            self.known_window = window
-            return True
+        """Whether the window was right, and the reply's limit went past the server's own."""
+        if refused.token_ceiling or not limit or limit < self.window.tokens:
+            return False
+        self._server_window = Window(limit)
+        return True
 
     def _attempt(self, request: Request, stage: str) -> Completion | BaseException:
         limits = self.max_concurrency, self.requests_per_minute

@@ -1,6 +1,5 @@
 """Turn what a user calls a model into a backend."""
 
-import os
 import re
 from contextlib import suppress
 from threading import Lock
@@ -11,6 +10,8 @@ from langchain_core.language_models import BaseChatModel
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.models.backend import TIMEOUT, Backend
 from memoryforge_graph.models.failures import redact
+from memoryforge_graph.models.providers.clients import client_settings, limit_retries
+from memoryforge_graph.models.providers.token_limit import own_limit
 from memoryforge_graph.models.rate_limiter import USUAL_CONCURRENCY
 from memoryforge_graph.models.window import SMALL, Window
 from memoryforge_graph.models.window_size import profile_window
@@ -40,9 +41,10 @@ def open_model(
         if own := getattr(spec, "memoryforge_backend", None):
             return cast("Backend", own())
         name = getattr(spec, "model_name", None) or getattr(spec, "model", None)
-        return Backend(
-            spec, redact(name) if isinstance(name, str) else type(spec).__name__, timeout
-        )
+        name = redact(name) if isinstance(name, str) else type(spec).__name__
+        if getattr(spec, "max_retries", None) == 0:
+            limit_retries(spec, 0)
+        return Backend(spec, name, timeout, own_limit(spec))
     if not isinstance(spec, str):
         raise InputError(
             f"A model is a LangChain chat model or a string, not {type(spec).__name__}."
@@ -118,14 +120,8 @@ def _hosted(
     if base_url and ":" not in spec:
         spec = f"openai:{spec}"
     provider = spec.partition(":")[0]
-    settings: dict[str, object] = {"timeout": timeout, "max_retries": retries}
-    if provider == "ollama":  # Its own window may be smaller, and it drops what does not fit.
-        context = window or 2 * window_for(brief)  # By default, with room for reasoning.
-        settings = {"num_ctx": context, "client_kwargs": {"timeout": timeout}, "profile": {}}
-    if base_url:
-        settings["azure_endpoint" if provider == "azure_openai" else "base_url"] = base_url
-        if provider == "openai" and not os.environ.get("OPENAI_API_KEY"):
-            settings["api_key"] = "unused"  # The client insists on one; most local servers do not.
+    context = window or 2 * window_for(brief)  # By default, with room for reasoning.
+    settings = client_settings(provider, base_url, timeout, retries, context)
     try:
         chat: BaseChatModel = init_chat_model(spec, **settings)  # type: ignore[call-overload]
     except ImportError as error:
@@ -141,4 +137,5 @@ def _hosted(
             f"Cannot use the model {spec!r}. Name one as provider:name, local or local:FILE.gguf, "
             f"and set its provider's key. ({reason})"
         ) from None
+    limit_retries(chat, retries)
     return chat

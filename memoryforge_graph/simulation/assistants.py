@@ -3,6 +3,7 @@
 import asyncio
 import importlib.util
 import inspect
+import logging
 import os
 import re
 import sys
@@ -14,7 +15,7 @@ from threading import Thread
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage, HumanMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, convert_to_messages
 from langchain_core.prompts import BasePromptTemplate
 from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import AnyHttpUrl, SecretStr, ValidationError
@@ -23,6 +24,7 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.models.backend import TIMEOUT
 from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.parsing import without_reasoning
+from memoryforge_graph.models.providers.endings import Ending, read_reply
 from memoryforge_graph.models.specs import open_chat
 from memoryforge_graph.simulation.history import History, tool_calls_in
 from memoryforge_graph.simulation.threads import in_own_thread
@@ -32,6 +34,7 @@ from memoryforge_graph.tools.message_text import text_of
 
 Assistant = Runnable[Any, Any] | Callable[[Messages], Any] | str
 KEY = "MEMORYFORGE_ASSISTANT_KEY"
+_LOG = logging.getLogger("memoryforge_graph")
 
 
 def resolved(assistant: Assistant) -> Runnable[Any, Any] | Callable[[Messages], Any]:
@@ -225,6 +228,11 @@ def _text_of(answer: object) -> str:
         return _text_of(answer[-1])
     if isinstance(answer, HumanMessage):
         raise ValueError("it added no message of its own")
+    if isinstance(answer, AIMessage) and not answer.tool_calls:
+        reply = read_reply(answer)
+        if reply.ending is Ending.CUT_OFF:  # A real user would be shown it too.
+            _LOG.warning("A reply of the assistant was cut off at its own limit.")
+        answer = reply.text if reply.ending is Ending.REFUSED else answer
     text = text_of(answer) if isinstance(answer, BaseMessage) else answer
     if not isinstance(text, str):
         raise TypeError(f"it returned {type(answer).__name__}, and not a text or a message")

@@ -15,7 +15,7 @@ from memoryforge_graph.models.specs import open_model
     ("spec", "base_url", "message"),
     [
         ("mistralai:small", None, "pip install langchain-mistralai"),
-        ("google_genai:gemini", None, "pip install langchain-google-genai"),
+        ("google_vertexai:gemini", None, "pip install langchain-google-vertexai"),
         ("openai:gpt", None, "OPENAI_API_KEY"),
         ("nonsense", None, "provider:name"),
         ("local:missing.gguf", None, "There is no file missing.gguf"),

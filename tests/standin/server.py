@@ -16,8 +16,8 @@ DROP, HANG, DRIP = "drop the connection", "never answer", "send spaces for ever"
 class Server(ThreadingHTTPServer):
     """`intercept(body)` may return `(status, json)` to send in place of the usual reply.
 
-    A third item adds headers. It may also return DROP, HANG or DRIP. Anthropic's and Ollama's
-    paths are answered in their own protocols.
+    A third item adds headers. It may also return DROP, HANG or DRIP. It reads and writes OpenAI's
+    chat completions, which `dialects` translates for other paths. Bytes are sent as they are.
     """
 
     request_queue_size = 128
@@ -53,6 +53,7 @@ def completion(body, text=None, finish_reason="stop"):
         "object": "chat.completion",
         "created": 0,
         "model": body["model"],
+        "system_fingerprint": None,
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
         "usage": {
             "prompt_tokens": prompt,
@@ -92,8 +93,8 @@ class _Handler(BaseHTTPRequestHandler):
         sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         read, write = dialects.for_path(self.path)
         step = step_in(body := read(sent))
-        for request in (sent, body):
-            request["messages"] = Messages(request["messages"], step)
+        sent["messages"] = Messages(sent.get("messages", body["messages"]), step)
+        body["messages"] = Messages(body["messages"], step)
         self.server.requests.append(sent)
         self.server.keys.add(self.headers.get("Authorization", "").removeprefix("Bearer "))
         answer = (self.server.intercept and self.server.intercept(body)) or (200, completion(body))
@@ -102,7 +103,8 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._fail(answer)
             status, reply, headers = (*answer, {"Retry-After": "0"})[:3]
             streams = status == 200 and body.get("stream")
-            data = (_as_events(reply) if streams else json.dumps(write(reply))).encode()
+            if isinstance(data := reply, dict):
+                data = (_as_events(reply) if streams else json.dumps(write(reply, status))).encode()
             kind = "text/event-stream" if streams else "application/json"
             self._begin(status, {"Content-Type": kind, "Content-Length": len(data)} | headers)
             self.wfile.write(data)

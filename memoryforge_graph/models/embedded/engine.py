@@ -14,7 +14,7 @@ from openai import DefaultAsyncHttpxClient, DefaultHttpxClient
 from pydantic import Field, SecretStr
 
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.models.backend import Backend, Request, messages
+from memoryforge_graph.models.backend import Backend, CallSettings, Request, messages
 from memoryforge_graph.models.embedded.grammar import grammar
 from memoryforge_graph.models.embedded.weights import CONVERTIBLE, DEFAULT, gguf_file
 
@@ -40,9 +40,9 @@ class _Embedded(Backend):
     concurrency = 1
     reasoning_room = 0
 
-    def _invoke(self, request: Request) -> AIMessage:
+    def _invoke(self, request: Request, settings: CallSettings) -> AIMessage:
         body: dict[str, Any] = _CREATIVE if request.creative else {"temperature": 0}
-        body = {**body, "seed": request.seed, "max_tokens": self.max_tokens(request)}
+        body = {**body, "seed": request.seed, "max_tokens": settings.token_limit}
         body["grammar"] = grammar(request.shape)
         return self.chat.invoke(messages(request), request.config, extra_body=body, stream=False)
 

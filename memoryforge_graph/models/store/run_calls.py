@@ -7,6 +7,9 @@ from memoryforge_graph.models.backend import Completion
 from memoryforge_graph.models.store.reply_store import ReplyStore, RunStorage, StoredReply
 from memoryforge_graph.models.usage import Budget, UsageMeter
 
+# Put before a refusal's words in the table, so that a continued run knows them for one.
+_REFUSAL = "<refusal>"
+
 
 class RunCalls:
     """The run's `meter` begins with what its storage holds."""
@@ -17,8 +20,10 @@ class RunCalls:
 
     def replay(self, key: str) -> Completion | None:
         """A reply that this request got before the run last stopped."""
-        stored = self._store.next_unused(key)
-        return Completion(stored.reply, stored.cut_off, stored.usage) if stored else None
+        if not (stored := self._store.next_unused(key)):
+            return None
+        text = stored.reply.removeprefix(_REFUSAL)
+        return Completion(text, stored.cut_off, stored.usage, refused=text != stored.reply)
 
     def make(
         self, key: str, stage: str, call: Callable[[], Completion | BaseException]
@@ -33,6 +38,7 @@ class RunCalls:
                 self.meter.cancel_call()
         if isinstance(outcome, Completion):
             text, usage = outcome.text.encode(errors="replace").decode(), outcome.usage
+            text = _REFUSAL + text if outcome.refused else text
             seconds = self.meter.end_call(stage, usage)
             self._store.add(
                 StoredReply(key, text, usage, cut_off=outcome.cut_off, stage=stage, seconds=seconds)

@@ -1,0 +1,1 @@
+"""What differs between providers: their settings, token limits, endings and errors."""
