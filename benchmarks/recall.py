@@ -1,76 +1,45 @@
-"""How well and how fast recall works, beside plain vector search with the same embedder.
+"""How well and how fast recall works on the example lives, beside plain vector search.
 
-uv run python -m benchmarks.recall            # every figure
-uv run python -m benchmarks.recall --tuning   # the tuning half alone, with its misses
+uv run python -m benchmarks.recall            # the unseen questions
+uv run python -m benchmarks.recall --tuning   # the tuning questions, with the misses
+uv run python -m benchmarks.recall --speed    # ratios at 10,000 memories
 """
 
 import argparse
 import json
 import re
+import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
-from langchain_core.embeddings import Embeddings
-from qdrant_client import QdrantClient, models
 
-from memoryforge_graph import Life
-from memoryforge_graph.memory.embedding import ENGLISH, default_embeddings
+from benchmarks.baselines import vector_search
+from memoryforge_graph import Life, MemoryRetriever, remember
 from memoryforge_graph.memory.recall import Recall
-from memoryforge_graph.memory.vectors import Vectors
 
-HERE = Path(__file__).parent
 LIVES = {
-    name: Life.load(HERE.parent / f"tests/samples/{name}.json")
-    for name in ("nurse", "scientist", "truck-driver")
+    name: Life.load(f"example:{name}")
+    for name in ("cook", "mara", "nurse", "scientist", "truck-driver")
 }
-K = 5
+K, LARGE = 5, 10_000
 Question = dict[str, Any]
 
 
-class Counting(Embeddings):
-    """The default embedder, counting the texts that it is given."""
-
-    model_name, count = ENGLISH, 0
-
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        self.count += len(texts)
-        return default_embeddings().embed_documents(texts)
-
-    def embed_query(self, text: str) -> list[float]:
-        return self.embed_documents([text])[0]
-
-
-def plain_search(life: Life) -> Callable[[str], list[str]]:
-    """One embedding and one unfiltered dense query, over the memories' texts."""
-    embedder, client = default_embeddings(), QdrantClient(":memory:")
-    vectors = Vectors(embedder, keep=True).of_passages([memory.text for memory in life.memories])
-    shape = models.VectorParams(size=len(vectors[0]), distance=models.Distance.COSINE)
-    client.create_collection("plain", shape)
-    client.upload_collection("plain", np.array(vectors), ids=range(len(vectors)))
-
-    def search(query: str) -> list[str]:
-        vector = np.array(embedder.embed_query(query), np.float32)
-        found = client.query_points("plain", vector, limit=K, with_payload=False)
-        return [life.memories[int(point.id)].id for point in found.points]
-
-    return search
-
-
 def questions(half: str) -> list[Question]:
-    """The labelled questions of one half. One with no answers is about nothing in its life."""
-    lines = (HERE / f"questions-{half}.jsonl").read_text("utf-8").splitlines()
+    """The model-labelled questions of one half. Some have no answer in their life."""
+    lines = (Path(__file__).parent / f"questions-{half}.jsonl").read_text("utf-8").splitlines()
     return list(map(json.loads, lines))
 
 
 def quality(half: str, show_misses: bool) -> None:
     """Print the hits at 5 by type of question, and how many unanswerable ones get no result."""
     recalls = {name: Recall(life) for name, life in LIVES.items()}
-    plain = {name: plain_search(life) for name, life in LIVES.items()}
+    plain = {name: vector_search(life, K) for name, life in LIVES.items()}
     tally = defaultdict(list)
     for item in questions(half):
         text, answers = item["question"], set(item["answers"])
@@ -79,69 +48,83 @@ def quality(half: str, show_misses: bool) -> None:
             bool(answers & set(found)) if answers else not found
             for found in (ours, plain[item["life"]](text))
         ]
-        for row in (item["type"], "hit@5, all") if answers else ("nothing relevant: no result",):
+        also = "all with an answer" if answers else "no answer, long" * (len(text) > 400)
+        for row in filter(None, (item["type"], also)):
             tally[row].append(right)
         if show_misses and not right[0]:
             print(f"miss: {item}, got {ours}")
-    print(f"\n| {half} half | Questions | Recall | Plain vector search |\n|---|---|---|---|")
+    print(f"\n| {half} questions | Asked | Recall | Plain vector search |\n|---|---|---|---|")
     for row, results in sorted(tally.items()):
-        print(
-            f"| {row} | {len(results)} | "
-            + " | ".join(str(right) for right in np.sum(results, 0))
-            + " |"
-        )
+        print(f"| {row} | {len(results)} | {' | '.join(map(str, np.sum(results, 0)))} |")
 
 
-def enlarged(size: int) -> Life:
-    """The scientist, with `size` memories spliced from these lives' clauses and dates."""
-    life, rng = LIVES["scientist"], Random(size)
+def enlarged(sentences_each: int) -> Life:
+    """The scientist, with 10,000 memories spliced from the examples' sentences and her dates."""
+    life, rng = LIVES["scientist"], Random(1)
     texts = (memory.text for example in LIVES.values() for memory in example.memories)
-    clauses = [clause for text in texts for clause in re.split(r"[,.] ", text.rstrip("."))]
+    sentences = [part for text in texts for part in re.findall(r"[^.!?]*[a-z]{3}[.!?]", text)]
     memories = [
         rng.choice(life.memories).model_copy(
-            update={"id": f"memory-{n}", "text": ", ".join(rng.sample(clauses, 3)), "turns": ()}
+            update={
+                "id": f"memory-{number}",
+                "text": " ".join(map(str.strip, rng.sample(sentences, sentences_each))),
+                "turns": (),
+            }
         )
-        for n in range(size)
+        for number in range(LARGE)
     ]
-    return life.model_copy(update={"memories": tuple(memories)})
+    return life.model_copy(update={"memories": tuple(memories), "details": (), "warnings": ()})
 
 
-def speed(size: int, queries: list[str]) -> Iterator[str]:
-    """One row of ratios. The searches take turns, so that all meet the same load."""
-    life = enlarged(size)
-    recall, plain = Recall(life), plain_search(life)
-    searches: list[Callable[[str], object]] = [
-        plain,
-        lambda query: recall.search(query, K),
-        lambda query: recall.search(query, K, kind="habit"),
-        lambda query: recall.search(query, K, person="father", max_age=12),
-    ]
-    seconds = np.zeros((len(queries), len(searches)))
-    for row, query in enumerate(queries):
-        for column, search in enumerate(searches):
-            began = time.perf_counter()
-            search(query)
-            seconds[row, column] = time.perf_counter() - began
+def seconds_of(action: Callable[..., object], *arguments: object) -> float:
+    """How long one call takes."""
+    began = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - began
+
+
+def latency(life: Life) -> None:
+    """Print each p95 over a bare query's. The searches take turns, so all meet the same load."""
+    recall = Recall(life)
+    searches: dict[str, Callable[[str], object]] = {
+        "bare": vector_search(life, K),
+        "no filter": lambda query: recall.search(query, K),
+        "one kind": lambda query: recall.search(query, K, kind="event"),
+        "a person and ages": lambda query: recall.search(query, K, person="father", max_age=12),
+    }
+    queries = [item["question"] for item in questions("unseen")]
+    seconds = [[seconds_of(search, query) for search in searches.values()] for query in queries]
     bare, *ours = np.percentile(seconds, 95, axis=0)
-    Recall(life, embeddings=(counting := Counting()))
-    yield f"{size:,}"
-    yield from (f"{p95 / bare:.2f}" for p95 in ours)
-    yield str(counting.count)
+    for name, p95 in zip(list(searches)[1:], ours, strict=True):
+        print(f"| p95 with {name}, over a bare embedding and query | {p95 / bare:.2f} |")
+
+
+def adding(life: Life) -> None:
+    """Print what one more memory costs a retriever, over opening the life with vectors cached."""
+    with tempfile.TemporaryDirectory() as folder:
+        life.save(file := Path(folder) / "life.json")
+        began = time.perf_counter()
+        retriever = MemoryRetriever(life=file)
+        retriever.invoke("the lab")
+        opening = time.perf_counter() - began
+        writing = seconds_of(lambda: remember(file, "I won a zither.", on_conflict="allow"))
+        taking_in = seconds_of(retriever.invoke, "a zither")
+        assert "zither" in retriever.invoke("a zither")[0].page_content
+    print(f"| Taking in one new memory, over opening the life | {taking_in / opening:.2f} |")
+    print(f"| The same, with writing it to the file | {(writing + taking_in) / opening:.2f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true")
-    only_tuning = parser.parse_args().tuning
-    quality("tuning", show_misses=only_tuning)
-    if only_tuning:
-        return
-    quality("unseen", show_misses=False)
-    queries = [item["question"] for half in ("tuning", "unseen") for item in questions(half)]
-    print("\n| Memories | p95, no filter | One kind | Person and ages | Embedded on reopening |")
-    print("|---|---|---|---|---|")
-    for size in (100, 1_000, 10_000):
-        print(f"| {' | '.join(speed(size, queries))} |")
+    parser.add_argument("--speed", action="store_true")
+    parser.add_argument("--sentences", type=int, default=4, help="in each memory, for --speed")
+    arguments = parser.parse_args()
+    if arguments.speed:
+        latency(life := enlarged(arguments.sentences))
+        adding(life)
+    else:
+        quality("tuning" if arguments.tuning else "unseen", show_misses=arguments.tuning)
 
 
 if __name__ == "__main__":

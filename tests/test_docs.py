@@ -128,6 +128,6 @@ def test_the_benchmarks_answers_are_memories_of_their_lives(half):
     lines = (ROOT / "benchmarks" / f"questions-{half}.jsonl").read_text("utf-8").splitlines()
     questions = list(map(json.loads, lines))
     lives = {item["life"] for item in questions}
-    ids = {n: {m.id for m in Life.load(ROOT / f"tests/samples/{n}.json").memories} for n in lives}
+    ids = {n: {m.id for m in Life.load(f"example:{n}").memories} for n in lives}
     assert sum(bool(item["answers"]) for item in questions) >= 60
     assert all(set(item["answers"]) <= ids[item["life"]] for item in questions)

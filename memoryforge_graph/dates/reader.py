@@ -23,6 +23,13 @@ Kind = Literal[
     "short decade",  # "the nineties"
     "years ago",
     "months ago",
+    "weeks ago",
+    "days ago",
+    "recent days",  # "yesterday", "last week"
+    "weekday",  # "last Tuesday"
+    "day of the year",  # "December 17", "last March"
+    "last season",
+    "this season",
     "last year",
     "this year",
     "age",  # "age 4", "when you were 30", "my twenties"
@@ -37,12 +44,23 @@ _PATTERNS: dict[Kind, tuple[str, ...]] = {
     "short decade": english.SHORT_DECADES,
     "years ago": english.YEARS_AGO,
     "months ago": english.MONTHS_AGO,
+    "weeks ago": english.WEEKS_AGO,
+    "days ago": english.DAYS_AGO,
+    "day of the year": english.DAYS_OF_THE_YEAR,
     "last year": english.LAST_YEAR,
     "this year": english.THIS_YEAR,
     "age": english.OWN_AGES,
     "likely age": english.LIKELY_AGES,
-    "life stage": tuple(english.LIFE_STAGES),
 }
+# Phrases that stand for a fixed pair of numbers.
+_PHRASES: dict[Kind, dict[str, Range]] = {
+    "life stage": english.LIFE_STAGES,
+    "recent days": english.RECENT_DAYS,
+    "weekday": english.WEEKDAYS,
+    "last season": english.LAST_SEASONS,
+    "this season": english.THIS_SEASONS,
+}
+_WEEK = 7 * DAY
 
 
 @dataclass(frozen=True)
@@ -75,6 +93,17 @@ class Time:
             case "months ago":
                 most, least = days_in_years((first + 1) / 12), days_in_years(first / 12)
                 return today - DAY * most, today - DAY * least
+            case "weeks ago":
+                return today - first * _WEEK - _WEEK // 2, today - first * _WEEK + _WEEK // 2
+            case "days ago" | "recent days":
+                return today - last * DAY, today - first * DAY
+            case "weekday":
+                day = today - ((today.weekday() - first) % 7 or 7) * DAY
+                return day, day
+            case "day of the year":
+                first = last = today.year - ((self.month, self.day or 1) > (today.month, today.day))
+            case "last season" | "this season":
+                return _latest_season(first, today, must_be_over=self.kind == "last season")
             case "last year":
                 first = last = today.year - 1
             case "this year":
@@ -86,13 +115,24 @@ class Time:
         return start[0], end[1]
 
 
+def _latest_season(month: int, today: date, must_be_over: bool) -> DayRange:
+    """The last three months from `month` that have begun by `today`, or have ended."""
+    seasons = (
+        (date(year, month, 1), date(year + (month > 9), (month + 2) % 12 + 1, 1) - DAY)
+        for year in range(today.year, today.year - 3, -1)
+    )
+    return next(s for s in seasons if (s[1] < today if must_be_over else s[0] <= today))
+
+
 def find_times(text: str, *kinds: Kind) -> Iterator[Time]:
     """The times of these kinds in `text`, in the order of `kinds`."""
     for kind in kinds:
-        for pattern in _PATTERNS[kind]:
-            ages = english.LIFE_STAGES.get(pattern)
-            for match in re.finditer(rf"\b(?:{pattern})\b" if ages else pattern, text, re.I):
-                yield Time(kind, match[0], *(ages or range_in(match)), *date_in(match)[1:])
+        for pattern in _PATTERNS.get(kind, ()):
+            for match in re.finditer(pattern, text, re.I):
+                yield Time(kind, match[0], *range_in(match), *date_in(match)[1:])
+        for phrase, numbers in _PHRASES.get(kind, {}).items():
+            for match in re.finditer(rf"\b(?:{phrase})\b", text, re.I):
+                yield Time(kind, match[0], *numbers)
 
 
 def first_time(text: str, *kinds: Kind) -> Time | None:

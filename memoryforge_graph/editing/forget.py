@@ -12,7 +12,7 @@ from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory import vector_index, vectors
 from memoryforge_graph.memory.clients import Qdrant
 from memoryforge_graph.memory.entries import entries_of
-from memoryforge_graph.memory.index import passages
+from memoryforge_graph.memory.ranking.passages import passages
 from memoryforge_graph.models.store.cache_file import CacheFile
 from memoryforge_graph.runs.unfinished import checkpoint_file
 from memoryforge_graph.text.words import encodable

@@ -18,7 +18,7 @@ from memoryforge_graph.life.lookup.as_of import first_day_of
 from memoryforge_graph.life.memory_edits import current_memory, period_on, with_memory
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.records import Memory
-from memoryforge_graph.memory.recall import Recall
+from memoryforge_graph.memory.reloading import recall_for_editing
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number
@@ -101,7 +101,7 @@ class MemoryWriter:
     def _conflict(self, life: Life, memory: Memory, user: str | None) -> Contradiction | None:
         if reason := _impossible_age(life, memory):
             return Contradiction(reason)
-        recall = Recall(life, user=user, embeddings=self._settings.get("embeddings"))
+        recall = recall_for_editing(life, user, self._settings.get("embeddings"))
         nearest = recall.nearest(memory.text, _NEAREST + 1)
         similar = [other for other in nearest if other.id != memory.replaces][:_NEAREST]
         details = tuple(detail for detail in life.details if detail.memory_id != memory.replaces)

@@ -21,7 +21,8 @@ from memoryforge_graph.graphs.state import Branch, Json, Results
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.memory import embedding
-from memoryforge_graph.memory.index import Entry, MemoryIndex
+from memoryforge_graph.memory.index import MemoryIndex
+from memoryforge_graph.memory.ranking.passages import Entry
 from memoryforge_graph.memory.vectors import Vectors
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.service import Service
@@ -62,8 +63,8 @@ class Binding:
 
         @lru_cache(maxsize=16)
         def index(entries: tuple[Entry, ...], birth: date, day: date, language: str) -> MemoryIndex:
-            return MemoryIndex(
-                entries, vectors_of_life(birth, language), birth, day, language=language
+            return MemoryIndex.in_memory(
+                entries, vectors_of_life(birth, language), birth, day, language
             )
 
         self._index = index

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.lookup.skeleton import stretch_on
-from memoryforge_graph.life.records import Memory, Person
-from memoryforge_graph.memory.index import Entry
+from memoryforge_graph.life.records import PASTIMES, Memory, Person
+from memoryforge_graph.memory.ranking.passages import Entry
+from memoryforge_graph.text.words import stems
 
 # Milestones whose type is a word that people ask by.
 _OCCASIONS = (
@@ -21,6 +22,7 @@ def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
     """An entry for each of these memories of `life`."""
     people = {person.id: person for person in cast_of(life)}
     occasions = {m.id: m.type for m in life.milestones if m.type in _OCCASIONS}
+    pastimes = [stems(fact.text) for fact in life.facts if fact.kind in PASTIMES]
 
     details = defaultdict(list)
     for detail in life.details:
@@ -29,7 +31,8 @@ def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
     def entry(memory: Memory) -> Entry:
         labels = [occasions.get(memory.milestone_id or "")]
         labels += [f"my {person}" for person in company_of(memory, people)]
-        topics = memory.topics
+        # A memory whose writer gave it no topics is asked for by its occasion, or as a hobby.
+        topics = memory.topics or tuple(filter(None, [labels[0], _as_hobby(memory, pastimes)]))
         if memory.kind == "period" and life.world:
             stretch = stretch_on(life.world.skeleton, memory.start)
             topics = topics or (f"{_STAGES.get(stretch.stage, stretch.stage)}, {stretch.place}",)
@@ -39,10 +42,18 @@ def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
             labels=", ".join(filter(None, labels)),
             topics=topics,
             details=tuple(details[memory.id]),
+            looking_back=memory.hindsight or "",
             lines=tuple(f"{turn.speaker}: {turn.text}" for turn in memory.turns),
         )
 
     return list(map(entry, memories))
+
+
+def _as_hobby(memory: Memory, pastimes: Iterable[frozenset[str]]) -> str | None:
+    is_hobby = memory.kind == "habit" and any(
+        words and words <= stems(memory.text) for words in pastimes
+    )
+    return "my hobbies" if is_hobby else None
 
 
 def company_of(memory: Memory, people: Mapping[str, Person]) -> tuple[str, ...]:

@@ -1,7 +1,5 @@
 """Which of a life's memories a recall may return."""
 
-import re
-from collections.abc import Sequence
 from datetime import date
 from typing import TypedDict
 
@@ -10,11 +8,11 @@ import numpy as np
 from memoryforge_graph.dates.calendar import DAY, add_years
 from memoryforge_graph.dates.partial import When, day_range
 from memoryforge_graph.errors import InputError
-from memoryforge_graph.life.life import Life, cast_of
+from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lookup.as_of import birth_of, known_on
-from memoryforge_graph.life.records import Person
-from memoryforge_graph.memory.index import Mask
-from memoryforge_graph.memory.question import relations_meant
+from memoryforge_graph.memory.people import People
+from memoryforge_graph.memory.ranking.keywords import Mask
+from memoryforge_graph.text.english.questions import POSSESSIVE
 from memoryforge_graph.text.words import bare, fold, names
 
 _OLDEST = 150
@@ -35,13 +33,12 @@ class Filters(TypedDict, total=False):
 class MemoryFilter:
     """Turns filters into a mask over a life's memories. What is later than `today` never passes."""
 
-    def __init__(self, life: Life, today: date) -> None:
-        self._life, self._today = life, today
-        self._visible: Mask = np.array([bool(known_on(m, today)) for m in life.memories], bool)
+    def __init__(self, life: Life, today: date, people: People) -> None:
+        self._life, self._today, self._people = life, today, people
+        self.visible: Mask = np.array([bool(known_on(m, today)) for m in life.memories], bool)
         self._kinds = np.array([fold(memory.kind) for memory in life.memories], str)
         self._starts = np.array([memory.start.toordinal() for memory in life.memories])
         self._ends = np.array([min(memory.end, today).toordinal() for memory in life.memories])
-        self._with: dict[str, Mask] = {}
 
     def allowed(self, filters: Filters) -> Mask:
         """The memories that pass every filter."""
@@ -49,7 +46,7 @@ class MemoryFilter:
             known = ", ".join(Filters.__annotations__)
             raise InputError(f"There is no filter {min(unknown)!r}. Use {known}.")
         first, last = self._span(filters)
-        passing: Mask = self._visible & (self._ends >= first) & (self._starts <= last)
+        passing: Mask = self.visible & (self._ends >= first) & (self._starts <= last)
         if kind := filters.get("kind"):
             passing &= self._of_kind(fold(kind))
         if person := filters.get("person"):
@@ -80,34 +77,14 @@ class MemoryFilter:
 
     def _with_person(self, words: str) -> Mask:
         """Someone of the cast by id, name or relation, or else whoever a memory calls that."""
-        met = [person for person in cast_of(self._life) if person.met <= self._today]
-        wanted = re.sub(r"^(?:my|your|his|her|their|the) ", "", bare(words))
-        meant = [p for p in met if self._titles(p) & {wanted, *relations_meant(wanted)}]
-        if meant:
-            return _any(list(map(self._involves, meant)))
+        if meant := self._people.meant_by(words):
+            return self._people.memories_with(meant)
+        wanted, met = POSSESSIVE.sub("", bare(words)), self._people.met
         named = np.array([names(bare(memory.text), wanted) for memory in self._life.memories], bool)
-        if not (named & self._visible).any():
+        if not (named & self.visible).any():
             known = ", ".join(f"{p.given_name} ({p.relation_on(self._today)})" for p in met)
             raise InputError(f"Nobody in this life is {words!r}. Its people: {known or 'unnamed'}.")
         return named
-
-    def _titles(self, person: Person) -> set[str]:
-        relation, name = person.relation_on(self._today), person.given_name
-        short = re.split(r"[ -]", relation)[-1]
-        titles = (person.id, person.name, name, relation, short, f"{short}s", f"{relation} {name}")
-        return set(map(bare, titles))
-
-    def _involves(self, person: Person) -> Mask:
-        if person.id not in self._with:
-            name = person.given_name
-            self._with[person.id] = np.array(
-                [person.id in m.people or names(m.text, name) for m in self._life.memories], bool
-            )
-        return self._with[person.id]
-
-
-def _any(masks: Sequence[Mask]) -> Mask:
-    return np.asarray(np.any(masks, axis=0))
 
 
 def _age(age: int) -> int:

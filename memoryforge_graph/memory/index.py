@@ -1,277 +1,259 @@
-"""Rank memories for a query. Scenes, the tool, the retriever and the middleware all use this."""
+"""Rank memories for a query. Scenes, the tool, the retriever and the middleware all use this.
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+A memory's own score is its meaning, plus its words, plus the names that it holds. Its neighbours
+then lend it some of theirs. `docs/recall.md` says what each weight is worth.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
-from statistics import median
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from memoryforge_graph.life.records import Record
-from memoryforge_graph.memory.keywords import Keywords, Rows, Scores
+from memoryforge_graph.dates.calendar import YEAR
 from memoryforge_graph.memory.question import Question, read_question
-from memoryforge_graph.memory.vector_index import IndexLocation, VectorIndex
+from memoryforge_graph.memory.ranking import keywords
+from memoryforge_graph.memory.ranking.keywords import Mask, Scores
+from memoryforge_graph.memory.ranking.neighbours import Neighbours
+from memoryforge_graph.memory.ranking.passages import MIDDLING_IMPORTANCE, Entry, Passage
+from memoryforge_graph.memory.ranking.relevance import Evidence
+from memoryforge_graph.memory.ranking.reranking import Reranker, rerank
+from memoryforge_graph.memory.ranking.segment import Positions, Segment
+from memoryforge_graph.memory.ranking.times import Times
+from memoryforge_graph.memory.vector_index import IndexLocation
 from memoryforge_graph.memory.vectors import Vector, Vectors
 from memoryforge_graph.text.prose_checks import near_duplicates
-from memoryforge_graph.text.words import encodable
 
-Mask = NDArray[np.bool_]
-_LONGEST_QUERY = 2000
-_NEAREST, _MOST_SIGNED = 24, 12
-# What each sign adds to closeness of meaning, a cosine.
-_WORDS, _NAME, _TIME = 0.25, 0.3, 0.3
-_LEAST_WORDS, _LEAST_SCORE = 0.5, 0.001
-# If the nearest memory is nearer than chance, others count down to this share of its similarity.
-_SHARE_OF_NEAREST = 0.4
-_TOPICS_OF_A_SITUATION = 6
-# Among few memories, chance is measured too low.
-_LEAST_SIMILARITY = 0.16
-# What is this much nearer than chance counts in any case.
-_CLEARLY = 0.08
-_A_POINT_OF_IMPORTANCE, _RECENCY, _TODAY = 0.05, 0.1, 0.5
-_MIDDLING = 5
+# Meaning is a cosine: mostly that of the best passage, and for this share that of the whole text.
+_WHOLE_TEXT = 0.25
+# What each adds to meaning at most.
+_WORDS, _NAME, _TIME, _RERANKER = 0.3, 0.15, 0.5, 0.5
+_A_POINT_OF_IMPORTANCE, _ABOUT_TODAY = 0.02, 0.5
+# How many memories Qdrant and the words each put forward, and how many a reranker reads.
+_NEAREST, _BEST_BY_WORDS, _RERANKED = 48, 32, 40
+# Qdrant is asked without our filters, which are slow there. If they pass less, all is compared.
+_LEAST_SHARE_FOR_QDRANT = 0.25
+_LEAST_SHARE_OF_BEST, _LEAST_SCORE = 0.3, 0.001
 _KEPT_AN_HOUR = 0.995
-_A_LINE, _SAME_KIND = 0.85, 0.95
-# Questions about nothing in most lives. Their mean vector is what all asking has in common, and
-# their nearest memories show how near an embedder puts unrelated texts.
-_UNRELATED = (
-    "What is the boiling point of tungsten?",
-    "How do penguins moult?",
-    "Explain the rules of sumo wrestling.",
-    "Who designed the Sydney Opera House?",
-    "Have you ever been inside a submarine?",
-    "Tell me about your trip to the moon.",
-    "Did you ever keep a camel?",
-    "Do you believe in ghosts?",
-    "What do you think of modern architecture?",
-    "Did you ever go skydiving?",
-    "Do you know anything about cryptocurrency?",
-    "Have you ever met an astronaut?",
-    "What is your opinion of chess computers?",
-    "Do you speak Finnish?",
-    "Which volcano is your favourite?",
-    "Were you ever on television?",
-)
-
-
-class Entry(Record):
-    """What ranking needs of a memory. `labels` say who and where; `lines` were said in it.
-
-    `topics` are what it may be asked for by, and `details` the lasting facts that it establishes.
-    """
-
-    id: str
-    kind: str
-    text: str
-    start: date
-    end: date
-    importance: int = _MIDDLING
-    labels: str = ""
-    lines: tuple[str, ...] = ()
-    topics: tuple[str, ...] = ()
-    details: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, source: Record, **more: object) -> Self:
-        """From a memory or a slot. One of unknown importance ranks as a middling one."""
-        known = source.model_dump(include=set(cls.model_fields), exclude_none=True)
-        return cls.model_validate(known | more)
 
 
 @dataclass(frozen=True)
 class Hit:
-    """The position of an entry, its score, and the line it was found by, if it was."""
+    """The position of an entry, its score, and the passage that matched best."""
 
     position: int
     score: float
-    line: str | None
+    passage: Passage | None = None
 
 
 class MemoryIndex:
-    """Meaning from Qdrant, joined with keywords and dates. It is safe to share among threads."""
+    """Searches `entries`, each of which is in one of the `segments`. Threads may share it."""
 
     def __init__(
         self,
         entries: Sequence[Entry],
-        vectors: Vectors,
+        segments: Sequence[Segment],
         birth: date | None,
         today: date,
-        *,
-        language: str = "English",
-        names: Sequence[str] = (),
-        place: IndexLocation | None = None,
+        language: str,
+        reranker: Reranker | None = None,
     ) -> None:
-        self._entries, self._vectors, self._birth, self._today = entries, vectors, birth, today
-        self._language = language
-        rows = {
-            (entry.id, passage): (position, line)
-            for position, entry in enumerate(entries)
-            for passage, line in passages(entry)
-        }
-        self._shelf = VectorIndex(list(rows), vectors, place or IndexLocation())
-        self._keywords = Keywords([text for _, text in rows], names, language)
-        self._lines = [line for _, line in rows.values()]
-        self._owner = np.array([position for position, _ in rows.values()], np.intp)
-        self._is_line = np.array([bool(line) for line in self._lines], bool)
+        self._entries, self._segments, self._reranker = entries, segments, reranker
+        self._birth, self._today, self._language = birth, today, language
+        self._chance, self._vectors = segments[0].chance, segments[0].vectors
+        position_of = {entry.id: position for position, entry in enumerate(entries)}
+        self._positions = [
+            np.array([position_of[entry.id] for entry in segment.entries], np.intp)
+            for segment in segments
+        ]
+        # Where each entry stands, if the segments' entries are listed one after another.
+        self._in_segments = np.argsort(np.concatenate(self._positions))
+        self._neighbours, self._times = Neighbours(entries), Times(entries, today)
+        self._importance = np.array([entry.importance for entry in entries], float)
 
-        def by_row(values: Iterable[int]) -> Scores:
-            return np.fromiter(values, float)[self._owner]
-
-        self._start = by_row(entry.start.toordinal() for entry in entries)
-        self._end = np.minimum(by_row(e.end.toordinal() for e in entries), today.toordinal())
-        # Recency is the share of the life lived by then, so that the years do not erase childhood.
-        first = birth or min((entry.start for entry in entries), default=today)
-        lived = (self._end - first.toordinal()) / max(1, (today - first).days)
-        importance = by_row(entry.importance for entry in entries)
-        self._importance = importance / 10
-        self._weight = 1 + _A_POINT_OF_IMPORTANCE * (importance - _MIDDLING) + _RECENCY * lived
-        self._weight[self._is_line] *= _A_LINE
-
-    def search(
-        self,
-        query: str,
-        k: int,
-        allowed: Mask | None = None,
-        *,
-        relevant_only: bool = True,
-        idle_hours: Scores | None = None,
-    ) -> list[Hit]:
-        """The best `k` among the `allowed` entries, best first.
-
-        A lived day knows the `idle_hours` since each entry last came to mind, and ranks by those.
-        """
-        mask = np.ones(len(self._owner), bool) if allowed is None else allowed[self._owner]
-        if not mask.any():
-            return []
-        query = encodable(query[-_LONGEST_QUERY:])
-        question = self.read(query)
-        words, time = self._keywords.coverage(question.topics), self._within(question.span)
-        named = [(rows[mask[rows]], rarity) for rows, rarity in self._keywords.named(query)]
-        names = np.zeros(len(mask))
-        for rows, rarity in reversed(named):
-            names[rows] = rarity
-        weight = self._weight * mask
-        if question.about_today:
-            weight *= 1 + _TODAY * (self._end >= self._today.toordinal() - 365)
-        signs = _WORDS * words + _NAME * names + _TIME * time
-        holders = [rows for rows, _ in named if len(rows)][:k]
-        if idle_hours is not None:
-            recency = _KEPT_AN_HOUR ** idle_hours[self._owner]
-            likely = salience(recency, self._importance, signs) * mask
-            relevance = np.maximum(self._meaning(query, likely, holders, mask, k) + signs, 0)
-            relevance /= max(np.nanmax(relevance), _LEAST_SCORE)
-            return self._varied(np.nan_to_num(salience(recency, self._importance, relevance)), k)
-
-        meaning = self._meaning(query, signs * weight, holders, mask, k)
-        found = ~np.isnan(meaning)
-        if relevant_only:
-            found &= self._near(meaning, question) | (words >= _LEAST_WORDS) | (names + time > 0)
-        scores = np.where(found, np.maximum(meaning + signs, _LEAST_SCORE) * weight, 0)
-        return self._varied(scores, k, first=[rows[scores[rows].argmax()] for rows in holders])
-
-    def foremost(self, k: int, allowed: Mask) -> list[Hit]:
-        """The `k` allowed entries that weigh most, for when there is no query."""
-        return self._varied(self._weight * (allowed[self._owner] & ~self._is_line), k)
+    @classmethod
+    def in_memory(
+        cls, entries: Sequence[Entry], vectors: Vectors, birth: date, today: date, language: str
+    ) -> Self:
+        """An index of these entries alone."""
+        segment = Segment(entries, vectors, language, IndexLocation())
+        return cls(entries, [segment], birth, today, language)
 
     def read(self, query: str) -> Question:
         """What `query` asks of this person."""
-        return read_question(query[-_LONGEST_QUERY:], self._birth, self._today, self._language)
+        return read_question(query, self._birth, self._today, self._language)
 
-    @cached_property
-    def _noise(self) -> float:
-        """The similarity that some memory here reaches by chance."""
-        probes = map(self._topic, self._probes)
-        return min(0.99, median(max([0, *self._shelf.nearest(v, 1).values()]) for v in probes))
+    def search(
+        self, question: Question, k: int, allowed: Mask, people: Sequence[Mask] = ()
+    ) -> list[Hit]:
+        """The best `k` of the `allowed` entries, or none if the question is about none of them.
 
-    @cached_property
-    def _probes(self) -> list[Vector]:
-        return self._vectors.of_fixed_queries(_UNRELATED)
+        `people` has the entries of each person whom the question names.
+        """
+        in_time = self._times.within(question.span, allowed)
+        if in_time is not None:
+            allowed = in_time | (allowed & self._holding_all(question.time_words))
+        if not allowed.any():
+            return []
+        match = self._match(question, k, allowed, people)
+        by_chance = self._segments[0].similarity_by_chance
+        if in_time is None and not (match.named or match.evidence.suffices(question, by_chance)):
+            return []
+        scores = self._weighed(match.scores, question, allowed)
+        if self._reranker:
+            scores = self._reranked(self._reranker, match, scores, question, k)
+        if question.topics and in_time is None:
+            scores[scores < _LEAST_SHARE_OF_BEST * scores.max()] = 0
+        sure = [
+            int(np.argmax(scores * holders)) for holders in match.named if scores[holders].any()
+        ]
+        return [self._hit(position, scores, match) for position in self._distinct(scores, k, sure)]
 
-    @cached_property
-    def _asking(self) -> Vector:
-        return np.asarray(np.mean(self._probes, axis=0))
+    def nearest(
+        self, text: str, k: int, allowed: Mask | None = None, idle_hours: Scores | None = None
+    ) -> list[int]:
+        """The positions of the `k` entries that are most like `text`, however little.
 
-    def _topic(self, query: Vector) -> Vector:
-        """Without its asking, a question is no longer near every line of dialogue."""
-        topic = query - self._asking
-        return topic / norm if (norm := np.linalg.norm(topic)) > _LEAST_SCORE else query
+        A lived day knows the `idle_hours` since each entry last came to mind, and ranks by those.
+        """
+        allowed = np.ones(len(self._entries), bool) if allowed is None else allowed
+        if not allowed.any():
+            return []
+        question = read_question(text, self._birth, self._today, self._language, whole=True)
+        scores = self._weighed(self._match(question, k, allowed).scores, question, allowed)
+        if idle_hours is not None:
+            recency, relevance = _KEPT_AN_HOUR**idle_hours, scores / scores.max()
+            scores = salience(recency, self._importance / 10, relevance) * allowed
+        return self._distinct(scores, k)
 
-    def _near(self, similar: Scores, question: Question) -> Mask:
-        nearest = np.nanmax(similar, initial=0)
-        # A described situation is only partly about any one memory, and so is never very near it.
-        chance = self._noise * (0.75 if len(question.topics) >= _TOPICS_OF_A_SITUATION else 1)
-        if nearest <= max(chance, _LEAST_SIMILARITY):
-            return np.zeros(len(similar), bool)
-        return np.asarray(similar >= min(nearest * _SHARE_OF_NEAREST, self._noise + _CLEARLY))
+    def foremost(self, k: int, allowed: Mask) -> list[Hit]:
+        """The `k` most important allowed entries, for when there is no query."""
+        scores = self._importance / 10 * allowed
+        return [Hit(position, scores[position]) for position in self._distinct(scores, k)]
 
-    def _within(self, span: tuple[date, date] | None) -> Scores:
-        """0 for a memory outside the span, and from half to 1 by how much of it is inside."""
-        if not span:
-            return np.zeros(len(self._owner))
-        first, last = (day.toordinal() for day in span)
-        inside = np.minimum(self._end, last) - np.maximum(self._start, first) + 1
-        share = inside / np.maximum(1, self._end - self._start + 1)
-        return np.where(inside > 0, (1 + share) / 2, 0)
+    def _match(
+        self, question: Question, k: int, allowed: Mask, people: Sequence[Mask] = ()
+    ) -> "_Match":
+        """Each allowed entry's own score."""
+        words = self._word_match(question.topics)
+        named = [allowed & holders for holders in (*people, *self._proper_names(question))]
+        named = [holders for holders in named if holders.any()]
+        scores = words.scores * allowed
+        scores *= _WORDS / (scores.max() or 1)
+        for holders in named:
+            scores += _NAME * holders * keywords.rarity_to_one(holders.sum(), len(holders))
+        vector = self._vectors.of_query(question.text)
+        likely = _best(
+            scores + self._times.share_inside(question.span) * allowed, _BEST_BY_WORDS + k
+        )
+        whole, best = self._cosines(vector, allowed, likely, k)
+        meaning = _WHOLE_TEXT * whole[:, 0] + (1 - _WHOLE_TEXT) * best[:, 0]
+        usual = self._chance.usual_cosine
+        scores += np.maximum(meaning - usual, 0) / (1 - usual)
+        # Any question is near some line or topic that is a question too, so subjects are compared.
+        evidence = Evidence(whole[:, 1], best[:, 1], words.coverage * allowed)
+        return _Match(scores, named, evidence, vector, question)
 
-    def _meaning(
-        self, query: str, signs: Scores, holders: list[Rows], mask: Mask, k: int
+    def _cosines(
+        self, vector: Vector, allowed: Mask, likely: Positions, k: int
+    ) -> tuple[Scores, Scores]:
+        """By entry, the cosines of its whole text and of its best passage; 0 if no candidate.
+
+        The first column is for the query, and the second for its subject.
+        """
+        queries = np.array([vector, self._chance.subject_of(vector)])
+        whole, best = np.zeros((2, len(allowed), 2))
+        is_likely = np.zeros(len(allowed), bool)
+        is_likely[likely] = True
+        for segment, positions in zip(self._segments, self._positions, strict=True):
+            is_candidate = allowed[positions]
+            if is_candidate.any() and (share := is_candidate.mean()) >= _LEAST_SHARE_FOR_QDRANT:
+                is_candidate = is_likely[positions]
+                is_candidate[segment.nearest(vector, int((_NEAREST + 2 * k) / share))] = True
+            if len(own := np.flatnonzero(is_candidate & allowed[positions])):
+                whole[positions[own]], best[positions[own]] = segment.similarities(queries, own)
+        return whole, best
+
+    def _weighed(self, own_scores: Scores, question: Question, allowed: Mask) -> Scores:
+        """The scores with the neighbours' share, the time asked about and importance."""
+        scores = self._neighbours.lend(own_scores) + _LEAST_SCORE
+        scores += _TIME * self._times.share_inside(question.span)
+        if question.about_today:
+            scores *= 1 + _ABOUT_TODAY * self._times.overlap((self._today - YEAR, self._today))
+        weight = 1 + _A_POINT_OF_IMPORTANCE * (self._importance - MIDDLING_IMPORTANCE)
+        return np.asarray(scores * weight * allowed)
+
+    def _reranked(
+        self, reranker: Reranker, match: "_Match", scores: Scores, question: Question, k: int
     ) -> Scores:
-        """Each candidate row's similarity to the query; NaN for the other rows.
+        read = _best(scores, max(_RERANKED, k))
+        texts = [self._text_to_rerank(position, match) for position in read]
+        verdicts = rerank(reranker, question.text, texts)
+        own_scores, kept = match.scores.copy(), np.zeros(len(scores), bool)
+        own_scores[read] += _RERANKER * np.nan_to_num(verdicts)
+        kept[read] = ~np.isnan(verdicts)
+        return self._weighed(own_scores, question, kept)
 
-        Candidates are the nearest rows, those with the most other signs, and one for each name.
-        """
-        vector, allowed = self._topic(self._vectors.of_query(query)), int(np.count_nonzero(mask))
-        wanted = max(_NEAREST, 4 * k)
-        limit = wanted * len(mask) // allowed
-        # Qdrant is asked without our filters, which are slow there, and so for more and more.
-        while allowed > limit or allowed == len(mask):
-            nearest = self._shelf.nearest(vector, limit)
-            similar = {row: score for row, score in nearest.items() if mask[row]}
-            if len(similar) >= wanted // 2 or allowed == len(mask):
-                signed = _best(signs, max(_MOST_SIGNED, 2 * k)).tolist()
-                signed += [int(rows[signs[rows].argmax()]) for rows in holders]
-                similar |= self._shelf.similarity(vector, sorted(set(signed) - similar.keys()))
+    def _text_to_rerank(self, position: int, match: "_Match") -> str:
+        """The memory, after the part that matched if that is not in its text."""
+        text, passage = self._entries[position].text, self._best_part(position, match)
+        return f"{passage.text} {text}" if passage and passage.text not in text else text
+
+    def _hit(self, position: int, scores: Scores, match: "_Match") -> Hit:
+        return Hit(position, float(scores[position]), self._best_part(position, match))
+
+    def _best_part(self, position: int, match: "_Match") -> Passage | None:
+        """The entry's passage that is nearest the question, by meaning and by shared words."""
+        at = int(self._in_segments[position])
+        for segment in self._segments:
+            if at < len(segment.entries):
                 break
-            limit *= 4
-        else:
-            similar = self._shelf.similarity(vector, np.flatnonzero(mask).tolist())
-        meaning = np.full(len(mask), np.nan)
-        meaning[list(similar)] = list(similar.values())
-        return meaning
+            at -= len(segment.entries)
+        topics = match.question.topics
 
-    def _varied(self, scores: Scores, k: int, first: Sequence[int] = ()) -> list[Hit]:
-        """The best rows above zero, each memory once, and no two that are nearly the same.
+        def score(found: tuple[Passage, float]) -> float:
+            held = keywords.term_set(found[0].text, self._language)
+            return found[1] + _WORDS * sum(bool(t & held) for t in topics) / (len(topics) or 1)
 
-        The `first` rows are sure of a place. Each pick of a kind weakens the next of that kind.
-        """
-        waiting: dict[int, Hit] = {}
-        for row in sorted(_best(scores, 20 * k).tolist(), key=lambda row: (-scores[row], row)):
-            waiting.setdefault(int(self._owner[row]), self._hit(row, scores))
-        sure = [self._hit(row, scores) for row in first]
-        chosen: list[Hit] = []
-        kinds: Counter[str] = Counter()
+        parts = segment.passages_of(at, match.vector)[1:]
+        return max(parts, key=score)[0] if parts else None
 
-        def worth(hit: Hit) -> float:
-            return hit.score * _SAME_KIND ** kinds[self._entries[hit.position].kind]
+    def _word_match(self, topics: Sequence[keywords.Topic]) -> keywords.WordMatch:
+        found = keywords.match(topics, [segment.keywords for segment in self._segments])
+        return keywords.WordMatch(
+            found.scores[self._in_segments], found.coverage[self._in_segments]
+        )
 
-        def repeats(hit: Hit, other: Hit) -> bool:
-            ours, theirs = (self._entries[each.position].text for each in (hit, other))
-            return ours == theirs or near_duplicates(ours, theirs, self._language)
+    def _holding_all(self, topics: Sequence[keywords.Topic]) -> Mask:
+        return np.asarray(np.isclose(self._word_match(topics).coverage, 1))
 
-        while (sure or waiting) and len(chosen) < k:
-            hit = sure.pop() if sure else waiting.pop(max(waiting.values(), key=worth).position)
-            if not any(repeats(hit, other) for other in chosen):
-                chosen.append(hit)
-                kinds[self._entries[hit.position].kind] += 1
-        return sorted(chosen, key=lambda hit: -hit.score)
+    def _proper_names(self, question: Question) -> Iterator[Mask]:
+        for topic in question.topics:
+            if any(topic & segment.keywords.proper_names for segment in self._segments):
+                yield self._holding_all([topic])
 
-    def _hit(self, row: int, scores: Scores) -> Hit:
-        return Hit(int(self._owner[row]), float(scores[row]), self._lines[row])
+    def _distinct(self, scores: Scores, k: int, sure: Sequence[int] = ()) -> list[int]:
+        """The best `k` above zero, with no two nearly the same. The `sure` ones have a place."""
+        chosen: list[int] = []
+        for position in (*sure, *_best(scores, 20 * k).tolist()):
+            text, others = self._entries[position].text, (self._entries[at].text for at in chosen)
+            if not any(text == o or near_duplicates(text, o, self._language) for o in others):
+                chosen.append(position)
+            if len(chosen) == k:
+                break
+        return sorted(chosen, key=lambda position: -scores[position])
+
+
+@dataclass(frozen=True)
+class _Match:
+    """Each entry's own score, and the entries that hold each name in the question."""
+
+    scores: Scores
+    named: list[Mask]
+    evidence: Evidence
+    vector: Vector
+    question: Question
 
 
 def salience(recency: Scores, importance: Scores, relevance: Scores) -> Scores:
@@ -279,19 +261,9 @@ def salience(recency: Scores, importance: Scores, relevance: Scores) -> Scores:
     return recency + importance + relevance
 
 
-def passages(entry: Entry) -> Iterator[tuple[str, str | None]]:
-    """The texts that a memory is found by, each with the line or detail that it is, if any.
-
-    In one vector of several sentences, the detail that a question asks about is lost.
-    """
-    yield f"{entry.text} {entry.labels}".strip(), None
-    if len(sentences := re.split(r"(?<=[a-z]{3}[.!?]) ", entry.text)) > 1:
-        yield from ((sentence, None) for sentence in sentences)
-    yield from ((topic, None) for topic in entry.topics)
-    yield from ((line, line) for line in (*entry.lines, *entry.details))
-
-
-def _best(scores: Scores, most: int) -> Rows:
-    """The rows of the `most` highest scores above zero."""
-    rows = np.flatnonzero(scores)
-    return rows if len(rows) <= most else rows[np.argpartition(scores[rows], -most)[-most:]]
+def _best(scores: Scores, most: int) -> Positions:
+    """The positions of the `most` highest scores above zero. Of equals, the later comes first."""
+    found = np.flatnonzero(scores)
+    if len(found) > most:
+        found = found[scores[found] >= np.partition(scores[found], -most)[-most]]
+    return found[np.lexsort((found, scores[found]))[::-1][:most]]

@@ -4,80 +4,142 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 
-from memoryforge_graph.dates.calendar import YEAR
+from memoryforge_graph.dates.calendar import DAY, YEAR
 from memoryforge_graph.dates.partial import DayRange, days_of_parts
-from memoryforge_graph.dates.reader import OLDEST_AGE, Kind, find_times, first_time
-from memoryforge_graph.text.english.questions import (
-    ASKING_WORDS,
-    BACK_REFERENCE,
-    FAMILIAR_RELATIONS,
-    PRESENT_TIME,
-)
-from memoryforge_graph.text.english.times import with_digits
-from memoryforge_graph.text.words import VOWEL_SIGNS, fold, stems
+from memoryforge_graph.dates.reader import OLDEST_AGE, Kind, Time, find_times
+from memoryforge_graph.memory.ranking.keywords import Topic, terms
+from memoryforge_graph.text.english import questions as english
+from memoryforge_graph.text.english import times
+from memoryforge_graph.text.words import VOWEL_SIGNS, encodable, fold, sentences_of
 
-_MOST_TOPICS_OF_A_FOLLOW_UP = 2
-_TIME_KINDS: tuple[Kind, ...] = (
-    "decade",
-    "short decade",
-    "years ago",
-    "last year",
-    "age",
-    "life stage",
+_LONGEST_QUERY, _LONGEST_FOCUS = 20_000, 2000
+# A message of up to this many characters is searched for whole, with what leads up to its question.
+_SHORT_MESSAGE = 300
+_MOST_TOPICS_OF_A_FOLLOW_UP, _MOST_TIMES = 2, 20
+_CALENDAR: tuple[Kind, ...] = ("date", "year", "decade", "short decade")
+_OF_THE_LIFE: tuple[Kind, ...] = ("age", "life stage")
+_NAMED_IN_TEXTS: tuple[Kind, ...] = ("date", "year", "day of the year")
+_FROM_TODAY: tuple[Kind, ...] = (
+    *("day of the year", "days ago", "weeks ago", "months ago", "years ago", "recent days"),
+    *("weekday", "last season", "this season", "last year"),
 )
 
 
 @dataclass(frozen=True)
 class Question:
-    """`topics` are the stems asked about, each with its synonyms. `span` is the time it names.
+    """`text` is the part of a query to search for, and `topics` its stems, each with its synonyms.
 
-    One that `follows_up`, as "How old were you then?" does, is about what was said before it.
+    `span` is the time that it names. A memory of another time counts too if it has all the
+    `time_words`, such as "April 21". A question that `follows_up`, as "How old were you then?"
+    does, is about what was said before it.
     """
 
-    topics: tuple[frozenset[str], ...]
+    text: str
+    topics: tuple[Topic, ...]
     span: DayRange | None
+    time_words: tuple[Topic, ...]
     about_today: bool
     follows_up: bool
 
 
 def read_question(
-    query: str, birth: date | None, today: date, language: str = "English"
+    query: str, birth: date | None, today: date, language: str = "English", whole: bool = False
 ) -> Question:
-    """Read a query put to someone born on `birth`."""
-    text = fold(query)
-    span, rest = _time_asked_about(with_digits(text), birth, today)
-    rest = ASKING_WORDS.sub(" ", PRESENT_TIME.sub(" ", rest))
-    topics = []
-    for word in dict.fromkeys(re.findall(rf"[\w{VOWEL_SIGNS}]+", rest)):
-        if word in FAMILIAR_RELATIONS:
-            topics.append(stems(" ".join([word, *FAMILIAR_RELATIONS[word]]), language))
-        else:
-            topics += [frozenset([stem]) for stem in sorted(stems(word, language))]
-    about_today = bool(PRESENT_TIME.search(text))
+    """Read a query put to someone born on `birth`. Unless `whole`, a long one is cut down."""
+    text = encodable(query[-_LONGEST_QUERY:])
+    text = (text if whole else _focus(text, language))[-_LONGEST_FOCUS:]
+    span, time_words, rest = None, "", []
+    for sentence in map(fold, sentences_of(text)):
+        named, words, others = _time_named(sentence, birth, today)
+        span, time_words = (named, words) if named else (span, time_words)
+        rest.append(others)
+    topics = _topics(" ".join(rest), language)
+    about_today = bool(english.PRESENT_TIME.search(fold(text)))
     if about_today and not topics and not span:
         span = (today - YEAR, today)
-    refers_back = bool(BACK_REFERENCE.search(text)) and len(topics) <= _MOST_TOPICS_OF_A_FOLLOW_UP
-    return Question(tuple(topics), span, about_today, not span and (refers_back or not topics))
-
-
-def _time_asked_about(text: str, birth: date | None, today: date) -> tuple[DayRange | None, str]:
-    """The days that a query is about, and the rest of the query.
-
-    People misremember months, so a date counts as its whole year.
-    """
-    first_year = birth.year if birth else max(1, today.year - OLDEST_AGE)
-    years = [time.first for time in find_times(text, "year")]
-    if lived := [year for year in years if first_year <= year <= today.year]:
-        return (date(min(lived), 1, 1), date(max(lived), 12, 31)), text
-    if time := first_time(text, *_TIME_KINDS):
-        with suppress(ValueError):  # An age without a birth date, or a year before the year 1.
-            first, last = time.days(today, birth)
-            span = days_of_parts(last.year) if time.kind == "years ago" else (first, last)
-            return span, text.replace(time.words, " ")
-    return None, text
+    follows_up = not span and _refers_back(text, topics)
+    return Question(text, topics, span, _topics(time_words, language), about_today, follows_up)
 
 
 def relations_meant(word: str) -> tuple[str, ...]:
     """The relations that a word such as "mom" or "parents" stands for."""
-    return FAMILIAR_RELATIONS.get(word, (word,))
+    return english.FAMILIAR_RELATIONS.get(word, (word,))
+
+
+def _focus(message: str, language: str) -> str:
+    """A long message's questions, without the scene-setting that would drown them."""
+    if len(message) <= _SHORT_MESSAGE:
+        return message
+    sentences = sentences_of(message)
+    asking = [at for at, sentence in enumerate(sentences) if english.ASKS.search(sentence)]
+    asking = [at for at in asking if english.YOU.search(sentences[at])] or asking
+    text = " ".join(sentences[at] for at in asking)
+    if asking and not _topics(fold(text), language):  # "Has that ever happened to you?"
+        return " ".join(sentences[max(0, asking[-1] - 2) : asking[-1] + 1])
+    return text or message
+
+
+def _topics(text: str, language: str) -> tuple[Topic, ...]:
+    rest = english.ASKING_WORDS.sub(" ", english.PRESENT_TIME.sub(" ", text))
+    topics: list[Topic] = []
+    for word in re.findall(rf"[\w{VOWEL_SIGNS}]+", rest):
+        if synonyms := english.synonyms_of(word):
+            topics.append(frozenset(terms(" ".join(synonyms), language)))
+        else:
+            topics += [frozenset([term]) for term in terms(word, language)]
+    return tuple(dict.fromkeys(topics))
+
+
+def _refers_back(text: str, topics: tuple[Topic, ...]) -> bool:
+    few = len(topics) <= _MOST_TOPICS_OF_A_FOLLOW_UP
+    return not topics or (few and bool(english.BACK_REFERENCE.search(fold(text))))
+
+
+def _time_named(sentence: str, birth: date | None, today: date) -> tuple[DayRange | None, str, str]:
+    """The days that a sentence asks about, their name if a memory may have it, and the rest."""
+    text, first_day = (
+        times.with_digits(sentence),
+        birth or date(max(1, today.year - OLDEST_AGE), 1, 1),
+    )
+    # In "I broke my leg yesterday", the time is the speaker's own.
+    is_news = english.ABOUT_ONESELF.match(sentence) and not english.YOU.search(sentence)
+    for kind in (*_CALENDAR, *_OF_THE_LIFE, *(() if is_news else _FROM_TODAY)):
+        found = [(time, _days(time, birth, today)) for time in _longest_times(text, kind)]
+        lived = [(time, days) for time, days in found if first_day <= days[1] and days[0] <= today]
+        if lived:
+            named = min(days[0] for _, days in lived), max(days[1] for _, days in lived)
+            before, words, after = text.partition(lived[0][0].words)
+            span = _as_limit(named, before, first_day, today) if len(lived) == 1 else named
+            is_a_name = span == named and (
+                kind in _NAMED_IN_TEXTS or (words.isalpha() and kind == "life stage")
+            )
+            return span, words if is_a_name else "", f"{before} {after}"
+    return None, "", sentence
+
+
+def _longest_times(text: str, kind: Kind) -> list[Time]:
+    """Without those that are part of another, as "May 2023" is of "8 May 2023"."""
+    found = list(islice(find_times(text, kind), _MOST_TIMES))
+    return [t for t in found if not any(t.words in o.words and t.words != o.words for o in found)]
+
+
+def _days(time: Time, birth: date | None, today: date) -> DayRange:
+    with suppress(ValueError, OverflowError):  # An age without a birth date, or no such day.
+        first, last = time.days(today, birth)
+        return days_of_parts(last.year) if time.kind == "years ago" else (first, last)
+    return date.max, date.max
+
+
+def _as_limit(span: DayRange, words_before: str, first_day: date, today: date) -> DayRange:
+    """The days before or after `span`, if the words that lead up to it say so."""
+    first, last = span
+    if times.BEFORE.search(words_before):
+        return first_day, first - DAY
+    if times.UNTIL.search(words_before):
+        return first_day, last
+    if times.AFTER.search(words_before):
+        # "After you turned 40" begins on that birthday.
+        return first if words_before.endswith((" you ", " i ")) else last + DAY, today
+    return (first, today) if times.SINCE.search(words_before) else span

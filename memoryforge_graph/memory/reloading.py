@@ -5,7 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Unpack
+from weakref import WeakValueDictionary
 
+from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import ensure_config
 
 from memoryforge_graph.life.life import Life
@@ -14,6 +16,7 @@ from memoryforge_graph.memory.recall import Recall, Settings
 from memoryforge_graph.text.words import encodable
 
 _USERS_KEPT_OPEN = 32
+_OPEN: WeakValueDictionary[tuple[str, int], Recall] = WeakValueDictionary()
 
 
 class ReloadingRecall:
@@ -23,6 +26,7 @@ class ReloadingRecall:
         self._life, self._settings, self._lock = open_life(source), settings, Lock()
         self._path = None if isinstance(source, Life) else Path(source).expanduser().absolute()
         self._seen: object = None
+        self._shared: Recall | None = None
         self._opened = lru_cache(_USERS_KEPT_OPEN)(self._open)
         self()
 
@@ -36,7 +40,19 @@ class ReloadingRecall:
             return self._opened(user if user in self._life.confided else None)
 
     def _open(self, user: str | None) -> Recall:
-        return Recall(self._life, **self._settings | {"user": user})
+        """One index serves all users. Each user's own memories are indexed beside it."""
+        earlier = self._opened(None) if user else self._shared
+        recall = Recall(self._life, earlier, **self._settings | {"user": user})
+        if not user:
+            self._shared = recall
+            if self._settings.get("until") is None:
+                _OPEN[self._life.id, id(self._settings.get("embeddings"))] = recall
+        return recall
+
+
+def recall_for_editing(life: Life, user: str | None, embeddings: Embeddings | None) -> Recall:
+    """The recall of a life, from the index of a tool that has it open, if there is one."""
+    return Recall(life, _OPEN.get((life.id, id(embeddings))), user=user, embeddings=embeddings)
 
 
 def user_of(fixed: object) -> str | None:

@@ -41,21 +41,32 @@ class VectorIndex:
         self._filter = None if place.qdrant is None else matching(self._own)
         self._ids = [_point_id(*self._own.values(), *passage) for passage in passages]
         self._rows = {id: row for row, id in enumerate(self._ids)}
-        held = self._drop_stale(set(passages))
-        new = [row for id, row in self._rows.items() if id not in held]
-        self._add(new, passages, vectors.of_passages([passages[row][1] for row in new]))
+        self._passages, self._vectors = passages, vectors
+        self._held = self._drop_stale(set(passages))
+        self._add({id: passages[row] for id, row in self._rows.items() if id not in self._held})
 
     def nearest(self, vector: Vector, limit: int) -> dict[int, float]:
         """The cosine similarity of the `limit` nearest passages, by row."""
         found = self._points.nearest(vector, self._filter, limit)
         return {self._rows[str(point.id)]: point.score for point in found if point.id in self._rows}
 
-    def similarity(self, vector: Vector, rows: Sequence[int]) -> dict[int, float]:
-        """The cosine similarity of these passages, by row."""
-        return {
-            self._rows[str(point.id)]: float(np.asarray(point.vector, np.float32) @ vector)
-            for point in self._points.with_vectors([self._ids[row] for row in rows])
+    def vectors_of(self, rows: Sequence[int]) -> list[Vector]:
+        """The stored vectors of these passages. One that has since been deleted is made again."""
+        ids = [self._ids[row] for row in rows]
+        found = {
+            str(point.id): np.asarray(point.vector, np.float32)
+            for point in self._points.with_vectors(list(dict.fromkeys(ids)))
         }
+        gone = {
+            id: self._passages[row][1] for id, row in zip(ids, rows, strict=True) if id not in found
+        }
+        found.update(zip(gone, self._vectors.of_passages(list(gone.values())), strict=True))
+        return [found[id] for id in ids]
+
+    def store(self, passages: Sequence[tuple[str, str]]) -> None:
+        """Add the points that the collection lacks. `nearest` returns only those given at first."""
+        by_id = {_point_id(*self._own.values(), *passage): passage for passage in passages}
+        self._add({id: passage for id, passage in by_id.items() if id not in self._held})
 
     def _drop_stale(self, current: set[tuple[str, str]]) -> set[models.ExtendedPointId]:
         """Delete this life's outdated points, of any embedder. Returns the ids of the others."""
@@ -64,20 +75,20 @@ class VectorIndex:
         self._points.delete([id for id in payloads if id not in kept])
         return kept
 
-    def _add(
-        self, rows: list[int], passages: Sequence[tuple[str, str]], vectors: list[Vector]
-    ) -> None:
-        if not rows:
+    def _add(self, passages: dict[str, tuple[str, str]]) -> None:
+        if not passages:
             return
+        vectors = self._vectors.of_passages([text for _, text in passages.values()])
         points = [
             models.PointStruct(
-                id=self._ids[row],
+                id=id,
                 vector=vector.tolist(),
-                payload={**self._own, "memory_id": passages[row][0], "text": passages[row][1]},
+                payload={**self._own, "memory_id": memory_id, "text": text},
             )
-            for row, vector in zip(rows, vectors, strict=True)
+            for (id, (memory_id, text)), vector in zip(passages.items(), vectors, strict=True)
         ]
         self._points.add(points, size=len(vectors[0]))
+        self._held.update(passages)
 
 
 def remove(place: IndexLocation, memory_ids: Collection[str]) -> None:

@@ -33,6 +33,11 @@ class Vectors:
         """Which embedder these vectors come from."""
         return embedder_id(self._embeddings)
 
+    @cached_property
+    def off_disk(self) -> "Vectors":
+        """The same embedder, for texts that must leave no trace in the cache."""
+        return Vectors(self._embeddings, keep=False)
+
     def of_query(self, text: str) -> Vector:
         """A query's vector. What users ask is never stored."""
         return _unit(self._embeddings.embed_query(text))

@@ -11,7 +11,8 @@ from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.inputs import Options, Size, size_of
 from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.records import Memory
-from memoryforge_graph.memory.index import Entry, MemoryIndex
+from memoryforge_graph.memory.index import MemoryIndex
+from memoryforge_graph.memory.ranking.passages import Entry
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.window import Window
 from memoryforge_graph.prompts.loader import Prompt, Prompts

@@ -11,6 +11,10 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # `\w` leaves out the vowel signs of Devanagari and Tamil, and so would split their words.
 VOWEL_SIGNS = "\u0900-\u0963\u0b82-\u0bcd"
 _WORD = re.compile(rf"[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{VOWEL_SIGNS}])+")
+_WORD_OR_NUMBER = re.compile(rf"{_WORD.pattern}|\d+")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"\u201d*)]*\s+|(?<=[\u3002\uff01\uff1f])|\n"
+)
 
 
 def fold(text: str) -> str:
@@ -40,13 +44,25 @@ def printable(text: str) -> str:
 @lru_cache(maxsize=4096)
 def stems(text: str, language: str = "English") -> frozenset[str]:
     """The stems of all but the stop words; pairs of characters in scripts without spaces."""
-    found: set[str] = set()
-    for word in _WORD.findall(fold(text)):
-        if re.match(f"[{UNSPACED}]", word):
-            found.update(word[index : index + 2] for index in range(max(1, len(word) - 1)))
-        elif len(word) > 1 and word not in STOP_WORDS:
-            found.add(stem(word, language))
-    return frozenset(found)
+    words = _WORD.findall(fold(text))
+    return frozenset(s for word in words if word not in STOP_WORDS for s in _stems(word, language))
+
+
+def search_terms(text: str, language: str, stop_words: frozenset[str]) -> list[str]:
+    """The stems and numbers of `text` in order, without accents."""
+    words = (word for word in _WORD_OR_NUMBER.findall(fold(text)) if word not in stop_words)
+    return [term for word in words for term in _bare_stems(word, language)]
+
+
+def _stems(word: str, language: str) -> list[str]:
+    if re.match(f"[{UNSPACED}]", word):
+        return [word[index : index + 2] for index in range(max(1, len(word) - 1))]
+    return [stem(word, language)] if len(word) > 1 else []
+
+
+@lru_cache(maxsize=50_000)
+def _bare_stems(word: str, language: str) -> list[str]:
+    return list(map(bare, _stems(word, language)))
 
 
 def keywords(text: str) -> str:
@@ -97,3 +113,8 @@ def slug(text: str) -> str:
 def rough_tokens(text: str) -> int:
     """Tokens, at four bytes each, for where no model has counted them."""
     return len(text.encode(errors="replace")) // 4
+
+
+def sentences_of(text: str) -> list[str]:
+    """The sentences and lines of `text`. A short title such as "Mrs." ends none."""
+    return [part for part in map(str.strip, _SENTENCE_END.split(text)) if part]

@@ -55,6 +55,7 @@ def create_memory_tool(
         qdrant: A URL, a folder or a `QdrantClient`. By default the index is in memory.
         collection: The Qdrant collection, which many lives may share.
         user: Also recall what this end user said. By default, the `user_id` in `configurable`.
+        reranker: A LangChain cross-encoder or document compressor, which reads the best 40.
     """
     refuse_no_results(k)
     return tool_for_open_life(ReloadingRecall(life, **settings), k, name)

@@ -1,7 +1,6 @@
 """A persona's prompt: their identity, and the memories relevant to a message."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import get_args
 
 from langchain_core.messages import BaseMessage
@@ -11,11 +10,11 @@ from memoryforge_graph.memory.recall import Recall, Recalled, refuse_no_results
 from memoryforge_graph.prompts.identity import Safety, identity_variables
 from memoryforge_graph.prompts.loader import Prompt, Prompts
 from memoryforge_graph.text.words import is_english, rough_tokens
-from memoryforge_graph.tools.memory_text import format_memory
+from memoryforge_graph.tools.memory_text import format_memory, shorter_versions
 from memoryforge_graph.tools.memory_tool import TOOL_NAME
 from memoryforge_graph.tools.message_text import text_of
 
-_RECALL_TOKENS, _MIN_TRUNCATED_WORDS = 900, 40
+_RECALL_TOKENS = 900
 
 
 class PersonaPrompt:
@@ -59,7 +58,7 @@ class PersonaPrompt:
             found += self._search_last_exchange(before)
         kept: dict[str, Recalled] = {}
         for hit in found:
-            for version in _truncations(hit) if len(kept) < self._k else ():
+            for version in shorter_versions(hit) if len(kept) < self._k else ():
                 if (
                     _estimate_tokens(self.prompt([*kept.values(), version], self._with_tool))
                     <= self._budget
@@ -81,15 +80,6 @@ class PersonaPrompt:
 
     def _search(self, text: str) -> list[Recalled]:
         return self._recall.search(text, self._k) if text.strip() else []
-
-
-def _truncations(hit: Recalled) -> Iterator[Recalled]:
-    """The whole memory, then shorter and shorter prefixes, so that a long one can still fit."""
-    yield hit
-    words = hit.memory.text.split()
-    while len(words := words[: len(words) * 3 // 4]) >= _MIN_TRUNCATED_WORDS:
-        shorter = {"text": f"{' '.join(words)} ...", "hindsight": None}
-        yield replace(hit, memory=hit.memory.model_copy(update=shorter))
 
 
 def _estimate_tokens(prompt: Prompt) -> int:

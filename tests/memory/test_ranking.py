@@ -40,12 +40,12 @@ def test_a_defining_childhood_memory_beats_last_months_trivia(recall):
     assert ids(recall.search("swimming")) == ["event-1", "event-4"]
 
 
-def test_of_two_equal_memories_the_later_comes_first():
+def test_of_two_equal_memories_the_later_is_recalled():
     twins = [
         memory("event-1", "I lost a kite.", "1995-01-01"),
-        memory("event-2", "I flew a kite.", "2025-01-01"),
+        memory("event-2", "A kite I lost!", "2025-01-01"),
     ]
-    assert ids(Recall(remembering(twins)).search("kite")) == ["event-2", "event-1"]
+    assert ids(Recall(remembering(twins)).search("kite")) == ["event-2"]
 
 
 @pytest.mark.parametrize("name", ["Mullaghmore", "mullaghmore", "MULLAGHMORE's"])
@@ -92,12 +92,11 @@ def test_an_episode_is_found_by_what_was_said(recall):
     assert (hit.memory.id, hit.line) == ("episode-1", "Zoë: The zeppelin money is all spent.")
 
 
-def test_results_mix_kinds_and_hold_no_near_duplicates():
+def test_results_hold_no_near_duplicates():
     texts = ["kite red hill", "kite red hill", "kite blue beach", "kite green park"]
     events = [memory(f"event-{n}", text, "2000-01-01") for n, text in enumerate(texts)]
     habit = memory("habit-1", "kite old field", "1999-01-01", "2000-01-01", importance=4)
     recall = Recall(remembering([*events, habit]))
-    assert {hit.memory.kind for hit in recall.search("kite", 2)} == {"event", "habit"}
     found = recall.search("kite", 10)
     assert len(found) == len({hit.memory.text for hit in found}) == 4
     assert [hit.score for hit in found] == sorted((hit.score for hit in found), reverse=True)

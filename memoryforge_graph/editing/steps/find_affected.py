@@ -7,7 +7,7 @@ from memoryforge_graph.editing.plan_corrections import corrected, replacements_o
 from memoryforge_graph.editing.steps.reading import Corrected
 from memoryforge_graph.errors import ImpossibleError
 from memoryforge_graph.life.records import Memory, Person
-from memoryforge_graph.memory.index import Entry
+from memoryforge_graph.memory.ranking.passages import Entry
 from memoryforge_graph.nodes.audit import AuditTask, claim_of, in_batches
 from memoryforge_graph.nodes.mentions import mentioned
 from memoryforge_graph.nodes.organizer.review import faults_of
@@ -75,8 +75,7 @@ def each_suspect(state: Corrected, context: StepContext) -> Iterator[AuditTask]:
         suspects = {memory.id for memory in memories}
     elif not dated and memories:
         index = context.index(tuple(map(Entry.of, memories)), birth, state.as_of, state.language)
-        hits = index.search(edit.text, _NEAREST, relevant_only=False)
-        suspects |= {memories[hit.position].id for hit in hits}
+        suspects |= {memories[position].id for position in index.nearest(edit.text, _NEAREST)}
     yield from _suspects(state, (memory for memory in memories if memory.id in suspects), context)
 
 

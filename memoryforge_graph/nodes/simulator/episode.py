@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from memoryforge_graph.life.lookup.company import SPEAKING_AGE
 from memoryforge_graph.life.lookup.moment import Presence
 from memoryforge_graph.life.records import NARRATOR, PROTAGONIST, Record, Turn
-from memoryforge_graph.memory.index import Entry
+from memoryforge_graph.memory.ranking.passages import Entry
 from memoryforge_graph.models.replies import Check, Reply
 from memoryforge_graph.models.schemas import (
     TEXT,
@@ -152,8 +152,7 @@ def recall(scene: SceneInput, context: StepContext) -> Update:
     query = f"{scene.turns[-1].speaker}: {scene.turns[-1].text}"
     moment = scene.moment
     index = context.index(scene.earlier, moment.birth_date, moment.start, moment.language)
-    hits = index.search(query, _MEMORIES_RECALLED, relevant_only=False)
-    return {"recalled": [scene.earlier[hit.position].id for hit in hits]}
+    return {"recalled": [scene.earlier[at].id for at in index.nearest(query, _MEMORIES_RECALLED)]}
 
 
 def protagonist(scene: SceneInput, context: StepContext) -> Update:

@@ -31,3 +31,69 @@ PRESENT_TIME = re.compile(
     r"|at the moment|this year|(?:this|last) (?:week|weekend|month))\b"
 )
 BACK_REFERENCE = re.compile(r"\b(?:then|that|there|it|he|she|him|her|his|they|them)\b")
+# A sentence that asks, with or without a question mark. Only the marks serve other languages.
+ASKS = re.compile(
+    r"[?\uff1f\u061f]|\b(?:tell (?:me|us) (?:about|how|what|why|who)"
+    r"|I(?:'d| would) (?:love|like) to hear)\b"
+    r"|^\W*(?:please )?describe\b",
+    re.I,
+)
+YOU = re.compile(r"\b(?:you|your|yours|yourself)\b", re.I)
+ABOUT_ONESELF = re.compile(r"(?!.*\?)(?:\W*\w+){0,3}?\W*\b(?:i|my|we|our)\b.* .* .* ")
+_SYNONYMS = {
+    **FAMILIAR_RELATIONS,
+    **{"mother": ("mom", "mum", "mama"), "father": ("dad", "daddy", "papa")},
+    # Formal words for a life's occasions. Memories have the plain ones, and a small embedder
+    # does not know that they are the same.
+    **{
+        formal: tuple(plain.split())
+        for words, plain in {
+            "nuptials matrimony wedlock": "wedding married",
+            "betrothal": "engaged proposed",
+            "breakup breakups separation": "divorce",
+            "bereavement bereavements demise": "died funeral",
+            "occupation profession vocation livelihood employment": "job",
+            "pastime pastimes": "hobby",
+            "schooling education": "school college university",
+            "ailment ailments": "illness sick hospital",
+            "relocation": "moved",
+        }.items()
+        for formal in words.split()
+    },
+}
+
+
+def synonyms_of(word: str) -> tuple[str, ...]:
+    """The word with the others that a memory may have for it, or nothing if it has none."""
+    return (word, *_SYNONYMS[word]) if word in _SYNONYMS else ()
+
+
+NAMES_THAT_ARE_WORDS = frozenset({"will", "may", "hope", "bill", "mark", "so", "do", "he", "an"})
+POSSESSIVE = re.compile(r"^(?:my|your|his|her|their|the) ")
+GENDER_OF_TITLE = {
+    "mr": "male",
+    "mister": "male",
+    "mrs": "female",
+    "ms": "female",
+    "miss": "female",
+}
+# Questions about nothing in most lives. Their mean vector is what all asking has in common, and
+# their nearest memories show how near an embedder puts unrelated texts.
+UNRELATED_QUESTIONS = (
+    "What is the boiling point of tungsten?",
+    "How do penguins moult?",
+    "Explain the rules of sumo wrestling.",
+    "Who designed the Sydney Opera House?",
+    "Have you ever been inside a submarine?",
+    "Tell me about your trip to the moon.",
+    "Did you ever keep a camel?",
+    "Do you believe in ghosts?",
+    "What do you think of modern architecture?",
+    "Did you ever go skydiving?",
+    "Do you know anything about cryptocurrency?",
+    "Have you ever met an astronaut?",
+    "What is your opinion of chess computers?",
+    "Do you speak Finnish?",
+    "Which volcano is your favourite?",
+    "Were you ever on television?",
+)

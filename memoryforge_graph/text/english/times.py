@@ -45,6 +45,40 @@ FULL_DECADES = (rf"{PART}(?<!\d)(?P<decade>\d{{3}}0){_DECADE_SUFFIX}",)
 SHORT_DECADES = (rf"\bthe {PART}'?{DECADE}",)
 YEARS_AGO = (r"\b(?:(?P<count>\d{1,3})|a) years? ago\b",)
 MONTHS_AGO = (r"\b(?:(?P<count>\d{1,3})|a) months? ago\b",)
+# A day or a month without a year.
+DAYS_OF_THE_YEAR = (
+    rf"\b{DAY} (?:of )?{MONTH}",
+    rf"\b{MONTH}\.? (?:the )?{DAY}\b",
+    rf"\b(?:last|this|this past) {MONTH}",
+)
+DAYS_AGO = (r"\b(?:(?P<count>\d{1,3})|a) days? ago\b",)
+WEEKS_AGO = (r"\b(?:(?P<count>\d{1,3})|a) weeks? ago\b",)
+# The fewest and the most days before today.
+RECENT_DAYS = {
+    r"the day before yesterday": (2, 2),
+    r"yesterday|last night": (1, 1),
+    r"this (?:morning|afternoon|evening)|earlier today": (0, 0),
+    r"the other day|a (?:few|couple(?: of)?) days ago": (1, 7),
+    r"(?:this|the past) week(?:end)?|(?:last|the) weekend": (0, 7),
+    r"last week": (1, 14),
+    r"(?:this|the past) month": (0, 31),
+    r"a (?:few|couple(?: of)?) weeks ago": (7, 42),
+    r"last month": (1, 62),
+}
+WEEKDAYS = {
+    rf"(?:last|on|this past) {name}day": (number, number)
+    for number, name in enumerate(("mon", "tues", "wednes", "thurs", "fri", "satur", "sun"))
+}
+# The first month of each season, in the northern hemisphere.
+SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+LAST_SEASONS = {rf"(?:last|this past) {name}": (month, 0) for name, month in SEASONS.items()}
+THIS_SEASONS = {rf"this {name}": (month, 0) for name, month in SEASONS.items()}
+# The words before a time that make it a limit.
+_FILLER = r"(?:the (?:year )?|you |i )?"
+BEFORE = re.compile(rf"\b(?:before|prior to|earlier than|pre-)\s?{_FILLER}$")
+UNTIL = re.compile(rf"\b(?:until|till|up to|by) {_FILLER}$")
+AFTER = re.compile(rf"\b(?:after|later than|post-)\s?{_FILLER}$")
+SINCE = re.compile(rf"\bsince {_FILLER}$")
 LAST_YEAR = (r"\blast year\b",)
 THIS_YEAR = (r"\bthis year\b",)
 OWN_AGES = (

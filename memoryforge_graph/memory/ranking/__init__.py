@@ -1,0 +1,1 @@
+"""The parts of the ranking: words, meaning, neighbours, relevance and reranking."""
