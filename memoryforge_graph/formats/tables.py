@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -23,14 +24,25 @@ _SUMMARY_LABELS = ("total", "totals", "subtotal", "grand_total", "sum", "average
 
 
 class Row(NamedTuple):
-    """A row's position, and its cells by column. If it could not be read, `fault` says why."""
+    """A row's position, and its cells by column. If it could not be read, `fault` says why.
+
+    `headings` gives each column's name as it is written.
+    """
 
     place: str
     cells: dict[str, object]
     fault: str | None = None
+    headings: Mapping[str, str] = {}
 
 
-@lru_cache(maxsize=1024)
+class _Columns(NamedTuple):
+    """The keys by which a header is known: a `main` one, or failing that some `other` ones."""
+
+    main: list[str]
+    other: frozenset[str]
+
+
+@lru_cache(maxsize=16384)
 def column_key(name: str) -> str:
     """Normalize a column's name: "Birth Date (ISO)" becomes birth_date."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=\w) ?\(.*\)", "", name).casefold()))
@@ -62,14 +74,16 @@ def warn_of_ignored(path: Path, columns: Iterable[str], advice: str = "") -> Non
         )
 
 
-def read_rows(path: Path, main_columns: Sequence[str]) -> Iterator[Row]:
+def read_rows(
+    path: Path, main_columns: Sequence[str], other_columns: Iterable[str] = ()
+) -> Iterator[Row]:
     """Yield the non-empty rows. The file's extension picks the reader.
 
     `main_columns` are the possible names of the main column. The header is the row that has one
-    of them. A row that is only a text is stored under the first.
-    `people.xlsx#Nurses` names a sheet.
+    of them, or else the most of `other_columns`. A row that is only a text is stored under the
+    first. `people.xlsx#Nurses` names a sheet.
     """
-    columns = [column_key(name) for name in main_columns]
+    columns = _Columns([*map(column_key, main_columns)], frozenset(map(column_key, other_columns)))
     named = re.fullmatch(r"(.+?\.xls[xm])#(.+)", path.name, re.I)
     if named and not path.exists():
         return _read_sheet_rows(path.with_name(named[1]), columns, named[2])
@@ -85,57 +99,57 @@ def _nonblank_lines(path: Path) -> Iterator[tuple[str, str]]:
     return ((f"line {number}", line) for number, line in lines if line.strip())
 
 
-def _read_text_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
-    return (_row_from_value(place, line, main_columns) for place, line in _nonblank_lines(path))
+def _read_text_rows(path: Path, columns: _Columns) -> Iterator[Row]:
+    return (_row_from_value(place, line, columns) for place, line in _nonblank_lines(path))
 
 
-def _read_json_lines(path: Path, main_columns: list[str]) -> Iterator[Row]:
+def _read_json_lines(path: Path, columns: _Columns) -> Iterator[Row]:
     for place, line in _nonblank_lines(path):
         try:
-            yield _row_from_value(place, json.loads(line), main_columns)
+            yield _row_from_value(place, json.loads(line), columns)
         except (ValueError, RecursionError) as error:
             yield Row(place, {}, f"It is not a whole JSON value: {getattr(error, 'msg', error)}.")
 
 
-def _read_json_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
+def _read_json_rows(path: Path, columns: _Columns) -> Iterator[Row]:
     data = read_json(path, MAX_MEGABYTES)
     if isinstance(data, dict):
         lists = [value for value in data.values() if isinstance(value, list)]
         text_keys = {column_key(name) for name, value in data.items() if isinstance(value, str)}
         # Beside a list, a "description" describes the file and is not a row.
-        is_a_row = text_keys.intersection(main_columns) - ({"description"} if lists else set())
+        is_a_row = text_keys.intersection(columns.main) - ({"description"} if lists else set())
+        is_a_row = is_a_row or (set() if lists else text_keys & columns.other)
         data = [data] if is_a_row or is_character(data) else lists[0] if len(lists) == 1 else None
     if not isinstance(data, list):
         raise InputError(
-            f"{path} must hold one list, of texts or of objects with {_any_of(main_columns)}."
+            f"{path} must hold one list, of texts or of objects with {_any_of(columns.main)}."
         )
     items = ((f"item {number}", item) for number, item in enumerate(data, 1))
     return (
-        _row_from_value(place, item, main_columns)
-        for place, item in items
-        if item not in (None, "", {})
+        _row_from_value(place, item, columns) for place, item in items if item not in (None, "", {})
     )
 
 
-def _row_from_value(place: str, value: object, main_columns: list[str]) -> Row:
+def _row_from_value(place: str, value: object, columns: _Columns) -> Row:
     if isinstance(value, str):
-        return Row(place, {main_columns[0]: value})
+        return Row(place, {columns.main[0]: value})
     if isinstance(value, dict):
-        return Row(place, {column_key(name): cell for name, cell in value.items()})
+        headings = dict(zip(_keys_of(list(value)), value, strict=True))
+        return Row(place, {key: value[name] for key, name in headings.items()}, None, headings)
     return Row(place, {}, "It is neither a text nor an object.")
 
 
-def _read_csv_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
+def _read_csv_rows(path: Path, columns: _Columns) -> Iterator[Row]:
     text = read_text(path, MAX_MEGABYTES)
     headers = [
         (*found, delimiter)
         for delimiter in _DELIMITERS
-        if (found := _best_header(_first_rows(text, delimiter), main_columns))
+        if (found := _best_header(_first_rows(text, delimiter), columns))
     ]
     if not headers:
         first = next((line for line in text[:2000].splitlines() if line.strip()), "")
-        raise _no_header(path, main_columns, first)
-    (_, width), header_index, delimiter = max(headers, key=lambda header: header[0])
+        raise _no_header(path, columns, first)
+    (*_, width), header_index, delimiter = max(headers, key=lambda header: header[0])
     lines, rows = io.StringIO(text, newline=""), list[list[str]]()
     try:
         rows += csv.reader(lines, delimiter=delimiter, skipinitialspace=width > 1, strict=True)
@@ -152,15 +166,17 @@ def _read_csv_rows(path: Path, main_columns: list[str]) -> Iterator[Row]:
     }
     # Every row may end in a spare delimiter. Where only some do, a cell has been split.
     widest = max(width, min(map(len, data_rows.values()), default=0))
+    headings = dict(zip(header, map(str.strip, rows[header_index]), strict=True))
     return (
-        _row_from_cells(header, place, cells, delimiter, widest)
+        _row_from_cells(header, place, cells, delimiter, widest)._replace(headings=headings)
         for place, cells in data_rows.items()
     )
 
 
-def _read_sheet_rows(path: Path, main_columns: list[str], name: str | None = None) -> Iterator[Row]:
-    sheet, number = _sheet_with_header(path, read_sheets(path, name), main_columns)
+def _read_sheet_rows(path: Path, columns: _Columns, name: str | None = None) -> Iterator[Row]:
+    sheet, number = _sheet_with_header(path, read_sheets(path, name), columns)
     header = _header_keys(_texts(sheet.rows[number]), f"{path}, row {number}")
+    headings = dict(zip(header, _texts(sheet.rows[number]), strict=True))
     # A cell under no heading is a remark in the margin, and is named by its column's number.
     for at, cells in sheet.rows.items():
         if at > number and not _is_header_or_total(_texts(cells), header):
@@ -168,20 +184,20 @@ def _read_sheet_rows(path: Path, main_columns: list[str], name: str | None = Non
                 header[i] if i < len(header) and header[i] else f"column_{i + 1}"
                 for i in range(len(cells))
             )
-            yield Row(f"row {at}", {n: c for n, c in zip(names, cells, strict=True) if c != ""})
+            filled = {name: cell for name, cell in zip(names, cells, strict=True) if cell != ""}
+            yield Row(f"row {at}", {**filled}, None, headings)
 
 
-def _sheet_with_header(path: Path, sheets: list[Sheet], columns: list[str]) -> tuple[Sheet, int]:
+def _sheet_with_header(path: Path, sheets: list[Sheet], columns: _Columns) -> tuple[Sheet, int]:
     """The one sheet that has the most telling of the main columns, and its header's number."""
-    by_rank: dict[int, list[tuple[Sheet, int]]] = {}
+    by_rank: dict[tuple[bool, int], list[tuple[Sheet, int]]] = {}
     for sheet in sheets:
         numbers = list(islice(sheet.rows, _HEADER_SEARCH_ROWS))
         if found := _best_header((_texts(sheet.rows[n]) for n in numbers), columns):
             number = numbers[found[1]]
             keys = set(map(column_key, _texts(sheet.rows[number])))
-            rank = min(columns.index(key) for key in keys.intersection(columns))
             is_empty = number == max(sheet.rows)
-            by_rank.setdefault(rank + is_empty * len(columns), []).append((sheet, number))
+            by_rank.setdefault((is_empty, _rank(keys, columns)), []).append((sheet, number))
     if not by_rank:
         rows = (_texts(cells) for sheet in sheets for cells in sheet.rows.values())
         raise _no_header(path, columns, ",".join(next(rows, [])))
@@ -199,12 +215,21 @@ def _sheet_with_header(path: Path, sheets: list[Sheet], columns: list[str]) -> t
     return first
 
 
+def _rank(keys: set[str], columns: _Columns) -> int:
+    """Lower for a likelier header. A lone "description" may head a codebook, beside the data."""
+    main, others = [key for key in columns.main if key in keys], len(keys & columns.other)
+    last = len(columns.main) + len(columns.other)
+    if main == ["description"] and others < 2 and columns.other:
+        return last - 1
+    return columns.main.index(main[0]) if main else last - others + (others < 2)
+
+
 def _is_header_or_total(cells: list[str], header: list[str]) -> bool:
     texts = [cell for cell in cells if cell.strip()]
     if not texts or (label := column_key(texts[0])) not in (*_SUMMARY_LABELS, *header):
         return False
     is_total = label in _SUMMARY_LABELS and not any(map(str.isalpha, "".join(texts[1:])))
-    return is_total or list(map(column_key, cells)) == header
+    return is_total or _keys_of(cells) == header
 
 
 def _texts(cells: Sequence[object]) -> list[str]:
@@ -212,31 +237,43 @@ def _texts(cells: Sequence[object]) -> list[str]:
 
 
 def _best_header(
-    rows: Iterable[list[str]], main_columns: list[str]
-) -> tuple[tuple[int, int], int] | None:
-    """The size and index of the fullest row that names a main column. A title has fewer cells."""
+    rows: Iterable[list[str]], columns: _Columns
+) -> tuple[tuple[int, ...], int] | None:
+    """The score and index of the row that names the most columns. A title has fewer cells."""
+    keyed = ((row, set(map(column_key, row))) for row in rows)
     headers = (
-        ((sum(map(bool, row)), len(row)), index)
-        for index, row in enumerate(rows)
-        if not set(main_columns).isdisjoint(map(column_key, row))
+        ((len(known), not known.isdisjoint(columns.main), sum(map(bool, row)), len(row)), index)
+        for index, (row, keys) in enumerate(keyed)
+        if (known := keys & columns.other.union(columns.main))
     )
     return max(headers, key=lambda header: header[0], default=None)
 
 
-def _no_header(path: Path, main_columns: list[str], first_row: str) -> InputError:
+def _no_header(path: Path, columns: _Columns, first_row: str) -> InputError:
     return InputError(
-        f"{path} has no header with {_any_of(main_columns)}; it begins with {first_row[:120]!r}. "
+        f"{path} has no header with {_any_of(columns.main)}; it begins with {first_row[:120]!r}. "
         + (
-            "Add a header."
-            if main_columns == ["goal"]
-            else "Add a header, or name the column with --column."
+            "Add a header, name the column of briefs with --column, or name the columns that "
+            "describe each person with --describe."
+            if columns.other
+            else "Add a header."
         )
     )
 
 
+def _keys_of(names: list[str]) -> list[str]:
+    """Each name's key. What is in brackets counts only where it tells two columns apart."""
+    keys = [column_key(name) or name.strip() for name in names]
+    counts = Counter(keys)
+    return [
+        column_key(name.replace("(", " ")) if counts[key] > 1 and "(" in name else key
+        for name, key in zip(names, keys, strict=True)
+    ]
+
+
 def _header_keys(names: list[str], place: str) -> list[str]:
-    header = list(map(column_key, names))
-    for name in (name for name in header if name and header.count(name) > 1):
+    header = _keys_of(names)
+    for name in (name for name, count in Counter(header).items() if name and count > 1):
         raise InputError(f"{place}: two columns are called {name}. Rename one.")
     return header
 
@@ -264,7 +301,7 @@ def _any_of(names: list[str]) -> str:
     return " or ".join(f'"{name}"' for name in names)
 
 
-_READERS: dict[str, Callable[[Path, list[str]], Iterator[Row]]] = {
+_READERS: dict[str, Callable[[Path, _Columns], Iterator[Row]]] = {
     ".txt": _read_text_rows,
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,

@@ -22,6 +22,7 @@ from memoryforge_graph.text.english.sexual_content import is_sexual
 
 MAX_BRIEF_LENGTH = 20_000
 MAX_RECORDS = 100
+MAX_RELATIVES = 60
 _RECORD_LISTS = ("people", "places", "jobs", "events", "secrets")
 Detail = Literal["quick", "standard", "rich"]
 Without = Literal["social context", "milestones"]
@@ -56,7 +57,8 @@ class _Input(Record):
 class Brief(_Input):
     """A description of a person, and any fields and records that must come out exactly as given.
 
-    Records are dicts. Their dates, and `birth_date`, are a year, a month or a day.
+    Records are dicts. Their dates, and `birth_date`, are a year, a month or a day. `children` and
+    `siblings` are counts, which include any who are listed or described.
     """
 
     text: str
@@ -69,6 +71,8 @@ class Brief(_Input):
     hometown: str | None = Field(default=None, max_length=200, pattern=r"\S")
     home: str | None = Field(default=None, max_length=200, pattern=r"\S")
     marital: Marital | None = None
+    children: int | None = Field(default=None, ge=0, le=MAX_RELATIVES)
+    siblings: int | None = Field(default=None, ge=0, le=MAX_RELATIVES)
     # None rather than empty, since a batch names its files by the fields that are set.
     people: tuple[BriefPerson, ...] | None = Field(default=None, max_length=MAX_RECORDS)
     places: tuple[BriefPlace, ...] | None = Field(default=None, max_length=MAX_RECORDS)

@@ -1,7 +1,7 @@
 """Forge many lives concurrently, into one folder."""
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Unpack, cast
@@ -20,7 +20,7 @@ from memoryforge_graph.models.usage import Budget
 from memoryforge_graph.population.budget import BatchBudget
 from memoryforge_graph.population.job import Job
 from memoryforge_graph.population.manifest import MANIFEST_FILE, Manifest, ManifestEntry
-from memoryforge_graph.population.requested_lives import Briefs, requested_lives
+from memoryforge_graph.population.requested_lives import Briefs, Selection, requested_lives
 from memoryforge_graph.population.status import BatchStatus
 from memoryforge_graph.population.stores import Files, Store
 from memoryforge_graph.population.workers import ThreadWorkers, Workers
@@ -38,6 +38,9 @@ _FORCE_HINT = ", or use --force to begin them again."
 class _BatchSettings(Settings, total=False):
     n: int
     column: str | None
+    describe: str | Iterable[str] | None
+    sample: int | None
+    weight: str | None
     options: Options | None
     setting: File | None
     scheduler: str | None
@@ -64,6 +67,9 @@ def forge_many(
         out: The folder for the lives and `manifest.jsonl`.
         n: How many different people to make of each brief.
         column: The file's column of briefs, if that is not `brief`, `persona` or `description`.
+        describe: Further columns to make part of each brief, as "COLUMN" or "COLUMN=LABEL".
+        sample: Forge only so many rows, drawn with the options' seed.
+        weight: The column that gives each row's chance of being drawn.
         scheduler: The address of a Dask scheduler, whose workers then do the forging.
         checkpoints: A `postgresql://` URL at which to keep unfinished lives.
         force: Discard unfinished lives that were begun with other options. Finished ones stay.
@@ -72,7 +78,7 @@ def forge_many(
 
     Returns:
         The manifest's entries, in the order of the briefs. Each has `row`, `brief`, `file`,
-        `status` ("done" or "failed"), `error`, `usage` and `cost`.
+        `status` ("done" or "failed"), `error`, `usage`, `cost` and the row's `columns`.
 
     Raises:
         MemoryForgeError: The input is wrong as a whole, or something stopped every life, such as
@@ -80,7 +86,12 @@ def forge_many(
     """
     validate_settings(settings, _BatchSettings)
     options, folder = settings.get("options") or Options(), Path(out).expanduser()
-    requested = requested_lives(briefs, settings.get("n", 1), settings.get("column"), options)
+    selection = Selection(
+        settings.get("describe") or (), settings.get("sample"), settings.get("weight")
+    )
+    requested = requested_lives(
+        briefs, settings.get("n", 1), settings.get("column"), options, selection, folder
+    )
     lore, prices = lore_in(settings.get("setting")), Prices(*settings.get("prices", ()))
     with locked(folder / MANIFEST_FILE):
         manifest = Manifest(folder)  # First, so that a newer format is refused before any change.
@@ -118,7 +129,8 @@ def _forge_waiting(
         while status.waiting and len(running) < workers.capacity and not batch_budget.lacks():
             starting = min(workers.capacity - len(running), len(status.waiting))
             index = status.waiting.popleft()
-            _, brief, name, _ = requested = status.requested[index]
+            requested = status.requested[index]
+            brief, name = requested.brief, requested.file
             assert brief
             assert name
             request = ForgeRequest(

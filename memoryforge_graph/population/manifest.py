@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import ValidationError
 from pydantic_core import from_json
@@ -13,7 +13,7 @@ from memoryforge_graph.files import append_line, read_bytes, write_text
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.provenance import Usage
-from memoryforge_graph.life.records import Record
+from memoryforge_graph.life.records import Record, omitted_if_empty
 from memoryforge_graph.versions import refuse_newer
 
 MANIFEST_FILE = "manifest.jsonl"
@@ -45,7 +45,8 @@ class ManifestEntry(Record):
     """One life of a batch.
 
     A row that could not be read has no `file`. A waiting life may be partly forged. `usage` and
-    `cost` cover all attempts, and `cost` is None without prices.
+    `cost` cover all attempts, and `cost` is None without prices. `columns` has the row's cells as
+    they were written, and `described` names those that are part of the brief.
     """
 
     format_version: Literal[1] = 1
@@ -57,6 +58,8 @@ class ManifestEntry(Record):
     usage: Usage = Usage()
     cost: float | None = None
     person: PersonSummary | None = None
+    columns: dict[str, Any] = omitted_if_empty({})
+    described: tuple[str, ...] = omitted_if_empty(())
 
 
 class Manifest:

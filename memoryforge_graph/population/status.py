@@ -105,4 +105,5 @@ class BatchStatus:
             fields["cost"] = self._prices.of(usage)
         brief = requested.brief and requested.brief.text
         known = {"row": requested.place, "brief": brief, "file": requested.file}
+        fields |= {"columns": requested.columns, "described": requested.described}
         return ManifestEntry.model_validate(known | {"status": status, "usage": usage} | fields)

@@ -92,12 +92,13 @@ def _amounts(brief: Brief, options: Options, window: Window) -> dict[str, dict[s
     subjects += 0 if small else wanted / 4 - subjects / 5
     premises = habit_count(periods, size) + max(subjects, wanted + size.episodes - milestones)
     memories = periods + milestones + premises
+    counted = (brief.children or 0) + (brief.siblings or 0) + 2  # And two parents.
     amounts: dict[str, dict[str, float]] = {
         "context": {
             "setting": 1,
             # A long brief is read in parts: once for its statements, and twice for its records.
             "part": len(brief.text.encode()) * 8 // (3 * window.reply_tokens),
-            "person": max(_CLOSE_FAMILY, len(brief.people or ()))
+            "person": max(_CLOSE_FAMILY, len(brief.people or ()), counted)
             + size.elders
             + size.acquaintances,
             "fact": facts,

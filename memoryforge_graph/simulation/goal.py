@@ -53,7 +53,7 @@ def as_goal(goal: str | Mapping[str, Any] | Goal) -> Goal:
 def read_goals(path: Path) -> list[Goal]:
     """The goals in a file. In a table, a column such as "private order number" is one detail."""
     goals, ignored = [], dict[str, None]()
-    for place, found, fault in read_rows(path, ["goal"]):
+    for place, found, fault, _ in read_rows(path, ["goal"]):
         try:
             if fault:
                 raise InputError(fault)

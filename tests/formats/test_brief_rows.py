@@ -78,9 +78,9 @@ def test_a_single_object_is_a_row_whatever_lists_it_has(read):
     assert [row.brief for row in read(text, "a.json")] == [PILOT]
 
 
-def test_ignored_columns_are_named(read, caplog):
+def test_carried_columns_are_named(read, caplog):
     read("Persona,Age,Description,Shoe size\nBudget Betty,35,A thrifty mother,5\n")
-    assert "ignored: description, shoe_size." in caplog.text
+    assert "reach no prompt: Description, Shoe size." in caplog.text
 
 
 def test_the_column_can_be_named(read):
@@ -131,6 +131,7 @@ def test_a_broken_json_line_spares_the_others(read):
     ("name", "text", "cause"),
     [
         ("a.csv", "who,age\nA nun,35\n", "no header with .*'who,age'.*--column"),
+        ("a.csv", "a,b\n1,2\n", "no header with .*'a,b'.*--describe"),
         ("a.csv", 'brief,age\nA nun,35\n"A cook,40\nA vet,50\n', "row 3: .*quotation mark"),
         ("a.csv", "brief,age,Age\nA nun,35,36\n", "two columns are called age"),
         ("a.csv", "brief\nZoë\n".encode("cp1252"), "Save it as UTF-8"),

@@ -49,7 +49,7 @@ def test_titles_blank_rows_and_remarks_are_passed_over(book, caplog):
     rows = [["Persona"], [], [None, "Brief", "Age (years)"], [None, " A nun ", 35.0, "check"]]
     rows += [[" "], [None, "Brief", "Age (years)"], [None, "A nun", "35"], [None, "Total:", 70]]
     assert briefs(book(People=rows)) == [NUN, NUN]
-    assert "ignored: column_4." in caplog.text
+    assert "reach no prompt: column_4." in caplog.text
 
 
 @pytest.mark.parametrize("born", [date(1991, 3, 2), "1991-03-02", "2-Mar-1991", "March 2, 1991"])

@@ -38,7 +38,8 @@ def test_a_rewritten_manifest_gains_the_version_and_loses_only_a_damaged_line(fo
     with (folder / "manifest.jsonl").open("ab") as file:
         file.write(damage)
     run_again(folder)
-    assert lines(folder) == [line | {"format_version": 1} for line in before]
+    for line, earlier in zip(lines(folder), before, strict=True):
+        assert line.items() >= (earlier | {"format_version": 1}).items()
 
 
 @pytest.mark.parametrize("force", [False, True])

@@ -21,6 +21,7 @@ from memoryforge_graph.runs.prices import Prices
 if TYPE_CHECKING:
     from memoryforge_graph.models.window import Window
     from memoryforge_graph.population.manifest import ManifestEntry
+    from memoryforge_graph.population.requested_lives import RequestedLife
 
 _DIVERSITY_LABELS = {
     "name": "Full names",
@@ -32,11 +33,23 @@ _DIVERSITY_LABELS = {
 
 
 def batch(
-    file: Annotated[Path, typer.Argument(help="Briefs: .txt, .jsonl, .json, .csv, .tsv or .xlsx.")],
+    file: Annotated[
+        Path, typer.Argument(help="Briefs or people: .txt, .jsonl, .json, .csv, .tsv or .xlsx.")
+    ],
     out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder for the lives.")],
     n: Annotated[int, Option("-n", min=1, help="How many different people for each brief.")] = 1,
     column: Annotated[
         str | None, Option(help="The briefs' column, if not brief, persona or description.")
+    ] = None,
+    describe: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMNS", help="More columns for the brief, such as race,relig=religion."),
+    ] = None,
+    sample: Annotated[
+        int | None, Option(metavar="N", min=1, help="Forge only N rows, drawn with --seed.")
+    ] = None,
+    weight: Annotated[
+        str | None, Option(metavar="COLUMN", help="Draw the sample by this column's weights.")
     ] = None,
     detail: flags.Detail = "standard",
     language: flags.Language = None,
@@ -81,9 +94,12 @@ def batch(
     prices = Prices(input_price, output_price, reused_price)
     if dry_run:
         from memoryforge_graph.models.specs import likely_window
+        from memoryforge_graph.population.requested_lives import Selection, requested_lives
 
         size = likely_window(model, base_url, window)
-        _dry_run(file, out, n, column, options, setting, prices, size)
+        selection = Selection(describe or (), sample, weight)
+        wanted = requested_lives(file, n, column, options, selection, out)
+        _dry_run(wanted, out, options, setting, prices, size)
         return
     batch_reporter = _BatchReporter(prices)
     with reporting(prices, verbose):
@@ -98,6 +114,9 @@ def batch(
                 out,
                 n=n,
                 column=column,
+                describe=describe,
+                sample=sample,
+                weight=weight,
                 options=options,
                 setting=setting,
                 scheduler=scheduler,
@@ -123,20 +142,17 @@ def batch(
 
 
 def _dry_run(
-    file: Path,
+    wanted: list["RequestedLife"],
     out: Path,
-    n: int,
-    column: str | None,
     options: Options,
     setting: Path | None,
     prices: Prices,
     window: "Window",
 ) -> None:
-    from memoryforge_graph.population.requested_lives import requested_lives
     from memoryforge_graph.runs.estimate import estimate
     from memoryforge_graph.runs.request import lore_in
 
-    wanted, lore = requested_lives(file, n, column, options), lore_in(setting)
+    lore = lore_in(setting)
     missing = Counter(w.brief for w in wanted if w.brief and w.file and not (out / w.file).exists())
     for place, brief, fault in dict.fromkeys((w.place, w.brief, w.fault) for w in wanted):
         if brief and not fault:

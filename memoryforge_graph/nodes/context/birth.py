@@ -33,6 +33,7 @@ from memoryforge_graph.planning.canon.records import (
     Dates,
     Planned,
     PlannedPerson,
+    with_counts,
     with_marriage,
 )
 from memoryforge_graph.planning.canon.statements import end_of_part
@@ -65,7 +66,7 @@ def fix_today(state: BriefInput, context: StepContext) -> Update:
     basics, clues = state.basics, _clues(state, state.basics, context)
     likely_age = min(max(basics.age, FIRST_MEMORY_AGE), 95) if basics.age else 40
     birth, as_of = draw_dates(clues, context.options.as_of, state.today, likely_age, context.rng)
-    canon = with_marriage(state.canon, state.facts)
+    canon = with_counts(with_marriage(state.canon, state.facts), state.brief, state.facts)
     fits = not isinstance(limits_of(canon, _births(clues, as_of, state), as_of), Clash)
     if clues.era and not (fits or context.options.as_of):  # The brief's dates may fall late in it.
         last = date(clues.era[1], 12, 31)

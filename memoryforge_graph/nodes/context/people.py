@@ -155,7 +155,7 @@ def _described(person: PlannedPerson, reply: PersonReply, town: str) -> PlannedP
 def _is_allowed(person: PlannedPerson, state: PlanInput) -> bool:
     """Whether the canon leaves room for someone whom the model has added."""
     canon, known = state.canon, state.shared_facts.people if state.shared_facts else ()
-    if person.role in canon.has_no or is_chaste(person.model_dump_json()):
+    if person.role in (*canon.has_no, *canon.counted) or is_chaste(person.model_dump_json()):
         return False
     others: list[PlannedPerson | Person] = [*canon.people, *known]
     if any(other.answers_to(person.name or "") for other in others):

@@ -82,7 +82,9 @@ def infer_profile(state: ProfileInput, context: StepContext) -> Update:
         "speciality": TEXT,
         "education": one_of(get_args(Education)),
         "status": one_of(get_args(Status)),
-        "celibate": age >= ADULT and not state.canon.marital and YES_OR_NO,
+        "celibate": age >= ADULT
+        and not (state.canon.marital or state.brief.children)
+        and YES_OR_NO,
         "values": TEXT,
         "voice": TEXT,
     }

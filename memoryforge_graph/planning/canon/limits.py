@@ -15,6 +15,7 @@ from memoryforge_graph.planning.canon.records import (
     PlannedPerson,
     PlannedSpan,
     canon_of,
+    counts_in,
 )
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, days_in, is_dated, years
 from memoryforge_graph.planning.date_constraints import ZERO, ConflictError, Reason, Timeline
@@ -204,6 +205,9 @@ def refuse_contradictions(brief: Brief, as_of: date | None) -> None:
         _, first, last = days_in(str(brief.birth_date), _AN_OPEN_END)
         birth = Birth(date.fromordinal(first), date.fromordinal(last), f"born {brief.birth_date}")
     limits_or_raise(canon, birth, as_of or _AN_OPEN_END)
+    for role, (field, count) in counts_in(brief).items():
+        for extra in [person for person in canon.people if person.role == role][count:]:
+            raise Clash(extra, (f"{field}: {count}", extra.words)).error()
     spouses = [person for person in canon.people if person.kin.is_spouse]
     if spouses and not spouses[-1].has_ended and brief.marital not in (None, "married"):
         raise Clash(spouses[-1], (f"marital: {brief.marital}", spouses[-1].words)).error()

@@ -6,7 +6,15 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from memoryforge_graph.life.inputs import Brief
-from memoryforge_graph.life.records import Fact, Finding, Gender, Marital, Record, Stage
+from memoryforge_graph.life.records import (
+    Fact,
+    Finding,
+    Gender,
+    Marital,
+    Record,
+    Stage,
+    omitted_if_empty,
+)
 from memoryforge_graph.planning.canon.times import BIRTH, NOW, PAST, is_dated
 from memoryforge_graph.text.english.relations import Relation, Role, read_relation
 from memoryforge_graph.text.words import fold, split_name
@@ -103,13 +111,17 @@ class PlannedSecret(Planned):
 
 
 class Canon(Record):
-    """`has_no` gives, for each role that nobody has, the words that say so."""
+    """`has_no` gives, for each role that nobody has, the words that say so.
+
+    Nobody may be added to the roles in `counted`.
+    """
 
     people: tuple[PlannedPerson, ...] = ()
     spans: tuple[PlannedSpan, ...] = ()
     events: tuple[PlannedEvent, ...] = ()
     secrets: tuple[PlannedSecret, ...] = ()
     has_no: dict[Role, str] = Field(default_factory=dict)
+    counted: tuple[Role, ...] = omitted_if_empty(())
     marital: Marital | None = None
     unused: tuple[Finding, ...] = ()
 
@@ -173,8 +185,40 @@ def canon_of(brief: Brief) -> tuple[Canon, list[Fact]]:
         for event in brief.events or ()
     ]
     secrets = [PlannedSecret(**dict(s), **stating("secret", s.what)) for s in brief.secrets or ()]
+    for field, count in counts_in(brief).values():
+        stating("family", f"{field}: {count}")
     lists = {"people": people, "spans": spans, "events": events, "secrets": secrets}
     return Canon.model_validate(lists | {"marital": brief.marital}), facts
+
+
+def counts_in(brief: Brief) -> dict[Role, tuple[str, int]]:
+    """For each role that the brief counts, the name of its field and the count."""
+    fields: dict[Role, str] = {"child": "children", "sibling": "siblings"}
+    counts = {role: (field, getattr(brief, field)) for role, field in fields.items()}
+    return {role: pair for role, pair in counts.items() if pair[1] is not None}
+
+
+def with_counts(canon: Canon, brief: Brief, facts: Sequence[Fact]) -> Canon:
+    """With as many children and siblings as the brief's fields say. Whoever has a name stays."""
+    for role, (field, count) in counts_in(brief).items():
+        words = f"{field}: {count}"
+        ids = tuple(fact.id for fact in facts if fact.text == words)
+        known = [person for person in canon.people if person.role == role]
+        known.sort(key=lambda person: not (person.exact or person.name))
+        kept = [p for at, p in enumerate(known) if at < count or p.exact or p.name]
+        for person in kept[count:]:
+            canon = canon.not_using(person, f'it is kept, and so "{words}" does not hold')
+        kept += [PlannedPerson(relation=role, words=words, exact=True)] * (count - len(kept))
+        has_no = {other: why for other, why in canon.has_no.items() if other != role}
+        canon = canon.but(
+            people=(
+                *(person for person in canon.people if person.role != role),
+                *(p.but(fact_ids=tuple(dict.fromkeys((*p.fact_ids, *ids)))) for p in kept),
+            ),
+            has_no=has_no if kept else has_no | {role: words},
+            counted=tuple(dict.fromkeys((*canon.counted, role))),
+        )
+    return canon
 
 
 _LABELS = {"born": "born", "died": "died", "start": "from", "end": "until"}
