@@ -32,9 +32,7 @@ TEMPLATES = Environment(
 
 def page(life: Life) -> str:
     """The HTML document. Its security policy allows only its own script, and no requests."""
-    style, script = (
-        files(__package__).joinpath(f"page.{e}").read_text("utf-8") for e in ("css", "js")
-    )
+    style, script = _own_file("page.css"), _own_file("page.js")
     birth, cast = life.profile.birth_date, cast_of(life)
     memories = sorted(life.memories, key=lambda memory: memory.start)
 
@@ -62,13 +60,22 @@ def page(life: Life) -> str:
         kind_label=kind_label,
         milestone_label=milestone_label,
         search_words=_search_words,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=script_hash(),
     )
     # The search needs the stem of each word that the page shows, so it is rendered twice.
     shown = unescape(re.sub(r"<[^>]*>", " ", render(style="", script="", word_forms="")))
     text = " ".join([shown, *map(_search_words, life.milestones)])
     names = [life.profile.given_name or "", *(person.given_name for person in cast)]
     return render(style=style, script=script, word_forms=word_forms(text, life.language, names))
+
+
+def script_hash() -> str:
+    """The hash by which a security policy allows the page's script."""
+    return base64.b64encode(hashlib.sha256(_own_file("page.js").encode()).digest()).decode()
+
+
+def _own_file(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _is_about(memory: Memory, person: Person) -> bool:

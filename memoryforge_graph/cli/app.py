@@ -23,6 +23,7 @@ from memoryforge_graph.cli.commands.index import index
 from memoryforge_graph.cli.commands.live import live, town
 from memoryforge_graph.cli.commands.recall import recall
 from memoryforge_graph.cli.commands.remember import forget, remember, revise
+from memoryforge_graph.cli.commands.serve import mcp, serve
 from memoryforge_graph.cli.commands.show import show
 from memoryforge_graph.cli.commands.simulate import simulate
 from memoryforge_graph.cli.terminal import say
@@ -35,7 +36,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Read a life, or talk to it": [show, recall, chat, check],
     "Edit a life": [correct, remember, revise, forget],
     "Simulate more days": [live, town],
-    "Use lives in other tools": [export, import_, index],
+    "Use lives in other tools": [serve, mcp, export, import_, index],
     "Test and measure": [simulate, eval_],
 }
 

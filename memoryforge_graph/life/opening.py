@@ -40,11 +40,16 @@ def life_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """Expand folders to their `.json` files and `example:NAME` to its file. Drop duplicates."""
     files: list[Path] = []
     for path in map(file_to_read, paths):
-        inside = sorted(p for p in path.glob("[!.]*.json") if not p.name.endswith(".plan.json"))
+        inside = json_files_in(path)
         if path.is_dir() and not inside:
             raise InputError(f"{path} has no .json files in it.")
         files += inside or [path]
     return list({file.resolve(): file for file in files}.values())
+
+
+def json_files_in(folder: Path) -> list[Path]:
+    """The files in a folder that may be lives."""
+    return sorted(p for p in folder.glob("[!.]*.json") if not p.name.endswith(".plan.json"))
 
 
 def _describe_source(life: Life, source: LifeSource) -> LifeSource:

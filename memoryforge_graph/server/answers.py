@@ -1,0 +1,174 @@
+"""Answer a conversation as the person of a life. The client keeps the conversation."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from langchain_core.messages.ai import UsageMetadata, add_usage
+from langgraph.config import get_stream_writer
+from langgraph.graph.state import CompiledStateGraph
+
+from memoryforge_graph.errors import InputError, MemoryForgeError, ModelError
+from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.lookup.as_of import today_of
+from memoryforge_graph.life.opening import open_life
+from memoryforge_graph.models.failures import describe, is_too_long
+from memoryforge_graph.models.providers.endings import Ending, UnfinishedError, read_reply
+from memoryforge_graph.prompts.identity import Safety
+from memoryforge_graph.server.http_errors import RequestError
+from memoryforge_graph.server.open_lives import OpenLives
+from memoryforge_graph.server.served_model import ApplyCallOptions, CallOptions, ServedModel
+from memoryforge_graph.tools.agent import create_persona_agent
+from memoryforge_graph.tools.conversation import _MAX_STEPS, _without_reasoning
+from memoryforge_graph.tools.middleware import Records
+
+MOST_WAITING = 64
+_Agent = CompiledStateGraph[Any, Any, Any, Any]
+
+
+@dataclass(frozen=True)
+class PersonaOptions:
+    """How every served person behaves. `create_persona_agent` explains each."""
+
+    safety: Safety = "polite"
+    remember: bool = False
+    prompts: Path | None = None
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """A life, as of `until`, and the end user whom it speaks to."""
+
+    file: Path
+    until: str | None = None
+    user: str | None = None
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The end of an answer. `reason` is OpenAI's word, and `usage` None if the model gave none."""
+
+    reason: str
+    usage: UsageMetadata | None
+    memories: Records
+
+
+class Answerer:
+    """One agent for each open life, shared by all who talk to it."""
+
+    def __init__(self, model: ServedModel, options: PersonaOptions, lives: OpenLives) -> None:
+        self.model, self.options, self._lives = model, options, lives
+        self._turns, self._admitted = asyncio.Semaphore(model.at_once), 0
+
+    async def answer(
+        self, speaker: Speaker, messages: Sequence[AnyMessage], call: CallOptions
+    ) -> AsyncGenerator[str | Finished, None]:
+        """The answer's pieces, then its end. Closing this stops the model's call."""
+        async with self._place_in_line():
+            agent = await self.open(speaker)
+            async with self._turns, aclosing(_run(agent, speaker, messages, call)) as parts:
+                try:
+                    async for part in parts:
+                        yield part
+                except MemoryForgeError:
+                    raise
+                except Exception as error:
+                    cause = describe(error, self.model.name, "chat")
+                    if is_too_long(error):
+                        raise RequestError(400, "context_length_exceeded", cause) from None
+                    raise ModelError(cause) from None
+
+    async def open(self, speaker: Speaker) -> _Agent:
+        """The agent. Notes need someone to belong to, and an earlier self takes none."""
+        remember = self.options.remember and bool(speaker.user) and speaker.until is None
+        key = "agent", speaker.file, speaker.until, remember
+        return await self._lives.get(key, lambda: self._create_agent(speaker, remember))
+
+    def _create_agent(self, speaker: Speaker, remember: bool) -> _Agent:
+        if speaker.until is not None:
+            today_of(open_served_life(speaker.file), speaker.until)
+        no_tool: dict[str, Any] = {"memory_tool": False} if self.model.is_embedded else {}
+        try:
+            return create_persona_agent(
+                speaker.file,
+                self.model.chat(),
+                window=self.model.window,
+                middleware=[ApplyCallOptions()],
+                until=speaker.until,
+                safety=self.options.safety,
+                remember=remember,
+                note_wait=0,
+                on_recall=lambda records: get_stream_writer()({"recalled": records}),
+                prompts=self.options.prompts,
+                **no_tool,
+            )
+        except InputError as error:  # The file or the model is at fault, and not the request.
+            raise MemoryForgeError(str(error)) from None
+
+    @asynccontextmanager
+    async def _place_in_line(self) -> AsyncIterator[None]:
+        if self._admitted >= self.model.at_once + MOST_WAITING:
+            message = f"{MOST_WAITING} answers are waiting for the model already. Try again soon."
+            raise RequestError(429, "rate_limit_exceeded", message)
+        self._admitted += 1
+        try:
+            yield
+        finally:
+            self._admitted -= 1
+
+
+def open_served_life(file: Path) -> Life:
+    """A damaged file is the server's fault, and not the request's."""
+    try:
+        return open_life(file)
+    except InputError as error:
+        raise MemoryForgeError(str(error)) from None
+
+
+async def _run(
+    agent: _Agent, speaker: Speaker, messages: Sequence[AnyMessage], call: CallOptions
+) -> AsyncGenerator[str | Finished, None]:
+    shown, texts = "", dict[str | None, str]()
+    recalled: Records = []
+    replies: list[AIMessage] = []
+    events: Any = agent.astream(
+        {"messages": list(messages)},
+        {"recursion_limit": _MAX_STEPS, "configurable": {"user_id": speaker.user}},
+        context=call,
+        stream_mode=["messages", "custom", "values"],
+    )
+    async with aclosing(events):
+        async for mode, event in events:
+            if mode == "custom":
+                recalled += event.get("recalled", [])
+            elif mode == "values":
+                added = event["messages"][len(messages) :]
+                replies = [message for message in added if isinstance(message, AIMessage)]
+            elif isinstance(message := event[0], ToolMessage):
+                recalled += message.artifact or []
+            elif isinstance(message, AIMessage):
+                texts[message.id] = texts.get(message.id, "") + message.text
+                answer = " ".join(filter(None, map(_without_reasoning, texts.values())))
+                if len(answer) > len(shown):
+                    yield answer[len(shown) :]
+                    shown = answer
+    reason = _finish_reason(replies[-1])
+    if not shown and reason == "stop":
+        raise ModelError("The model gave an empty answer.")
+    usage = None
+    for used in filter(None, (reply.usage_metadata for reply in replies)):
+        usage = add_usage(usage, used)
+    yield Finished(reason, usage, list({record["id"]: record for record in recalled}.values()))
+
+
+def _finish_reason(reply: AIMessage) -> str:
+    try:
+        return "length" if read_reply(reply).ending is Ending.CUT_OFF else "stop"
+    except UnfinishedError as error:
+        if error.ending is not Ending.FILTERED:
+            raise
+        return "content_filter"

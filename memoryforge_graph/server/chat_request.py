@@ -1,0 +1,98 @@
+"""A request for a chat completion. Fields that are not here are ignored, as clients expect."""
+
+from typing import Annotated, Any, Literal
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
+from pydantic import BaseModel, Field
+
+from memoryforge_graph.server.http_errors import RequestError
+from memoryforge_graph.server.served_model import CallOptions
+
+MOST_MESSAGES = 2000
+_UserId = Annotated[str | None, Field(max_length=256)]
+_TokenLimit = Annotated[int | None, Field(ge=-1)]
+
+
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Message(BaseModel):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: str | list[_Part] | None = None
+
+    @property
+    def text(self) -> str:
+        if not isinstance(self.content, list):
+            return self.content or ""
+        for part in self.content:
+            if part.type not in ("text", "refusal"):
+                raise _unsupported("messages", f"A life reads only text, not {part.type[:40]!r}.")
+        return "\n".join(part.text for part in self.content)
+
+
+class _StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class ChatRequest(BaseModel):
+    """`include_memories` is our own. Some clients send a limit of 0 or -1 to mean none."""
+
+    model: str
+    messages: list[_Message] = Field(max_length=MOST_MESSAGES)
+    stream: bool | None = None
+    stream_options: _StreamOptions | None = None
+    user: _UserId = None
+    safety_identifier: _UserId = None
+    temperature: float | None = Field(None, ge=0, le=2)
+    max_tokens: _TokenLimit = None
+    max_completion_tokens: _TokenLimit = None
+    stop: str | list[str] | None = None
+    n: int | None = None
+    tool_choice: Any = None
+    response_format: dict[str, Any] | None = None
+    include_memories: bool = False
+
+    @property
+    def end_user(self) -> str | None:
+        """OpenAI is replacing the first field with the second."""
+        return self.user or self.safety_identifier or None
+
+    @property
+    def wants_usage(self) -> bool:
+        """Whether a stream ends with a count of tokens."""
+        return bool(self.stream and self.stream_options and self.stream_options.include_usage)
+
+    def conversation(self) -> list[AnyMessage]:
+        """What the user and the person have said."""
+        kinds: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}
+        said = [kinds[m.role](m.text) for m in self.messages if m.role in kinds and m.text.strip()]
+        if not any(message.type == "human" for message in said):
+            message = "There is nothing to answer. Send a message with the role user."
+            raise RequestError(400, "invalid_value", message, "messages")
+        return said
+
+    def call_options(self) -> CallOptions:
+        """The settings for the model. What a life cannot do is refused."""
+        if self.n not in (None, 1):
+            raise _unsupported("n", "A life gives one answer. Leave out n.")
+        if self.tool_choice not in (None, "none", "auto"):
+            raise _unsupported("tool_choice", "A life calls no client's tools. Leave them out.")
+        if (self.response_format or {}).get("type", "text") != "text":
+            raise _unsupported("response_format", "A life answers in words. Leave out the format.")
+        system = (m.text for m in self.messages if m.role in ("system", "developer"))
+        return CallOptions(
+            instructions="\n\n".join(filter(None, system)),
+            temperature=self.temperature,
+            max_tokens=max(0, self.max_completion_tokens or self.max_tokens or 0) or None,
+            stop=tuple(
+                filter(None, [self.stop] if isinstance(self.stop, str) else self.stop or ())
+            ),
+            stream=bool(self.stream),
+            count_tokens=self.wants_usage,
+        )
+
+
+def _unsupported(field: str, message: str) -> RequestError:
+    return RequestError(400, "unsupported_value", message, field)
