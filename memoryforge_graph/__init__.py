@@ -7,6 +7,7 @@ from memoryforge_graph._version import VERSION as __version__  # noqa: F401, N81
 
 if TYPE_CHECKING:
     from memoryforge_graph.editing.correct import correct
+    from memoryforge_graph.editing.deepening.deepen import deepen
     from memoryforge_graph.editing.forget import forget
     from memoryforge_graph.editing.remember import remember, revise
     from memoryforge_graph.errors import MemoryForgeError, PausedForReview
@@ -41,6 +42,7 @@ __all__ = [
     "create_memory_tool",
     "create_persona_agent",
     "create_user_simulator",
+    "deepen",
     "forge",
     "forge_many",
     "forget",
@@ -66,6 +68,7 @@ _HOMES = {
     "create_memory_tool": "tools.memory_tool",
     "create_persona_agent": "tools.agent",
     "create_user_simulator": "simulation.user",
+    "deepen": "editing.deepening.deepen",
     "forge": "runs.forge",
     "forge_many": "population.batch",
     "create_editing_tools": "tools.editing_tools",

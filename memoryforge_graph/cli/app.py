@@ -15,6 +15,7 @@ from memoryforge_graph.cli.commands.batch import batch
 from memoryforge_graph.cli.commands.chat import chat
 from memoryforge_graph.cli.commands.check import check
 from memoryforge_graph.cli.commands.correct import correct
+from memoryforge_graph.cli.commands.deepen import deepen
 from memoryforge_graph.cli.commands.evaluate import eval_
 from memoryforge_graph.cli.commands.export import export
 from memoryforge_graph.cli.commands.forge import forge
@@ -34,7 +35,7 @@ from memoryforge_graph.examples import example_names
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Create lives": [forge, batch],
     "Read a life, or talk to it": [show, recall, chat, check],
-    "Edit a life": [correct, remember, revise, forget],
+    "Edit a life": [correct, deepen, remember, revise, forget],
     "Simulate more days": [live, town],
     "Use lives in other tools": [serve, mcp, export, import_, index],
     "Test and measure": [simulate, eval_],

@@ -127,6 +127,14 @@ class Correction(Synthesis, total=False):
     stale: list[str]
 
 
+class Deepening(Results, total=False):
+    """One round of new memories: at most `wanted`, and on the subject `about` if there is one."""
+
+    seed: int
+    wanted: int
+    about: str
+
+
 _PLANNED = ("facts", "people", "spans", "threads", "secrets")
 
 

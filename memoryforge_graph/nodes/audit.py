@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memoryforge_graph.life.checks import check
+from memoryforge_graph.life.draft import Draft
 from memoryforge_graph.life.lookup.as_of import span_words
 from memoryforge_graph.life.lookup.details import relevant_details
 from memoryforge_graph.life.records import Detail, Memory, Record
@@ -104,7 +105,7 @@ def _audits(
     is_first_reading = not state.doubts
     if not in_full:
         for memory in memories:
-            known = _bearing_on(memory, state, details, context)
+            known = bearing_on(memory, state, details, context)
             if known or not is_first_reading:
                 yield AuditTask(claims=(claims[memory.id],), known=(known,) if known else ())
         return
@@ -129,8 +130,8 @@ def _audits(
         yield AuditTask(claims=batch, known=(*plan, *lines))
 
 
-def _bearing_on(
-    memory: Memory, state: FinishInput, details: Sequence[Detail], context: StepContext
+def bearing_on(
+    memory: Memory, state: Draft, details: Sequence[Detail], context: StepContext
 ) -> str:
     """In one line: the dead whom it names, and the facts and the detail whose words it has."""
     text, day = memory.text, memory.end

@@ -3,7 +3,16 @@
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from memoryforge_graph import Brief, correct, create_persona_agent, live, remember, town
+from memoryforge_graph import (
+    Brief,
+    Life,
+    correct,
+    create_persona_agent,
+    deepen,
+    live,
+    remember,
+    town,
+)
 from memoryforge_graph.evaluation.companion.world import Beat
 from memoryforge_graph.life.lived_records import Living
 from memoryforge_graph.models.backend import Backend
@@ -18,6 +27,7 @@ BY_WINDOW = (
     *("read_statements", "read_people", "read_places", "plan_threads", "place_facts"),
     *("judge_claims", "screenwriter", "modulator", "protagonist", "day_plan", "thread_turn"),
 )
+_OF_DEEPENING = ("outline_more", "find_retellings")
 _OF_EVERY_KIND = Brief(
     f"{TRUCKER}. A father of two, he survived a flood in 1998.",
     people=[{"name": "Ana Ruiz", "relation": "madrina"}],
@@ -98,6 +108,9 @@ def prompts(tmp_path_factory):
         seen.clear()
         forged(_OF_EVERY_KIND, model=StandInChat(edit=_misread), window=LARGE, out=file, force=True)
         live(file, 1, detail="quick", seed=1, model=StandInChat(), window=LARGE)
+        before = len(seen)
+        deepen(file, len(Life.load(file).memories) + 2, model=StandInChat(), window=LARGE)
+        seen[before:] = [one for one in seen[before:] if one[0] in _OF_DEEPENING]
     # Branches finish in any order, so each step is represented by the text that sorts first.
     agent = create_persona_agent(remembering(), model := StandInChat())
     agent.invoke({"messages": "Do you still keep bees?"})

@@ -34,7 +34,7 @@ _PRESENT_HABIT_TOPICS = ("an ordinary day now, from morning to night", "my days 
 _MAX_DETAILS, _MAX_DETAILS_OF_LAST_PERIOD = 4, 12
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday", "any")
 # Unless it is given a mood, a large model makes a comic anecdote of everything.
-_MOODS = (
+MOODS = (
     *("funny", "funny", "simply happy", "simply happy", "ordinary", "ordinary", "sad", "angry"),
     *("frightening", "tender", "proud", "lonely", "humiliating", "puzzling"),
 )
@@ -80,7 +80,7 @@ def outline_periods(
     schemas, checks = dict[str, Schema](), dict[str, list[Check]]()
     for period in periods:
         own = {period.id: _period_schema(period, draft)}
-        own |= {slot.id: _slot_schema(slot, period, draft) for slot in slots[period.id]}
+        own |= {slot.id: dated_outline_schema(slot, period, draft) for slot in slots[period.id]}
         knows_no_future = _ignoring_dates(knows_only(moment_of(draft, period.start, period.end)))
         schemas |= own
         checks |= {key: [knows_no_future, is_chaste] for key in own}
@@ -88,7 +88,7 @@ def outline_periods(
     kinds = PeriodOutline | DatedHabitOutline | DatedEventOutline
     reply: dict[str, Any] = context.model.ask_each(prompt, kinds, schemas, checks)
     outlined = [
-        _with_outline(slot, reply[slot.id], period, draft, context.rng)
+        with_dated_outline(slot, reply[slot.id], period, draft, context.rng)
         for period in periods
         for slot in slots[period.id]
     ]
@@ -122,7 +122,7 @@ def _prompt(
         periods=periods,
         slots=slots,
         usual=dict(zip(present, _PRESENT_HABIT_TOPICS, strict=False)),
-        moods=dict(zip(uncommon, cycle(context.rng.sample(_MOODS, len(_MOODS))), strict=False)),
+        moods=dict(zip(uncommon, cycle(context.rng.sample(MOODS, len(MOODS))), strict=False)),
         others=KeepFirst(later),
         tone=context.options.tone,
     )
@@ -133,7 +133,8 @@ def _period_schema(period: Period, draft: Draft) -> Schema:
     return schema_of(PeriodOutline, {"details": several(TEXT, 1, most)})
 
 
-def _slot_schema(slot: Slot, period: Period, draft: Draft) -> Schema:
+def dated_outline_schema(slot: Slot, period: Period, draft: Draft) -> Schema:
+    """The schema of a habit's or an event's outline, with the people known in `period`."""
     known = _people_known_in(period, draft)
     schemas = {"with": several(one_of(known), 0, 3)} if known else {}
     if slot.kind == "habit":
@@ -156,13 +157,14 @@ def _people_known_in(period: Period, draft: Draft) -> dict[str, Person]:
     }
 
 
-def _with_outline(
+def with_dated_outline(
     slot: Slot,
     outline: DatedHabitOutline | DatedEventOutline,
     period: Period,
     draft: Draft,
     rng: Random,
 ) -> Slot:
+    """The slot with its outline, on dates within `period` and with people who can be there."""
     people, first, last = _possible_people_and_dates(outline.people, slot, period, draft)
     update = outline.model_dump(include={"premise", "title", "details", "frequency", "importance"})
     if isinstance(outline, DatedHabitOutline):

@@ -1,0 +1,1 @@
+"""Grow a finished life by many memories, a round at a time."""
