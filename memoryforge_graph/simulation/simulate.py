@@ -14,10 +14,10 @@ from memoryforge_graph.memory.recall import Recall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.store.reply_store import ReplyStore, key_of
 from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.runs.budgeted_calls import BudgetedCalls, BudgetedSettings
 from memoryforge_graph.runs.parallel import map_in_parallel
 from memoryforge_graph.runs.unfinished import locked
 from memoryforge_graph.simulation.assistants import resolved, source_of
-from memoryforge_graph.simulation.budget import SimulatorCalls, SimulatorSettings
 from memoryforge_graph.simulation.goal import Goal
 from memoryforge_graph.simulation.output_files import SimulationFiles, transcript_name
 from memoryforge_graph.simulation.summary import summarize
@@ -35,7 +35,7 @@ def simulate(
     goals: Sequence[Goal],
     assistant: str,
     out: Path,
-    settings: SimulatorSettings,
+    settings: BudgetedSettings,
     *,
     turns: int,
     seed: int,
@@ -64,7 +64,7 @@ def simulate(
         version = key_of(run_key, prompts.fingerprint(), _hash(source_of(assistant)))
         keys = {name: key_of(version, life_hashes[file], name) for name, (file, _) in cases.items()}
         unfinished = files.open_unfinished(run_key, keys)
-        store, calls = ReplyStore(unfinished), SimulatorCalls(settings, unfinished)
+        store, calls = ReplyStore(unfinished), BudgetedCalls(settings, unfinished)
         service.run = calls
 
         def converse(file: Path, goal: Goal) -> tuple[Json, Usage]:

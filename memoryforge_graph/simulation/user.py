@@ -17,13 +17,13 @@ from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import one_of, several
 from memoryforge_graph.nodes.reply_checks import differs_from
 from memoryforge_graph.prompts.loader import Prompt, Prompts
+from memoryforge_graph.runs.budgeted_calls import BudgetedCalls, BudgetedSettings
 from memoryforge_graph.simulation.assistants import (
     Assistant,
     AssistantSession,
     add_answer,
     fault_of,
 )
-from memoryforge_graph.simulation.budget import SimulatorCalls, SimulatorSettings
 from memoryforge_graph.simulation.goal import Goal, as_goal
 from memoryforge_graph.simulation.history import History, read_history
 from memoryforge_graph.simulation.judge import describe_or_raise, judge
@@ -216,7 +216,7 @@ def create_user_simulator(
     *,
     max_turns: int = 8,
     seed: int | None = None,
-    **settings: Unpack[SimulatorSettings],
+    **settings: Unpack[BudgetedSettings],
 ) -> UserSimulator:
     """The person of a life as a chatbot's user. Its `run(assistant)` returns a transcript.
 
@@ -231,11 +231,11 @@ def create_user_simulator(
         max_turns: The most messages that the user sends.
         seed: With the embedded model or a cache, the same seed gives the same user again.
     """
-    validate_settings(settings, SimulatorSettings)
+    validate_settings(settings, BudgetedSettings)
     wanted, life, prompts = as_goal(goal), open_life(life), Prompts(settings.get("prompts"))
     mind = PersonaPrompt(
         Recall(life, embeddings=settings.get("embeddings")), prompts, disclose=False
     )
     seed = secrets.randbits(31) if seed is None else seed
-    model = Model(open_service(settings, life.brief, SimulatorCalls(settings)), seed)
+    model = Model(open_service(settings, life.brief, BudgetedCalls(settings)), seed)
     return UserSimulator(mind, wanted, model, prompts, max_turns)

@@ -54,11 +54,11 @@ def simulate(
     lives = life_files(files)
     with reporting(Prices(), verbose):
         from memoryforge_graph.graphs.settings import validate_settings
-        from memoryforge_graph.simulation.budget import SimulatorSettings
+        from memoryforge_graph.runs.budgeted_calls import BudgetedSettings
         from memoryforge_graph.simulation.goal import read_goals
         from memoryforge_graph.simulation.simulate import simulate
 
-        settings = SimulatorSettings(
+        settings = BudgetedSettings(
             model=model,
             base_url=base_url,
             window=window,
@@ -69,7 +69,7 @@ def simulate(
             token_budget=token_budget,
             prompts=prompts,
         )
-        validate_settings(settings, SimulatorSettings)
+        validate_settings(settings, BudgetedSettings)
         wanted = read_goals(goals)
         if min_criteria and not any(goal.criteria for goal in wanted):
             raise InputError(f"No goal in {goals} has criteria. Add some, or drop --min-criteria.")

@@ -1,4 +1,4 @@
-"""Hold the simulator's model to a budget."""
+"""Hold many independent calls, such as a simulation's or a survey's, to one budget."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,22 +13,22 @@ from memoryforge_graph.models.usage import Budget
 _TOTAL_KEY = "usage"
 
 
-class SimulatorSettings(Settings, total=False):
+class BudgetedSettings(Settings, total=False):
     """`forge` explains each."""
 
     call_budget: int | None
     token_budget: int | None
 
 
-class SimulatorCalls(RunCalls):
+class BudgetedCalls(RunCalls):
     """Counts calls against the budget. With `storage`, the count outlives the process."""
 
-    def __init__(self, settings: SimulatorSettings, storage: Storage | None = None) -> None:
+    def __init__(self, settings: BudgetedSettings, storage: Storage | None = None) -> None:
         budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
         super().__init__(_RunningTotal(storage), budget)
 
     def halt(self, error: MemoryForgeError, unusable: Iterable[str]) -> None:
-        """Do nothing, since one conversation's failure must not stop the others."""
+        """Do nothing, since one item's failure must not stop the others."""
 
 
 class _RunningTotal:
