@@ -1,3 +1,4 @@
+import shutil
 import sys
 
 import pytest
@@ -68,6 +69,17 @@ def out(tmp_path):
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("Chromium is not on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

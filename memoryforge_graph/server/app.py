@@ -1,5 +1,6 @@
 """Put the server together, and run it."""
 
+import asyncio
 import errno
 import socket
 from collections.abc import AsyncIterator
@@ -18,11 +19,13 @@ from memoryforge_graph.life.locked_edit import editable_path
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.server.answers import Answerer, PersonaOptions
 from memoryforge_graph.server.catalogue import Catalogue
+from memoryforge_graph.server.forging import Forger
 from memoryforge_graph.server.guard import Access, Guard
 from memoryforge_graph.server.http_errors import error_response
 from memoryforge_graph.server.mcp_server import mcp_server
 from memoryforge_graph.server.open_lives import USUALLY_OPEN, OpenLives
 from memoryforge_graph.server.openai_routes import openai_routes
+from memoryforge_graph.server.page_routes import PAGE_FILES, page_routes
 from memoryforge_graph.server.served_model import ServedModel
 
 _MOST_CONNECTIONS = 1000
@@ -35,12 +38,17 @@ def create_app(
     access: Access,
     options: PersonaOptions,
     *,
+    forges: bool = False,
     most_open: int = USUALLY_OPEN,
 ) -> FastAPI:
-    """The ASGI app."""
+    """The ASGI app. With `forges`, the page may write new lives into the first folder."""
     if options.remember:
         for file in catalogue.named_files:
             editable_path(display_name(file))
+    if forges and not catalogue.folders:
+        raise InputError("--forge needs a folder to write into. Name one among the paths.")
+    settings = model.settings | {"prompts": options.prompts}
+    forger = Forger(catalogue.folders[0], settings) if forges else None
     lives = OpenLives(most_open)
     answerer = Answerer(model, options, lives)
     mcp = mcp_server(catalogue, lives, Prompts(options.prompts))
@@ -55,15 +63,19 @@ def create_app(
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with ExitStack() as running:
             running.callback(lives.close)
+            if forger:
+                await asyncio.to_thread(forger.start)
+                running.callback(forger.close)
             async with mcp.session_manager.run():
                 yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.include_router(openai_routes(catalogue, answerer))
+    app.include_router(page_routes(catalogue, answerer, forger))
     app.router.routes.extend(mcp_app.routes)
     for kind in (MemoryForgeError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, error_response)
-    app.add_middleware(Guard, access=access, public=())
+    app.add_middleware(Guard, access=access, public=PAGE_FILES)
     if access.origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=access.origins, allow_methods=["*"], allow_headers=["*"]

@@ -1,6 +1,5 @@
 import html
 import re
-import shutil
 from itertools import pairwise
 from typing import get_args
 
@@ -36,17 +35,6 @@ def marked_up(life):
     return Life.model_validate(
         visit(life.model_copy(update={"warnings": (warning,)}).model_dump(mode="json"))
     )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    path = shutil.which("chromium") or shutil.which("google-chrome")
-    if not path:
-        pytest.skip("Chromium is not on PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -33,6 +33,9 @@ def serve(
     remember: Annotated[
         bool, Option("--remember", help="Keep notes on each named user in the life's file.")
     ] = False,
+    forge: Annotated[
+        bool, Option("--forge", help="Let the page write new lives into the first folder.")
+    ] = False,
     safety: Annotated[
         Literal["polite", "frank", "blunt"], Option(help="How the people answer provocation.")
     ] = "polite",
@@ -59,11 +62,12 @@ def serve(
 
     served_model = ServedModel(model, base_url, window, max_concurrency)
     persona = PersonaOptions(safety=safety, remember=remember, prompts=prompts)
-    catalogue = Catalogue(paths)
-    app = create_app(catalogue, served_model, access, persona, most_open=max_open)
+    catalogue = Catalogue(paths, may_be_empty=forge)
+    app = create_app(catalogue, served_model, access, persona, forges=forge, most_open=max_open)
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         own = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         url = f"http://{f'[{own}]' if ':' in own else own}:{listener.getsockname()[1]}"
+        say(f"Web page         {url}/")
         say(f"OpenAI base URL  {url}/v1")
         say(f"MCP              {url}/mcp")
         if served_model.is_embedded:
