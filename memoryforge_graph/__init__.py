@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from memoryforge_graph.living.live import live
     from memoryforge_graph.living.town import town
     from memoryforge_graph.population.batch import forge_many
+    from memoryforge_graph.population.survey.run import survey
     from memoryforge_graph.runs.forge import aforge, forge
     from memoryforge_graph.simulation.user import create_user_simulator
     from memoryforge_graph.tools.agent import create_persona_agent
@@ -49,6 +50,7 @@ __all__ = [
     "live",
     "remember",
     "revise",
+    "survey",
     "town",
 ]
 
@@ -76,6 +78,7 @@ _HOMES = {
     "live": "living.live",
     "remember": "editing.remember",
     "revise": "editing.remember",
+    "survey": "population.survey.run",
     "town": "living.town",
 }
 

@@ -27,6 +27,7 @@ from memoryforge_graph.cli.commands.remember import forget, remember, revise
 from memoryforge_graph.cli.commands.serve import mcp, serve
 from memoryforge_graph.cli.commands.show import show
 from memoryforge_graph.cli.commands.simulate import simulate
+from memoryforge_graph.cli.commands.survey import survey
 from memoryforge_graph.cli.terminal import say
 from memoryforge_graph.errors import InputError, MemoryForgeError
 from memoryforge_graph.examples import example_names
@@ -38,7 +39,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Edit a life": [correct, deepen, remember, revise, forget],
     "Simulate more days": [live, town],
     "Use lives in other tools": [serve, mcp, export, import_, index],
-    "Test and measure": [simulate, eval_],
+    "Test and measure": [simulate, survey, eval_],
 }
 
 

@@ -16,6 +16,7 @@ from memoryforge_graph import (
 from memoryforge_graph.evaluation.companion.world import Beat
 from memoryforge_graph.life.lived_records import Living
 from memoryforge_graph.models.backend import Backend
+from memoryforge_graph.population.survey.questions import Question
 from memoryforge_graph.prompts.loader import Prompts
 from tests.lives import remembering
 from tests.standin import StandInChat
@@ -44,6 +45,8 @@ _VALUES = {
     | {"mood": ""},
     "outcome_reason": {"goal": "A refund", "mood": "Cross", "lines": _LINES, "outcome": "fed up"},
     "criterion_verdict": {"goal": "A refund", "lines": _LINES, "criterion": "Never swears"},
+    "survey_answer": {"question": Question("bees", "Keep bees?", ("Yes", "No"))}
+    | {"choices": ["No", "Yes"], "notes": ["2019, age 30: A swarm settled on my bicycle."]},
     "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},
     "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
     "companion": {"earlier": [(1, "I have a fern.", "Lovely.")], "messages": _CHAT[:1]},

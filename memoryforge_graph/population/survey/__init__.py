@@ -1,0 +1,1 @@
+"""Put questions to a population, and check its answers against real ones."""

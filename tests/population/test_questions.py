@@ -1,0 +1,103 @@
+"""Files of questions, as people type and save them."""
+
+import pytest
+
+from memoryforge_graph.errors import InputError
+from memoryforge_graph.population.survey.questions import Question, read_questions
+from tests.support import ROOT
+
+QUESTIONS = [
+    Question("car", "Own a car?", ("Yes", "No")),
+    Question("trust", "Trust banks?", ("1", "2", "3"), is_scale=True),
+    Question("worry", "Any worries?"),
+]
+YAML = """
+- id: car
+  question: Own a car?
+  options: [Yes, No]
+- {id: trust, question: "Trust banks?", scale: 1-3}
+- id: worry
+  question: Any worries?
+  options:
+"""
+CSV = "id,question,options,scale\ncar,Own a car?,Yes|No,\ntrust,Trust banks?,,1 to 3\nworry,Any worries?,,\n"  # noqa: E501
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, text):
+        (tmp_path / name).write_text(text, "utf-8")
+        return read_questions(tmp_path / name)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("q.yaml", YAML),
+        ("q.YML", "\ufeffQuestions:" + YAML.replace("\n", "\r\n").replace("id:", "ID:")),
+        ("q.csv", CSV),
+        ("q.csv", CSV.replace(",", ";").replace("Yes|No", '"Yes; No"').replace("1 to 3", "3,0")),
+        ("q.csv", CSV.replace("Yes|No", "\"['Yes', 'No']\"")),
+        ("q.csv", CSV.replace("Yes|No", '"Yes\nNo"')),
+        (
+            "q.csv",
+            CSV.replace("options", "Option 1,Option 2").replace("|", ",").replace("?,,", "?,,,"),
+        ),
+    ],
+)
+def test_questions_read_the_same_however_they_were_saved(read, name, text):
+    assert read(name, text) == QUESTIONS
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [{0: "Bad", 2: "Good"}, "0 (Bad) to 2 (Good)", "0=Bad; 2=Good", "0 = Bad - 2 = Good"],
+)
+def test_a_scale_may_label_its_points(scale):
+    [question] = read_questions([{"question": "Well?", "scale": scale}])
+    assert question == Question("q1", "Well?", ("0", "1", "2"), True, (("0", "Bad"), ("2", "Good")))
+    assert [question.choice_in(cell) for cell in ("good", "1.0", 0, "9")] == ["2", "1", "0", None]
+
+
+@pytest.mark.parametrize(
+    "scale", [[-1, 1], {"min": -1, "max": 1}, "-1..1", "-1 to +1", range(-1, 2)]
+)
+def test_a_scale_may_be_negative(scale):
+    assert read_questions([{"question": "Well?", "scale": scale}])[0].choices == ("-1", "0", "1")
+
+
+def test_a_comma_inside_a_number_parts_no_options():
+    [question] = read_questions([{"question": "Pay?", "options": "under 1,000, more, None"}])
+    assert question.choices == ("under 1,000", "more", "None")
+    assert question.choice_in("none") == "None"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no questions"),
+        ("Own a car?", "must hold a list"),
+        ("- {id: a}", "question 1: It has no question"),
+        ("- {question: A, option: [x, y]}", "'option' is none of"),
+        ("- {question: A, options: [x, y], scale: 5}", "both options and a scale"),
+        ("- {question: A, options: [x]}", "needs 2 to 101"),
+        ("- {question: A, options: [x, X]}", "lists 'x' twice"),
+        ("- {question: A, options: [a: b, c]}", "quotes around"),
+        ("- {question: A, scale: 1-5000}", "needs 2 to 101"),
+        ("- {question: A, scale: 2026-01-05}", "turn into a date"),
+        ("- {id: a, question: A}\n- {id: A, question: B}", "Two questions have the id"),
+        ("- question: A\n  question: B", "given twice"),
+        ("- question: A: B", "line 1"),
+        ("- A\n" * 1001, "at most 1,000"),
+    ],
+)
+def test_a_faulty_question_is_refused_with_its_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read("q.yaml", text)
+
+
+def test_the_example_has_options_and_a_scale_of_words():
+    happy, views = read_questions(ROOT / "examples/gss-questions.yaml")
+    assert (happy.is_scale, views.is_scale, views.choice_in("4.0")) == (False, True, "Moderate")
