@@ -45,7 +45,9 @@ def table(file):
 
 
 def saying(with_memories, without=None):
-    def edit(request, _):
+    def edit(request, reply):
+        if "phrases" in reply:
+            return json.dumps({"phrases": ["a wedding", "school", "money", "a funeral"]})
         answer = with_memories if "</memories>" in str(request) else without
         return json.dumps({"reason": "I just do.", "answer": answer})
 
@@ -64,7 +66,7 @@ def test_each_person_is_a_row_with_answers_reasons_memories_and_carried_columns(
         assert int(row["mood"]) == returned["mood"] in (-1, 0, 1)
         assert all([row["worry"], row["worry_reason"]])
         assert set() < set(row["mood_memories"].split()) <= memories
-    assert (list(result.summaries), result.usage.calls) == (["bees", "mood"], 4 * 3 + 3)
+    assert (list(result.summaries), result.usage.calls) == (["bees", "mood"], 3 + 4 * 3 + 3)
 
 
 @pytest.mark.slow
@@ -73,7 +75,7 @@ def test_options_are_in_a_seeded_order_and_no_carried_cell_is_shown(ask, server)
         server.requests.clear()
         ask(out=out, seed=seed)
         assert "zanzibar" not in json.dumps(server.requests)
-        texts = (request["messages"][-1]["content"] for request in server.requests)
+        texts = (request["messages"][-1]["content"] for request in server.requests[1:])
         return sorted(tuple(sorted(BEES["options"], key=lambda o: t.find(f"- {o}"))) for t in texts)
 
     first = orders("a.csv", 1)
@@ -87,7 +89,7 @@ def test_real_answers_are_compared_beside_the_brief_alone(panel):
     assert (found.people, found.real) == (3, {"Yes": 2, "No": 1, "Once": 0, "Soon": 0})
     assert (found.distance, found.agreement) == pytest.approx((1 / 3, 2 / 3))
     assert (found.brief_alone_distance, found.brief_alone_agreement) == (1, 0)
-    alone = [str(request) for request in model.seen if "</memories>" not in str(request)]
+    alone = [str(request) for request in model.seen[1:] if "</memories>" not in str(request)]
     assert len(alone) == 3
     assert all(remembering().brief in text for text in alone)
     assert not any(remembering().profile.hometown in text for text in alone)
@@ -109,11 +111,11 @@ def test_a_second_run_asks_only_what_is_missing_or_changed(ask, panel, server):
         ask(call_budget=3)
     assert len(server.requests) == 3
     first = ask()
-    assert len(server.requests) == 7
+    assert len(server.requests) == 1 + 7
     assert ask().rows == first.rows
     Life.load(panel / "d.json").model_copy(update={"brief": "A spy"}).save(panel / "d.json")
     ask([BEES, WORRY])
-    assert len(server.requests) == 7 + 1 + 4
+    assert len(server.requests) == 8 + 1 + 5
 
 
 @pytest.mark.slow
@@ -188,5 +190,5 @@ def test_the_command_prints_and_charts_by_group(run, panel, server, tmp_path):
     assert code == 0
     assert all(words in printed for words in ("$1 to $2", "Brief alone", "Distance from the real"))
     assert (panel / "answers.png").read_bytes().startswith(b"\x89PNG")
-    assert (run(*command)[0], len(server.requests)) == (0, 7)
+    assert (run(*command)[0], len(server.requests)) == (0, 8)
     assert not (panel / "answers.png").exists()

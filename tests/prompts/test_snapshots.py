@@ -45,6 +45,7 @@ _VALUES = {
     | {"mood": ""},
     "outcome_reason": {"goal": "A refund", "mood": "Cross", "lines": _LINES, "outcome": "fed up"},
     "criterion_verdict": {"goal": "A refund", "lines": _LINES, "criterion": "Never swears"},
+    "survey_cues": {"question": Question("bees", "Keep bees?", ("Yes", "No")), "count": 4},
     "survey_answer": {"question": Question("bees", "Keep bees?", ("Yes", "No"))}
     | {"choices": ["No", "Yes"], "notes": ["2019, age 30: A swarm settled on my bicycle."]},
     "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},

@@ -1,7 +1,9 @@
 """Put one question to one person: with their memories, or with their brief alone."""
 
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, zip_longest
 from random import Random
 from threading import Lock
 from typing import Any, NamedTuple
@@ -11,9 +13,10 @@ from langchain_core.embeddings import Embeddings
 from memoryforge_graph.formats.person_columns import as_answer
 from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.opening import open_life
+from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.memory.recall import Recall, Recalled
 from memoryforge_graph.models.model import Model
-from memoryforge_graph.models.schemas import number, one_of, sentences
+from memoryforge_graph.models.schemas import TEXT, number, one_of, sentences, several
 from memoryforge_graph.models.service import Service
 from memoryforge_graph.nodes.context.statements import without_withheld
 from memoryforge_graph.population.survey.questions import Question
@@ -24,7 +27,7 @@ from memoryforge_graph.tools.memory_text import format_memory, shorter_versions
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 
 _MEMORIES_IF_SMALL, _MEMORIES = 3, 8
-_LIVES_KEPT_OPEN = 16
+_LIVES_KEPT_OPEN, _CUES = 16, 4
 
 
 class Ask(NamedTuple):
@@ -45,8 +48,18 @@ class Interviewer:
         self._embeddings, self._lock = embeddings, Lock()
         self._opened = lru_cache(_LIVES_KEPT_OPEN)(self._open)
 
-    def ask(self, ask: Ask) -> tuple[dict[str, Any], Model]:
-        """The `answer`, its `reason` and the `memories` in mind, and the model that was paid."""
+    def cues(self, question: Question) -> tuple[list[str], Usage]:
+        """What to search everyone's memories for.
+
+        By its own words, a question about politics "on this scale" finds the kitchen scale.
+        """
+        model = Model(self._service, self._seed, "survey")
+        prompt = self._prompts.render("survey_cues", question=question, count=_CUES)
+        reply = model.ask_json(prompt, {"phrases": several(TEXT, _CUES)}, creative=False)
+        return reply["phrases"], model.usage
+
+    def ask(self, ask: Ask, cues: Sequence[str]) -> tuple[dict[str, Any], Usage]:
+        """The `answer`, its `reason` and the `memories` in mind."""
         person, question, brief_alone = ask
         # The same for both ways of asking, so that they see the options in one order.
         seed = zlib.crc32(f"{self._seed} {person.id} {question.id}".encode())
@@ -61,7 +74,7 @@ class Interviewer:
                     + " ".join([question.text, *choices])
                 )
                 count = _MEMORIES_IF_SMALL if model.window.is_small else _MEMORIES
-                notes = _notes(_in_mind(recall, question, count), room)
+                notes = _notes(_in_mind(recall, question, cues, count), room)
         shape = one_of(choices) if choices else sentences(4)
         is_a_range = question.is_numeric and int(choices[-1]) - int(choices[0]) == len(choices) - 1
         if is_a_range:
@@ -69,7 +82,7 @@ class Interviewer:
         prompt = self._prompt(identity, question, choices, list(notes.values()))
         reply = model.ask_json(prompt, {"reason": sentences(2), "answer": shape})
         answer = int(reply["answer"]) if question.is_numeric else reply["answer"]
-        return {"answer": answer, "reason": reply["reason"], "memories": notes}, model
+        return {"answer": answer, "reason": reply["reason"], "memories": notes}, model.usage
 
     def _open(self, person: Respondent) -> tuple[Recall, str]:
         recall = Recall(person.source, embeddings=self._embeddings)
@@ -100,18 +113,17 @@ class Interviewer:
         return Prompt(own.name, f"{identity}\n\n{own.system}", own.user)
 
 
-def _in_mind(recall: Recall, question: Question, count: int) -> list[Recalled]:
-    """What answers the question, how life has been lately, and then what is nearest to it.
-
-    An opinion is seldom in any one memory, so a search alone would often find nothing.
-    """
-    topic = " ".join([question.text, *(() if question.is_numeric else question.choices)])
+def _in_mind(recall: Recall, question: Question, cues: Sequence[str], count: int) -> list[Recalled]:
+    """How life has been lately, then in turn what the question finds and what each cue does."""
     periods = [memory for memory in recall.life.memories if memory.kind == "period"]
     lately = sorted(periods or recall.life.memories, key=lambda memory: memory.end)[-1:]
-    found = {hit.memory.id: hit for hit in recall.search(question.text, count - 1)}
-    for memory in (*lately, *recall.nearest(topic, count)):
-        if len(found) < count and memory.id not in found:
-            found[memory.id] = recall.open(memory.id)
+    found = {memory.id: recall.open(memory.id) for memory in lately}
+    searches = [recall.search(text, count) for text in (question.text, *cues) if text.strip()]
+    # A search may find nothing, and yet everyone answers from some memories.
+    nearest = (recall.open(memory.id) for memory in recall.nearest(question.text, count))
+    for hit in filter(None, chain(*zip_longest(*searches), nearest)):
+        if len(found) < count:
+            found.setdefault(hit.memory.id, hit)
     return list(found.values())
 
 

@@ -4,40 +4,26 @@ import importlib.util
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from pathlib import Path
-from threading import Event
-from typing import Any, NamedTuple, Self, Unpack
+from typing import NamedTuple, Self, Unpack
 
-from memoryforge_graph.errors import BudgetError, InputError, ModelError, ServiceError
+from memoryforge_graph.errors import InputError
 from memoryforge_graph.files import refuse_unwritable, write_bytes, write_text
 from memoryforge_graph.formats.table_export import TABLE_SUFFIXES, write_table
-from memoryforge_graph.graphs.settings import open_service, validate_settings
+from memoryforge_graph.graphs.settings import validate_settings
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.life.provenance import Usage
-from memoryforge_graph.models.service import Stopped
 from memoryforge_graph.models.store.records_file import RecordsFile
-from memoryforge_graph.models.store.reply_store import Storage, StoredReply, key_of
-from memoryforge_graph.population.survey.asking import Ask, Interviewer
+from memoryforge_graph.population.survey.fieldwork import Fieldwork, SurveySettings
 from memoryforge_graph.population.survey.questions import Questions, read_questions
 from memoryforge_graph.population.survey.respondents import respondents_in
 from memoryforge_graph.population.survey.results import SurveyResult, SurveyTable
-from memoryforge_graph.prompts.loader import Prompts
-from memoryforge_graph.runs.budgeted_calls import BudgetedCalls, BudgetedSettings
-from memoryforge_graph.runs.parallel import map_in_parallel
 from memoryforge_graph.runs.unfinished import locked
 
 FORMAT_VERSION = 1
 _log = logging.getLogger("memoryforge_graph")
-
-
-class _SurveySettings(BudgetedSettings, total=False):
-    by: str | None
-    seed: int
-    force: bool
-    on_progress: Callable[[str], object] | None
 
 
 class SurveyFiles(NamedTuple):
@@ -60,7 +46,7 @@ def survey(
     lives: LifeSource | Iterable[LifeSource],
     questions: Questions,
     out: str | os.PathLike[str] | None = None,
-    **settings: Unpack[_SurveySettings],
+    **settings: Unpack[SurveySettings],
 ) -> SurveyResult:
     """Have each person answer each question from their memories.
 
@@ -87,7 +73,7 @@ def survey(
         MemoryForgeError: The input is wrong, or something stopped every answer, such as a bad key
             or a spent budget. One answer's own failure is only in `failures`.
     """
-    validate_settings(settings, _SurveySettings)
+    validate_settings(settings, SurveySettings)
     files, asked = SurveyFiles.beside(out) if out else None, read_questions(questions)
     if files:
         _refuse_to_replace(files, questions, settings.get("force", False))
@@ -95,51 +81,14 @@ def survey(
     with ExitStack() as stack:
         if files:
             stack.enter_context(locked(files.replies))
-        storage = RecordsFile(files.replies) if files else None
-        replies, failures, usage = _ask_all(list(table.asks()), storage, settings)
-        result = SurveyResult(table.rows(replies), table.summaries(replies), failures, usage)
+        fieldwork = Fieldwork(settings, RecordsFile(files.replies) if files else None)
+        replies, failures = fieldwork.collect(list(table.asks()))
+        result = SurveyResult(
+            table.rows(replies), table.summaries(replies), failures, fieldwork.usage
+        )
         if files and replies:
             _write(result, files, by)
     return result
-
-
-def _ask_all(
-    asks: list[Ask], storage: Storage | None, settings: _SurveySettings
-) -> tuple[dict[Ask, Any], list[str], Usage]:
-    prompts, seed, stop = Prompts(settings.get("prompts")), settings.get("seed", 0), Event()
-    calls = BudgetedCalls(settings, storage)
-    service = open_service(settings, run=calls, stop=stop)
-    interviewer = Interviewer(service, prompts, settings.get("embeddings"), seed)
-    version = key_of(service.backend.name, service.window.tokens, prompts.fingerprint(), seed)
-    replies, errors, spent = dict[Ask, Any](), dict[Ask, str](), list[BudgetError]()
-
-    def answer(ask: Ask) -> None:
-        person, question, brief_alone = ask
-        key = key_of(version, person.version, astuple(question), brief_alone)
-        if storage and (found := storage.find(key)):
-            replies[ask] = found[-1].reply
-            return
-        try:
-            if not spent:
-                replies[ask], model = interviewer.ask(ask)
-                labels = {"life": person.file, "question": question.id, "brief_alone": brief_alone}
-                if storage:
-                    storage.add(StoredReply(key, replies[ask], model.usage, labels=labels))
-        except BudgetError as error:  # Raised later, so that the calls in flight are kept.
-            spent.append(error)
-        except (ServiceError, Stopped):
-            raise
-        except ModelError as error:
-            errors[ask] = f"{person.file}, {question.id}: {error}"
-
-    def report(line: str) -> None:
-        if (on_progress := settings.get("on_progress")) and not spent:
-            on_progress(line)
-
-    map_in_parallel("answers", answer, asks, settings, stop, report)
-    if spent:
-        raise spent[0]
-    return replies, [errors[ask] for ask in asks if ask in errors], calls.meter.total()
 
 
 def _refuse_to_replace(files: SurveyFiles, questions: Questions, force: bool) -> None:
