@@ -59,6 +59,10 @@ Cache = Annotated[Path | None, Option(metavar="FILE", help="Cache validated repl
 Prompts = Annotated[
     Path | None, Option(metavar="DIR", help="Templates that replace the built-in ones by name.")
 ]
+FillGaps = Annotated[
+    bool,
+    Option("--fill-gaps", help="Write a missing memory when asked, into the life's file."),
+]
 Turns = Annotated[int, Option(min=1, help="Maximum messages from a simulated user.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the output if it exists.")]
 Verbose = Annotated[bool, Option("--verbose", help="Print each prompt and reply.")]

@@ -17,9 +17,10 @@ from memoryforge_graph.nodes.claims import Claim, find_conflicts
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 from memoryforge_graph.text.english.reported_speech import reports_someone_elses_news
-from memoryforge_graph.text.words import names
+from memoryforge_graph.text.words import names, overlap
 
 _DETAILS_FOR_A_SMALL_MODEL, _DETAILS_FOR_A_LARGE_MODEL = 2, 40
+_LINES_IN_ONE_CALL = 3
 
 
 class Contradiction(NamedTuple):
@@ -42,9 +43,17 @@ class _Statement(NamedTuple):
 
 
 def find_contradictions(
-    new: Sequence[Memory], life: Life, similar: Sequence[Memory], model: Model, prompts: Prompts
+    new: Sequence[Memory],
+    life: Life,
+    similar: Sequence[Memory],
+    model: Model,
+    prompts: Prompts,
+    in_one_call: bool = False,
 ) -> dict[str, Contradiction]:
-    """By id, the `new` memories that deny a pinned fact, a detail or a `similar` memory."""
+    """By id, the `new` memories that deny a pinned fact, a detail or a `similar` memory.
+
+    With `in_one_call`, a small model is not asked which line is nearest: shared words decide.
+    """
 
     def check(memories: Sequence[Memory], known: Sequence[_Statement]) -> dict[str, Contradiction]:
         if not (memories and known):
@@ -68,6 +77,8 @@ def find_contradictions(
         *map(_statement_of, similar),
         *_detail_statements(life, text, most),
     ]
+    if in_one_call and model.window.is_small:
+        known = _nearest_as_one(text, known, life.language)
     # A stranger's news can only contradict what an end user said earlier.
     confided = {memory.id for notes in life.confided.values() for memory in notes}
     return check(own, known) | check(news, [_statement_of(m) for m in similar if m.id in confided])
@@ -102,6 +113,12 @@ def is_strangers_news(life: Life, text: str) -> bool:
     """
     in_the_life = [life.profile.given_name or "", *(person.given_name for person in cast_of(life))]
     return reports_someone_elses_news(text) and not any(names(text, name) for name in in_the_life)
+
+
+def _nearest_as_one(text: str, known: Sequence[_Statement], language: str) -> list[_Statement]:
+    ranked = sorted(known, key=lambda line: overlap(text, line.text, language), reverse=True)
+    lines = [f"{line.text.rstrip('.')}." for line in ranked[:_LINES_IN_ONE_CALL]]
+    return [_Statement(" ".join(lines), ranked[0].memory)] if ranked else []
 
 
 def _statement_of(memory: Memory) -> _Statement:

@@ -1,7 +1,8 @@
 """Edit a life's file under a lock, so that concurrent edits are not lost."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -28,8 +29,20 @@ def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
     resolved = path.resolve()
     if not resolved.is_file():
         open_life(path)  # Raises the right error before a lock file is created.
+    with locked(path):
+        remove_partials(resolved)
+        after = edit(before := open_life(path))
+        if after is not before:
+            open_life(after).save(path)
+        return before, after
+
+
+@contextmanager
+def locked(path: Path, suffix: str = "lock") -> Iterator[None]:
+    """Hold the file's lock of this `suffix`, against other threads and processes."""
+    resolved = path.resolve()
     # The lock file is never deleted, or two waiters could lock different files of that name.
-    lock = FileLock(resolved.with_name(f".{resolved.name}.lock"), timeout=_LOCK_SECONDS)
+    lock = FileLock(resolved.with_name(f".{resolved.name}.{suffix}"), timeout=_LOCK_SECONDS)
     try:
         lock.acquire()
     except Timeout:
@@ -41,10 +54,6 @@ def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
     try:
         # Whoever may edit the life must be able to lock it, even after root has.
         copy_access(resolved, Path(lock.lock_file))
-        remove_partials(resolved)
-        after = edit(before := open_life(path))
-        if after is not before:
-            open_life(after).save(path)
-        return before, after
+        yield
     finally:
         lock.release()

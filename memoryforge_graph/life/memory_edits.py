@@ -41,6 +41,15 @@ def current_memory(life: Life, id: str, user: str | None) -> Memory:
     raise InputError(f"No current memory{whose} has the id {id!r}.")
 
 
+def memories_from(life: Life, source: str, user: str | None = None) -> list[Memory]:
+    """The current memories of one source, among everyone's or else among `user`'s own."""
+    own = life.confided.get(user, ()) if user else life.memories
+    if found := [memory for memory in own if memory.source == source]:
+        return found
+    sources = ", ".join(sorted({memory.source for memory in own if memory.source})) or "none"
+    raise InputError(f"No memory has the source {source!r}. The sources here: {sources}.")
+
+
 def in_order(memories: Iterable[Memory]) -> tuple[Memory, ...]:
     """By date and clock. Those of one moment stay in the order in which they came."""
     return tuple(sorted(memories, key=lambda m: (m.start, m.kind != "period", m.clock or time.min)))

@@ -41,6 +41,8 @@ PROTAGONIST = "self"
 NARRATOR = "narrator"
 # How the kind of a fact begins if its author added it to a finished life.
 CORRECTION = "correction"
+# The source of a memory that was written because a question found none.
+GAP = "gap"
 # The kinds of fact that are pastimes. Only format 1 has the second.
 PASTIMES = ("hobby", "volunteering or cause")
 

@@ -37,6 +37,7 @@ class PersonaOptions:
     safety: Safety = "polite"
     remember: bool = False
     prompts: Path | None = None
+    fill_gaps: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ class Answerer:
                 until=speaker.until,
                 safety=self.options.safety,
                 remember=remember,
+                fill_gaps=self.options.fill_gaps,
                 note_wait=0,
                 on_recall=lambda records: get_stream_writer()({"recalled": records}),
                 prompts=self.options.prompts,

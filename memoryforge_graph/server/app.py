@@ -42,7 +42,7 @@ def create_app(
     most_open: int = USUALLY_OPEN,
 ) -> FastAPI:
     """The ASGI app. With `forges`, the page may write new lives into the first folder."""
-    if options.remember:
+    if options.remember or options.fill_gaps:
         for file in catalogue.named_files:
             editable_path(display_name(file))
     if forges and not catalogue.folders:

@@ -27,6 +27,8 @@ class _PersonaOptions(Settings, total=False):
     disclose: bool
     memory_tool: bool
     remember: bool
+    fill_gaps: bool
+    max_filled: int
     note_wait: float | None
     on_recall: Callable[[Records], object] | None
     prompts: str | os.PathLike[str] | None
@@ -49,7 +51,7 @@ def create_persona_agent(
     Args:
         life: A `Life`, or the path of its file.
         model: A LangChain chat model, `provider:name`, `local` (the default) or `local:<GGUF>`.
-            A local one gets no tool unless `memory_tool=True`.
+            A local one, or one that fills gaps, gets no tool unless `memory_tool=True`.
         base_url: The address of an OpenAI-compatible server.
         window: The model's context in tokens. The oldest exchanges that do not fit are left out
             of the prompt. By default it is a local model's own, or is learned from a refusal.
@@ -59,9 +61,9 @@ def create_persona_agent(
     """
     validate_settings({"window": window}, ModelSettings)
     brief, embedded = open_life(life).brief, is_embedded(model)
-    persona.setdefault("memory_tool", not embedded)
+    persona.setdefault("memory_tool", not (embedded or persona.get("fill_gaps")))
     window = window or (window_for(brief) if embedded else None)
-    layers = [PersonaMiddleware(life, **persona), *middleware, RecentHistory(window)]
+    layers = [PersonaMiddleware(life, window=window, **persona), *middleware, RecentHistory(window)]
     return create_agent(
         open_model(model, base_url, window=window).chat
         if embedded

@@ -1,7 +1,7 @@
 """One running conversation with a persona agent."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMes
 from memoryforge_graph.errors import MemoryForgeError, ModelError
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.models.failures import describe
+from memoryforge_graph.models.specs import ModelSpec
 from memoryforge_graph.tools.agent import create_persona_agent
 from memoryforge_graph.tools.middleware import Records
 
@@ -25,27 +26,37 @@ class Conversation:
     def __init__(
         self,
         life: LifeSource,
-        model: str,
-        on_recall: Callable[[Records], object] | None,
+        model: ModelSpec,
+        on_recall: Callable[[Records], object] | None = None,
         **options: Any,
     ) -> None:
         self._agent = create_persona_agent(life, model, on_recall=on_recall, **options)
-        self._model, self._on_recall = model, on_recall
+        self._model = model if isinstance(model, str) else type(model).__name__
+        self._on_recall = on_recall
         self._messages: list[AnyMessage] = []
 
     def reply(self, line: str) -> Iterator[str]:
         """Stream the answer to `line`. If it fails, the history is unchanged."""
-        messages, shown = [*self._messages, HumanMessage(line)], ""
+        self._messages = yield from self.answer([*self._messages, HumanMessage(line)])
+
+    def answer(
+        self, messages: Sequence[Any], **configurable: object
+    ) -> Generator[str, None, list[AnyMessage]]:
+        """Stream the answer to a conversation that the caller keeps, as a server's does.
+
+        It is safe in several threads. `configurable` is for this call, as in `user_id="ann"`.
+        """
+        shown, after = "", list[AnyMessage]()
         text_by_message: dict[str | None, str] = {}
         events: Iterator[Any] = self._agent.stream(
-            {"messages": messages},
-            {"recursion_limit": _MAX_STEPS},
+            {"messages": list(messages)},
+            {"recursion_limit": _MAX_STEPS, "configurable": configurable},
             stream_mode=["messages", "values"],
         )
         try:
             for mode, event in events:
                 if mode == "values":
-                    messages = event["messages"]
+                    after = event["messages"]
                 elif isinstance(message := event[0], ToolMessage) and self._on_recall:
                     self._on_recall(message.artifact or [])
                 elif isinstance(message, AIMessage):
@@ -62,7 +73,7 @@ class Conversation:
             raise ModelError(describe(error, self._model, "chat")) from None
         if not shown:
             raise ModelError(f"{self._model} gave an empty answer.")
-        self._messages = messages
+        return after
 
 
 def _without_reasoning(text: str) -> str:

@@ -1,20 +1,30 @@
 """The tool with which a model recalls a life."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any, Unpack
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
+from memoryforge_graph.editing.gaps import MAX_FILLED, GapFiller
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.graphs.settings import Settings as ModelSettings
+from memoryforge_graph.graphs.settings import open_service, validate_settings
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.life import name_of
-from memoryforge_graph.life.opening import LifeSource
+from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.memory.recall import Recalled, Settings, refuse_no_results
 from memoryforge_graph.memory.reloading import ReloadingRecall
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.models.specs import ModelSpec
+from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.tools.memory_text import format_memory, format_with_scene
 
 TOOL_NAME = "recall_memories"
-NO_RESULTS = "No memory of that comes to mind. Say that you do not remember; do not invent one."
+NOTHING_FOUND = "No memory of that comes to mind."
+NO_RESULTS = f"{NOTHING_FOUND} Say that you do not remember; do not invent one."
+_ASK_AGAIN = "If a question about your own life is still open, call again with `unanswered`."
 _DESCRIPTION = (
     "Search the memories of {name}, the person you speak as. Call it before you answer anything "
     "about your past, people, places, work or habits. Each result gives its date and your age "
@@ -41,8 +51,26 @@ class _Arguments(BaseModel):
         return None if value == "" else value
 
 
+class _GapArguments(_Arguments):
+    unanswered: str | None = Field(
+        None,
+        description="Only after a search gave no answer: the question about your own life, as a "
+        "stranger might ask anyone. It stands alone, assumes nothing, and has nothing of the "
+        'other person or of what they suggest: "What was your first mobile phone?"',
+    )
+
+
 def create_memory_tool(
-    life: LifeSource, *, k: int = 5, name: str = TOOL_NAME, **settings: Unpack[Settings]
+    life: LifeSource,
+    *,
+    k: int = 5,
+    name: str = TOOL_NAME,
+    fill_gaps: bool = False,
+    max_filled: int = MAX_FILLED,
+    model: ModelSpec = "local",
+    base_url: str | None = None,
+    window: int | None = None,
+    **settings: Unpack[Settings],
 ) -> BaseTool:
     """A tool that recalls from a life. The model gets text; the artifact holds the records.
 
@@ -50,6 +78,10 @@ def create_memory_tool(
         life: A `Life`, or the path of its file.
         k: The most memories in one result.
         name: The tool's name. Give each life its own, if one agent has several.
+        fill_gaps: Let the model name a question that a search did not answer. Its memory is
+            written, and kept in the life's file for everyone.
+        max_filled: No gap is filled once the life has so many filled memories.
+        model, base_url, window: What writes those memories, as for `forge`.
         until: Hide everything after this date, year or age.
         embeddings: Replaces the local embedder.
         qdrant: A URL, a folder or a `QdrantClient`. By default the index is in memory.
@@ -58,17 +90,38 @@ def create_memory_tool(
         reranker: A LangChain cross-encoder or document compressor, which reads the best 40.
     """
     refuse_no_results(k)
-    return tool_for_open_life(ReloadingRecall(life, **settings), k, name)
+    if not fill_gaps:
+        return tool_for_open_life(ReloadingRecall(life, **settings), k, name)
+    writer = ModelSettings(model=model, base_url=base_url, window=window)
+    validate_settings(writer, ModelSettings)
+    gaps = GapFiller(life, Prompts(), max_filled, **settings)
+    service = cache(lambda: open_service(writer, open_life(life).brief))
+    return tool_for_open_life(
+        ReloadingRecall(life, **settings),
+        k,
+        name,
+        NOTHING_FOUND,
+        lambda question: gaps.fill(question, Model(service(), seed=0)),
+    )
 
 
 def tool_for_open_life(
-    current_recall: ReloadingRecall, k: int = 5, name: str = TOOL_NAME
+    current_recall: ReloadingRecall,
+    k: int = 5,
+    name: str = TOOL_NAME,
+    no_results: str = NO_RESULTS,
+    fill: Callable[[str], str | None] | None = None,
 ) -> BaseTool:
-    """The tool for a life that is already open."""
+    """The tool for a life that is already open. `fill` gives the id of a question's answer."""
 
     def run(
-        query: str | None = None, memory_id: str | None = None, **filters: Any
+        query: str | None = None,
+        memory_id: str | None = None,
+        unanswered: str | None = None,
+        **filters: Any,
     ) -> tuple[str, list[dict[str, Any]]]:
+        if fill and unanswered and not (memory_id := fill(unanswered)):
+            return NO_RESULTS, []
         recall = current_recall()
         try:
             if memory_id:
@@ -77,7 +130,8 @@ def tool_for_open_life(
             found = recall.search(query or "", k, **filters)
         except InputError as error:  # Shown to the model, so that it can fix its arguments.
             raise ToolException(str(error)) from None
-        return "\n".join(map(_format_result, found)) or NO_RESULTS, [hit.record() for hit in found]
+        text = "\n".join(map(_format_result, found)) or no_results
+        return f"{text}\n{_ASK_AGAIN}" if fill else text, [hit.record() for hit in found]
 
     recall = current_recall()
     return StructuredTool(
@@ -88,7 +142,7 @@ def tool_for_open_life(
             age="" if recall.age is None else f" and you are {recall.age}",
         ),
         func=run,
-        args_schema=_Arguments,
+        args_schema=_GapArguments if fill else _Arguments,
         response_format="content_and_artifact",
         handle_tool_error=True,
         handle_validation_error=_describe_bad_arguments,

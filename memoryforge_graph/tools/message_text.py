@@ -1,6 +1,7 @@
 """The text of a message, however many blocks it came in."""
 
 import re
+from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
@@ -17,3 +18,8 @@ def text_of(message: BaseMessage) -> str:
         part = message.model_copy(update={"content": [block]}).text
         text += f" {part}" if _NEEDS_A_SPACE.fullmatch(text[-1:] + part[:1]) else part
     return text
+
+
+def last_human_index(messages: Sequence[BaseMessage]) -> int | None:
+    """The position of the user's last message."""
+    return max((at for at, message in enumerate(messages) if message.type == "human"), default=None)

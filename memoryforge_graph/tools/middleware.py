@@ -3,28 +3,30 @@
 import math
 import os
 from collections.abc import Awaitable, Callable, Sequence
-from functools import lru_cache, partial
+from contextlib import nullcontext
 from typing import Any, TypeVar, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 
+from memoryforge_graph.editing.gaps import MAX_FILLED
 from memoryforge_graph.editing.pending_notes import take_in_background, wait_for_notes
 from memoryforge_graph.editing.remember import MemoryWriter
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.graphs.settings import Settings as WriterSettings
+from memoryforge_graph.graphs.settings import open_service, validate_settings
 from memoryforge_graph.life.locked_edit import editable_path
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.memory.recall import Settings
-from memoryforge_graph.memory.reloading import ReloadingRecall
 from memoryforge_graph.models.failures import rejects_tools
+from memoryforge_graph.models.model import Model
 from memoryforge_graph.prompts.identity import Safety
-from memoryforge_graph.prompts.loader import Prompt, Prompts
 from memoryforge_graph.tools.answering_model import WatchedRequest
-from memoryforge_graph.tools.memory_tool import tool_for_open_life
-from memoryforge_graph.tools.message_text import text_of
-from memoryforge_graph.tools.persona_prompt import PersonaPrompt
+from memoryforge_graph.tools.gap_marker import MarkerFilter
+from memoryforge_graph.tools.memory_tool import NO_RESULTS, NOTHING_FOUND, tool_for_open_life
+from memoryforge_graph.tools.message_text import last_human_index
+from memoryforge_graph.tools.persona import InMind, Persona
 from memoryforge_graph.tools.user_memories import remember_last_message, require_user
 
 Records = list[dict[str, Any]]
@@ -46,6 +48,10 @@ class PersonaMiddleware(AgentMiddleware):
         disclose: Whether they admit to being synthetic when sincerely asked.
         memory_tool: Also offer the recall tool, unless the model turns out to take no tools.
         remember: Keep what matters of each user message in the life's file, for that user alone.
+        fill_gaps: When a question about their life finds no answer, write the memory, keep it in
+            the life's file for everyone, and answer from it.
+        max_filled: No gap is filled once the life has so many filled memories.
+        window: The model's context in tokens, for filling gaps and taking notes.
         note_wait: Notes are taken in the background. After its answer, a call waits at most so
             many seconds for them; with None, until they are stored.
         on_recall: Called with the records of the memories recalled for each message.
@@ -63,32 +69,39 @@ class PersonaMiddleware(AgentMiddleware):
         disclose: bool = True,
         memory_tool: bool = False,
         remember: bool = False,
+        fill_gaps: bool = False,
+        max_filled: int = MAX_FILLED,
+        window: int | None = None,
         note_wait: float | None = 2,
         on_recall: Callable[[Records], object] | None = None,
         prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        self._current_recall = ReloadingRecall(life, **settings)
-        self._persona_prompt_for = lru_cache(maxsize=8)(
-            partial(
-                PersonaPrompt,
-                prompts=Prompts(prompts),
-                k=k,
-                token_budget=token_budget,
-                safety=safety,
-                disclose=disclose,
-                with_tool=memory_tool,
-            )
+        validate_settings({"window": window}, WriterSettings)
+        self._persona = Persona(
+            life,
+            k=k,
+            token_budget=token_budget,
+            safety=safety,
+            disclose=disclose,
+            memory_tool=memory_tool,
+            fill_gaps=fill_gaps,
+            max_filled=max_filled,
+            prompts=prompts,
+            **settings,
         )
-        self._persona_prompt_for(self._current_recall())  # Raises at once for a bad option.
         self._on_recall, self._offers_tool = on_recall, memory_tool
-        self.tools = [tool_for_open_life(self._current_recall)] if memory_tool else []
+        self._current_recall, self._fills_gaps = self._persona.current_recall, fill_gaps
+        nothing = NOTHING_FOUND if fill_gaps else NO_RESULTS
+        self.tools = (
+            [tool_for_open_life(self._current_recall, no_results=nothing)] if memory_tool else []
+        )
         self._file, self._user = (
             editable_path(life).absolute() if remember else None,
             settings.get("user"),
         )
         self._writer_settings = WriterSettings(
-            prompts=prompts, embeddings=settings.get("embeddings")
+            prompts=prompts, embeddings=settings.get("embeddings"), window=window
         )
         self._note_wait = note_wait
         if note_wait is not None and not 0 <= note_wait < math.inf:
@@ -100,15 +113,11 @@ class PersonaMiddleware(AgentMiddleware):
         self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
     ) -> ModelResponse:
         """Call the model in character."""
-        prompt, offered = self._recall_for(request.messages), self._offers_tool
-        request = WatchedRequest.of(request) if self._file else request
-        try:
-            response = handler(self._with_persona(request, prompt, offered))
-        except Exception as error:
-            if not (offered and rejects_tools(error)):
-                raise
-            response = handler(self._with_persona(request, prompt, with_tool=False))
-            self._offers_tool = False
+        request = WatchedRequest.of(request)
+        in_mind = self._recall_for(request.messages)
+        response, gap = self._call(request, handler, in_mind)
+        if gap is not None and in_mind.may_fill:
+            response, _ = self._call(request, handler, self._fill(request, in_mind, gap))
         self._take_notes(request, response)
         return response
 
@@ -116,44 +125,70 @@ class PersonaMiddleware(AgentMiddleware):
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
         """Call the model in character, recalling and remembering off the event loop."""
-        prompt = await run_in_executor(None, self._recall_for, request.messages)
-        offered = self._offers_tool
-        request = WatchedRequest.of(request) if self._file else request
-        try:
-            response = await handler(self._with_persona(request, prompt, offered))
-        except Exception as error:
-            if not (offered and rejects_tools(error)):
-                raise
-            response = await handler(self._with_persona(request, prompt, with_tool=False))
-            self._offers_tool = False
+        request = WatchedRequest.of(request)
+        in_mind = await run_in_executor(None, self._recall_for, request.messages)
+        response, gap = await self._acall(request, handler, in_mind)
+        if gap is not None and in_mind.may_fill:
+            in_mind = await run_in_executor(None, self._fill, request, in_mind, gap)
+            response, _ = await self._acall(request, handler, in_mind)
         await run_in_executor(None, self._take_notes, request, response)
         return response
 
-    def _recall_for(self, messages: Sequence[AnyMessage]) -> Callable[[bool], Prompt]:
-        """Recall for the last user message.
+    def _call(
+        self,
+        request: ModelRequest,
+        handler: Callable[[ModelRequest], ModelResponse],
+        in_mind: InMind,
+    ) -> tuple[ModelResponse, str | None]:
+        """The response, and the question of its gap if it marks one."""
+        offered, marker = self._offers_tool, MarkerFilter()
+        with marker.installed() if self._fills_gaps else nullcontext():
+            try:
+                response = handler(self._with_persona(request, in_mind, offered))
+            except Exception as error:
+                if not (offered and rejects_tools(error)):
+                    raise
+                response = handler(self._with_persona(request, in_mind, with_tool=False))
+                self._offers_tool = False
+        return response, marker.question
 
-        Returns a function that renders the prompt with those memories, with or without the tool.
-        """
+    async def _acall(
+        self,
+        request: ModelRequest,
+        handler: Callable[[ModelRequest], Awaitable[ModelResponse]],
+        in_mind: InMind,
+    ) -> tuple[ModelResponse, str | None]:
+        offered, marker = self._offers_tool, MarkerFilter()
+        with marker.installed() if self._fills_gaps else nullcontext():
+            try:
+                response = await handler(self._with_persona(request, in_mind, offered))
+            except Exception as error:
+                if not (offered and rejects_tools(error)):
+                    raise
+                response = await handler(self._with_persona(request, in_mind, with_tool=False))
+                self._offers_tool = False
+        return response, marker.question
+
+    def _recall_for(self, messages: Sequence[AnyMessage]) -> InMind:
         if self._file:
             require_user(self._user)
-        persona_prompt, last = (
-            self._persona_prompt_for(self._current_recall()),
-            _last_human_index(messages),
-        )
-        found = (
-            []
-            if last is None
-            else persona_prompt.select_memories(text_of(messages[last]), messages[:last])
-        )
-        if self._on_recall and last == len(messages) - 1:
-            self._on_recall([hit.record() for hit in found])
-        return partial(persona_prompt.prompt, found)
+        in_mind = self._persona.recall_for(messages)
+        if self._on_recall and last_human_index(messages) == len(messages) - 1:
+            self._on_recall([hit.record() for hit in in_mind.found])
+        return in_mind
 
-    def _take_notes(self, request: ModelRequest, response: ModelResponse) -> None:
-        if not (self._file and isinstance(request, WatchedRequest)):
+    def _fill(self, request: WatchedRequest, before: InMind, question: str) -> InMind:
+        service = open_service(self._writer_settings | {"model": request.last_model})
+        in_mind = self._persona.fill(before, question, Model(service, seed=0))
+        if self._on_recall and in_mind.found is not before.found:
+            self._on_recall([hit.record() for hit in in_mind.found])
+        return in_mind
+
+    def _take_notes(self, request: WatchedRequest, response: ModelResponse) -> None:
+        if not self._file:
             return
         user, messages = require_user(self._user), list(request.messages)
-        if _last_human_index(messages) == len(messages) - 1:
+        if last_human_index(messages) == len(messages) - 1:
             file, recall = self._file, self._current_recall()
             settings = self._writer_settings | {"model": request.last_model}
             take_in_background(
@@ -166,10 +201,10 @@ class PersonaMiddleware(AgentMiddleware):
             wait_for_notes(self._file, user, self._note_wait)
 
     def _with_persona(
-        self, request: ModelRequest, render: Callable[[bool], Prompt], with_tool: bool
+        self, request: ModelRequest, in_mind: InMind, with_tool: bool
     ) -> ModelRequest:
-        prompt, messages = render(with_tool), list(request.messages)
-        if prompt.user and (last := _last_human_index(messages)) is not None:
+        prompt, messages = in_mind.prompt(with_tool), list(request.messages)
+        if prompt.user and (last := last_human_index(messages)) is not None:
             messages[last] = _prepend_text(messages[last], prompt.user)
         existing = request.system_message
         return request.override(
@@ -179,10 +214,6 @@ class PersonaMiddleware(AgentMiddleware):
             messages=messages,
             tools=[tool for tool in request.tools if with_tool or tool not in self.tools],
         )
-
-
-def _last_human_index(messages: Sequence[AnyMessage]) -> int | None:
-    return max((at for at, message in enumerate(messages) if message.type == "human"), default=None)
 
 
 def _prepend_text(message: Message, text: str) -> Message:

@@ -30,14 +30,16 @@ class PersonaPrompt:
         safety: Safety = "polite",
         disclose: bool = True,
         with_tool: bool = False,
+        with_gaps: bool = False,
     ) -> None:
         refuse_no_results(k)
         if safety not in get_args(Safety):
             raise InputError(f"safety is one of {', '.join(get_args(Safety))}, not {safety!r}.")
         self._recall, self._prompts, self._k, self._with_tool = recall, prompts, k, with_tool
+        self._with_gaps = with_gaps
         self._values = identity_variables(recall.life, recall.today)
         self._values |= {"safety": safety, "disclose": disclose}
-        needed = _estimate_tokens(self.prompt([], with_tool))
+        needed = _estimate_tokens(self.prompt([], with_tool, with_gaps))
         self._budget = needed + _RECALL_TOKENS if token_budget is None else token_budget
         if self._budget < needed:
             raise InputError(
@@ -56,22 +58,25 @@ class PersonaPrompt:
         elif not is_english(self._recall.life.language):
             # Follow-up questions are detected only in English, so any message may be one.
             found += self._search_last_exchange(before)
+        return self.fitted(found)
+
+    def fitted(self, found: Sequence[Recalled]) -> list[Recalled]:
+        """The first `k` of these that fit the budget, whole or shortened."""
         kept: dict[str, Recalled] = {}
         for hit in found:
             for version in shorter_versions(hit) if len(kept) < self._k else ():
-                if (
-                    _estimate_tokens(self.prompt([*kept.values(), version], self._with_tool))
-                    <= self._budget
-                ):
+                prompt = self.prompt([*kept.values(), version], self._with_tool, self._with_gaps)
+                if _estimate_tokens(prompt) <= self._budget:
                     kept.setdefault(hit.memory.id, version)
                     break
         return list(kept.values())
 
-    def prompt(self, found: Sequence[Recalled], with_tool: bool) -> Prompt:
+    def prompt(self, found: Sequence[Recalled], with_tool: bool, with_gaps: bool = False) -> Prompt:
         """The identity as the system message, and the memories to put before the user's."""
         tool = TOOL_NAME if with_tool else None
+        notes = list(map(format_memory, found))
         return self._prompts.render(
-            "persona", **self._values, tool=tool, notes=list(map(format_memory, found))
+            "persona", **self._values, tool=tool, notes=notes, gaps=with_gaps
         )
 
     def _search_last_exchange(self, messages: Sequence[BaseMessage]) -> list[Recalled]:

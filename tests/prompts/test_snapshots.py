@@ -25,6 +25,7 @@ from tests.support import LARGE, ROOT, TRUCKER, forged, step_of
 NAMES = sorted(path.stem for path in (ROOT / "memoryforge_graph/prompts").rglob("[!_]*.jinja"))
 # These say more in a large window.
 BY_WINDOW = (
+    "write_unplanned",
     *("read_statements", "read_people", "read_places", "plan_threads", "place_facts"),
     *("judge_claims", "screenwriter", "modulator", "protagonist", "day_plan", "thread_turn"),
 )
@@ -88,6 +89,12 @@ def _live_on(folder):
     remember(folder / "c", "I bought a kite.", model=StandInChat())
 
 
+def _fill_a_gap(file, window):
+    remembering().save(file)
+    model = StandInChat(edit=lambda request, reply: reply if request.step else "[gap: Any pets?]")
+    create_persona_agent(file, model, window=window, fill_gaps=True).invoke({"messages": "Pets?"})
+
+
 @pytest.fixture(scope="module")
 def prompts(tmp_path_factory):
     seen, send = [], Backend.send
@@ -107,6 +114,7 @@ def prompts(tmp_path_factory):
         correct(file, "His cousin never liked him", model=StandInChat(edit=doubt_all))
         live(file, 1, detail="quick", seed=1, model=StandInChat())
         _live_on(file.parent)
+        _fill_a_gap(file.with_name("nora.json"), None)
         forged("A nurse")  # Its gender is unstated.
         of_a_small_window = dict(sorted(seen, reverse=True)) | of_synthesis
         seen.clear()
@@ -115,6 +123,7 @@ def prompts(tmp_path_factory):
         before = len(seen)
         deepen(file, len(Life.load(file).memories) + 2, model=StandInChat(), window=LARGE)
         seen[before:] = [one for one in seen[before:] if one[0] in _OF_DEEPENING]
+        _fill_a_gap(file.with_name("nora.json"), LARGE)
     # Branches finish in any order, so each step is represented by the text that sorts first.
     agent = create_persona_agent(remembering(), model := StandInChat())
     agent.invoke({"messages": "Do you still keep bees?"})

@@ -13,9 +13,11 @@ from typer import Option
 from memoryforge_graph.biography.terminal import plain
 from memoryforge_graph.cli import options
 from memoryforge_graph.cli.terminal import progress, results, say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.life.life import name_of
+from memoryforge_graph.life.locked_edit import editable_path
 from memoryforge_graph.life.lookup.as_of import today_of
 from memoryforge_graph.life.opening import open_life
 
@@ -35,6 +37,7 @@ def chat(
     remember: Annotated[
         bool, Option("--remember", help="Keep what matters in FILE, for this user's next chat.")
     ] = False,
+    fill_gaps: options.FillGaps = False,
     user: Annotated[
         str | None, Option(help="Who is talking. With --remember, by default your login.")
     ] = None,
@@ -58,6 +61,9 @@ def chat(
     from memoryforge_graph.editing.pending_notes import wait_for_notes
     from memoryforge_graph.tools.conversation import Conversation
 
+    if fill_gaps:
+        editable_path(file)
+        note_default_window(model, base_url, window)
     user = user or (getpass.getuser() if remember else None)
     conversation = Conversation(
         file,
@@ -68,6 +74,7 @@ def chat(
         until=until,
         safety=safety,
         remember=remember,
+        fill_gaps=fill_gaps,
         note_wait=0,
         user=user,
         prompts=prompts,

@@ -13,6 +13,7 @@ from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import ContradictionError
+from memoryforge_graph.life.memory_edits import memories_from
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.runs.prices import Prices
@@ -75,6 +76,7 @@ def forget(
     file: flags.LifeFile,
     memory_ids: Annotated[list[str] | None, Argument(help="As `recall` shows them.")] = None,
     user: Annotated[str | None, Option(help="Without ids, all that this end user said.")] = None,
+    source: Annotated[str | None, Option(help="All from this source, such as gap.")] = None,
     qdrant: Annotated[
         str | None, Option(metavar="URL|FOLDER", help="Clear this index too.")
     ] = None,
@@ -85,13 +87,13 @@ def forget(
 
     Insights that are based only on them are erased too.
     """
-    open_life(file)
+    life, ids = open_life(file), memory_ids or []
+    if source:
+        ids += [memory.id for memory in memories_from(life, source, user)]
     with reporting(Prices(), verbose=False):
         from memoryforge_graph.editing.forget import forget
 
-        erased = forget(
-            file, *memory_ids or (), user=user, qdrant=qdrant, collection=collection, cache=cache
-        )
+        erased = forget(file, *ids, user=user, qdrant=qdrant, collection=collection, cache=cache)
     results.print(plain(f"Forgot {', '.join(memory.id for memory in erased)}."), soft_wrap=True)
 
 

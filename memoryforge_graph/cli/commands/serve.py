@@ -36,6 +36,7 @@ def serve(
     forge: Annotated[
         bool, Option("--forge", help="Let the page write new lives into the first folder.")
     ] = False,
+    fill_gaps: options.FillGaps = False,
     safety: Annotated[
         Literal["polite", "frank", "blunt"], Option(help="How the people answer provocation.")
     ] = "polite",
@@ -61,7 +62,7 @@ def serve(
     from memoryforge_graph.server.served_model import ServedModel
 
     served_model = ServedModel(model, base_url, window, max_concurrency)
-    persona = PersonaOptions(safety=safety, remember=remember, prompts=prompts)
+    persona = PersonaOptions(safety=safety, remember=remember, prompts=prompts, fill_gaps=fill_gaps)
     catalogue = Catalogue(paths, may_be_empty=forge)
     app = create_app(catalogue, served_model, access, persona, forges=forge, most_open=max_open)
     with listen(host, port) as listener, suppress(KeyboardInterrupt):

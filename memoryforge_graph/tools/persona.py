@@ -1,0 +1,117 @@
+"""A life that answers: the middleware and the evaluations both speak through it."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import Unpack
+
+from langchain_core.messages import BaseMessage, HumanMessage
+
+from memoryforge_graph.editing.gaps import MAX_FILLED, GapFiller
+from memoryforge_graph.errors import UnusableError
+from memoryforge_graph.life.opening import LifeSource
+from memoryforge_graph.memory.recall import Recalled, Settings
+from memoryforge_graph.memory.reloading import ReloadingRecall
+from memoryforge_graph.models.model import Model
+from memoryforge_graph.prompts.identity import Safety
+from memoryforge_graph.prompts.loader import Prompt, Prompts
+from memoryforge_graph.text.words import names, sentences_of
+from memoryforge_graph.tools.gap_marker import split_at_marker
+from memoryforge_graph.tools.message_text import last_human_index, text_of
+from memoryforge_graph.tools.persona_prompt import PersonaPrompt
+
+# The most sentences that the embedded engine may say. A story needs them.
+LONGEST_ANSWER = 10
+
+
+@dataclass(frozen=True)
+class InMind:
+    """The memories for one message. With `may_fill`, the model is told how to mark a gap."""
+
+    persona_prompt: PersonaPrompt
+    found: Sequence[Recalled]
+    may_fill: bool = False
+    message: str = ""
+
+    def prompt(self, with_tool: bool = False) -> Prompt:
+        """The system message, and what goes before the user's."""
+        return self.persona_prompt.prompt(self.found, with_tool, self.may_fill)
+
+
+class Persona:
+    """Recalls for each message, and fills gaps. The options are those of `PersonaMiddleware`."""
+
+    def __init__(
+        self,
+        life: LifeSource,
+        *,
+        k: int = 3,
+        token_budget: int | None = None,
+        safety: Safety = "polite",
+        disclose: bool = True,
+        memory_tool: bool = False,
+        fill_gaps: bool = False,
+        max_filled: int = MAX_FILLED,
+        prompts: Prompts | str | os.PathLike[str] | None = None,
+        **settings: Unpack[Settings],
+    ) -> None:
+        templates = prompts if isinstance(prompts, Prompts) else Prompts(prompts)
+        self._gaps = GapFiller(life, templates, max_filled, **settings) if fill_gaps else None
+        self.current_recall = ReloadingRecall(life, **settings)
+        self._persona_prompt_for = lru_cache(maxsize=8)(
+            partial(
+                PersonaPrompt,
+                prompts=templates,
+                k=k,
+                token_budget=token_budget,
+                safety=safety,
+                disclose=disclose,
+                with_tool=memory_tool,
+                with_gaps=fill_gaps,
+            )
+        )
+        self._persona_prompt_for(self.current_recall())  # Raises at once for a bad option.
+
+    def answer(self, question: str, model: Model, most: int = LONGEST_ANSWER) -> str:
+        """The answer, in at most `most` sentences, to a question that opens a conversation."""
+
+        def speak(in_mind: InMind) -> tuple[str, str | None]:
+            prompt = in_mind.prompt()
+            asked = replace(prompt, user=f"{prompt.user}\n\n{question}".strip())
+            return split_at_marker(model.speak(asked, most=most))
+
+        said, gap = speak(in_mind := self.recall_for([HumanMessage(question)]))
+        if gap is not None and in_mind.may_fill:
+            said, _ = speak(self.fill(in_mind, gap, model))
+        if not said:
+            raise UnusableError("The model marked a gap where it was asked for an answer.")
+        return said
+
+    def recall_for(self, messages: Sequence[BaseMessage]) -> InMind:
+        """What comes to mind at the last of the user's messages."""
+        persona_prompt = self._persona_prompt_for(self.current_recall())
+        if (last := last_human_index(messages)) is None:
+            return InMind(persona_prompt, [])
+        found = persona_prompt.select_memories(message := text_of(messages[last]), messages[:last])
+        return InMind(persona_prompt, found, bool(self._gaps and self._gaps.has_room()), message)
+
+    def fill(self, before: InMind, question: str, model: Model) -> InMind:
+        """What is in mind once the memory that answers `question` has been found or written."""
+        copied = model.window.is_small and _repeats_their_news(question, before)
+        id = self._gaps.fill(question, model) if self._gaps and not copied else None
+        if not id:
+            return replace(before, may_fill=False)
+        persona_prompt = self._persona_prompt_for(recall := self.current_recall())
+        # A small model would answer from those that it has just found wanting.
+        others = [] if model.window.is_small else before.found
+        return InMind(persona_prompt, persona_prompt.fitted([recall.open(id), *others]))
+
+
+def _repeats_their_news(question: str, in_mind: InMind) -> bool:
+    """Whether it has a name or number that the user stated, and that is no part of the person."""
+    stated = " ".join(part for part in sentences_of(in_mind.message) if not part.endswith("?"))
+    own = in_mind.prompt().system
+    marked = (w for w in re.findall(r"\w{2,}", question)[1:] if w[0].isupper() or w[0].isdigit())
+    return any(names(stated, word) and not names(own, word) for word in marked)
