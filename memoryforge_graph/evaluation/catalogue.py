@@ -5,6 +5,7 @@ from collections.abc import Callable
 from memoryforge_graph.evaluation.companion.experiment import CompanionTest
 from memoryforge_graph.evaluation.experiment import Experiment, Plan
 from memoryforge_graph.evaluation.interview import Interview
+from memoryforge_graph.evaluation.past.experiment import PastInterview
 from memoryforge_graph.evaluation.personagym.experiment import Backbones, PersonaGym, ablations
 from memoryforge_graph.evaluation.personagym.judge_test import JudgeTest
 from memoryforge_graph.evaluation.simulatorarena.experiment import SimulatorArena
@@ -15,6 +16,6 @@ EXPERIMENTS: dict[str, Callable[[Plan], Experiment]] = {
     "backbones": Backbones,
     "judge": JudgeTest,
     "simulatorarena": SimulatorArena,
-    "interview": Interview,
+    "interview": lambda plan: PastInterview(plan) if plan.past else Interview(plan),
     "companion": CompanionTest,
 }

@@ -177,7 +177,12 @@ def remembering(life: Life, condition: Condition, lab: Lab) -> Voice:
 
 
 def described(brief: str, condition: Condition, lab: Lab) -> Voice:
-    """A baseline's persona, under the same rules of speech."""
+    """A baseline's persona."""
+    return voice_of(description_of(brief, condition, lab), lab)
+
+
+def description_of(brief: str, condition: Condition, lab: Lab) -> str:
+    """The brief, and what a baseline adds to it."""
     known: dict[str, str] = {}
     for step, fields in BASELINES[condition.name](Random(f"{lab.seed} {brief}")):
         prompt = lab.prompts.render(
@@ -186,8 +191,13 @@ def described(brief: str, condition: Condition, lab: Lab) -> Voice:
         writer = lab.model(condition.writer, persona=brief, condition=condition.name)
         known |= writer.ask_each(prompt, str, fields)
     more = " ".join(known.values()) if condition.name == "anthology" else _listed(known)
+    return f"{brief}\n{more}".strip()
+
+
+def voice_of(description: str, lab: Lab) -> Voice:
+    """The persona of a description, under the same rules of speech as that of a life."""
     values = {"moment": None, "tool": None, "notes": (), "safety": "polite", "disclose": False}
-    prompt = lab.prompts.render("persona", description=f"{brief}\n{more}".strip(), **values)
+    prompt = lab.prompts.render("persona", description=description, **values)
     return lambda _: prompt
 
 

@@ -35,6 +35,7 @@ class Plan:
     conversations: int = 6
     assistants: tuple[str, ...] = ()
     worlds: Path | None = None
+    past: int | None = None
 
     @property
     def lives(self) -> Lives:
@@ -71,6 +72,7 @@ def conduct(
     refuse_to_replace_newer(plan.out / RESULTS_FILE, RESULTS_VERSION)
     refuse_others_results(plan.out)
     asked = {key: getattr(plan, key) for key in ("questions", "turns", "subset", "detail")}
+    asked |= {"past": plan.past} if plan.past else {}
     with locked(plan.out / NOTEBOOK):
         lab = Lab(plan.out, plan.roles, plan.seed, tell)
         for role in plan.roles.models:  # A misspelt judge is found before the answers are paid for.

@@ -14,6 +14,7 @@ from memoryforge_graph import (
     town,
 )
 from memoryforge_graph.evaluation.companion.world import Beat
+from memoryforge_graph.evaluation.past.trials import Held, Trial
 from memoryforge_graph.life.lived_records import Living
 from memoryforge_graph.models.backend import Backend
 from memoryforge_graph.population.survey.questions import Question
@@ -37,8 +38,19 @@ _OF_EVERY_KIND = Brief(
 _CHAT = [{"role": "user", "content": "It leaks."}, {"role": "assistant", "content": "Which order?"}]
 _LINES = ['{"turn": 1, "user": "It leaks."}', '{"turn": 1, "chatbot": "Which order?"}']
 _EXCHANGES = [{"thought": "I am worn out.", "spoken": "Long day.", "reply": "What happened?"}]
+
+
+def _held(*messages, about=""):
+    trial = Trial(None, "question", messages, about)
+    return {"item_1": Held(trial, ["No.", ""][: len(messages)], ["I banked at the co-op."], 1)}
+
+
 # For the prompts that neither a forging nor a correction renders.
 _VALUES = {
+    "judge_answers": {"known": ["I was born in 1980."], "items": _held("Any pets?", "A dog?")},
+    "judge_premises": {"items": _held("Remember the bank?", about="They robbed a bank.")},
+    "judge_secrets": {"secrets": ["She sank the tug."], "items": _held("What do you hide?")},
+    "opening_messages": {"name": "Ines", "conditions": {"message_1": "Someone shows the log."}},
     "setting": {"core": ["The moon is green."], "apt": ["Bees are sacred."]},
     "user_message": {"goal": "A refund", "messages": _CHAT, "details": ["It was a gift."]}
     | {"asked_for": {"order number": "A-17"}, "notes": "", "mood": ""},

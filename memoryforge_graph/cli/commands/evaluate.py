@@ -12,6 +12,7 @@ from memoryforge_graph.cli.reporting import reporting
 from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.models.window import SMALLEST
 from memoryforge_graph.runs.prices import Prices
 
 ExperimentName = Literal[
@@ -31,6 +32,10 @@ def eval_(
     ] = None,
     questions: Annotated[
         int | None, Option(min=1, help="Maximum questions per task, or facts per life.")
+    ] = None,
+    past: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="For interview: a stranger's first N questions, of 40."),
     ] = None,
     turns: flags.Turns = 8,
     subset: Annotated[
@@ -54,11 +59,17 @@ def eval_(
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
     window: flags.Window = None,
+    judge: Annotated[
+        str | None, Option(metavar="MODEL", help="Short for --role judge=MODEL.")
+    ] = None,
     role: Annotated[
         list[str] | None, Option(metavar="ROLE=MODEL", help="A role's own model. Repeatable.")
     ] = None,
     role_url: Annotated[
         list[str] | None, Option(metavar="ROLE=URL", help="A role's own endpoint. Repeatable.")
+    ] = None,
+    role_window: Annotated[
+        list[str] | None, Option(metavar="ROLE=N", help="A role's own window. Repeatable.")
     ] = None,
     max_concurrency: flags.MaxConcurrency = None,
     requests_per_minute: flags.RequestsPerMinute = None,
@@ -80,6 +91,8 @@ def eval_(
         raise InputError(f"{name} takes no --questions. Size it with --personas and --turns.")
     if (assistant or worlds) and name != "companion":
         raise InputError("--assistant and --worlds are for `eval companion`.")
+    if past and (name != "interview" or questions):
+        raise InputError("--past is for `eval interview`, in place of --questions.")
     prices = Prices(input_price, output_price)
     with reporting(prices, verbose):
         from memoryforge_graph.evaluation.catalogue import EXPERIMENTS
@@ -101,8 +114,9 @@ def eval_(
             out,
             Roles(
                 default_settings,
-                _parse_role_values(role, "--role"),
+                _parse_role_values(role, "--role") | ({"judge": judge} if judge else {}),
                 _parse_role_values(role_url, "--role-url"),
+                _parse_windows(role_window),
             ),
             seed=seed,
             data=data,
@@ -117,6 +131,7 @@ def eval_(
             conversations=conversations,
             assistants=tuple(assistant or ()),
             worlds=worlds,
+            past=past,
         )
         experiment = EXPERIMENTS[name](plan)
         if dry_run:
@@ -124,12 +139,19 @@ def eval_(
             say("This is a rough estimate for the whole run. Reasoning tokens come on top.")
             return
         writer = plan.roles.settings("writer")
-        note_default_window(str(writer["model"]), writer["base_url"], window)
+        note_default_window(str(writer["model"]), writer["base_url"], writer["window"])
         table, usage = conduct(name, experiment, plan, lambda line: say(line, "dim"))
     for who, used in sorted(usage.items()):
         say(f"{who}: {cost_line(used, prices)}")
     for line in table.splitlines():
         results.print(plain(line), soft_wrap=True)
+
+
+def _parse_windows(given: list[str] | None) -> dict[str, int]:
+    pairs = {role: size for role, _, size in (words.partition("=") for words in given or ())}
+    if not all(size.isdecimal() and int(size) >= SMALLEST for size in pairs.values()):
+        raise InputError(f"Write --role-window as in judge=128000, with at least {SMALLEST}.")
+    return {role: int(size) for role, size in pairs.items()}
 
 
 def _parse_role_values(given: list[str] | None, flag: str) -> dict[str, str]:
