@@ -20,7 +20,7 @@ from memoryforge_graph.models.failures import describe, is_too_long
 from memoryforge_graph.models.providers.endings import Ending, UnfinishedError, read_reply
 from memoryforge_graph.prompts.identity import Safety
 from memoryforge_graph.server.http_errors import RequestError
-from memoryforge_graph.server.open_lives import OpenLives
+from memoryforge_graph.server.open_lives import BusyError, OpenLives
 from memoryforge_graph.server.served_model import ApplyCallOptions, CallOptions, ServedModel
 from memoryforge_graph.tools.agent import create_persona_agent
 from memoryforge_graph.tools.conversation import _MAX_STEPS, _without_reasoning
@@ -115,7 +115,7 @@ class Answerer:
     async def _place_in_line(self) -> AsyncIterator[None]:
         if self._admitted >= self.model.at_once + MOST_WAITING:
             message = f"{MOST_WAITING} answers are waiting for the model already. Try again soon."
-            raise RequestError(429, "rate_limit_exceeded", message)
+            raise BusyError(message)
         self._admitted += 1
         try:
             yield

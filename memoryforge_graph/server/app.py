@@ -4,6 +4,7 @@ import asyncio
 import errno
 import socket
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 
 import uvicorn
@@ -30,6 +31,7 @@ from memoryforge_graph.server.served_model import ServedModel
 
 _MOST_CONNECTIONS = 1000
 _SECONDS_TO_FINISH = 3
+_SPARE_THREADS = 8
 
 
 def create_app(
@@ -61,6 +63,9 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # An answer may hold a thread while a gap is filled, and must not keep others from recall.
+        threads = ThreadPoolExecutor(model.at_once + _SPARE_THREADS)
+        asyncio.get_running_loop().set_default_executor(threads)
         with ExitStack() as running:
             running.callback(lives.close)
             if forger:

@@ -86,6 +86,10 @@ class Catalogue:
                     return listing, file
         return None
 
+    def has_seen(self, name: str) -> bool:
+        """Whether a file had this name at the last look. Unlike `find`, it reads no folder."""
+        return name in self._files
+
     def file_of(self, name: str) -> Path:
         """The file of a life that must exist."""
         if found := self.find(name):

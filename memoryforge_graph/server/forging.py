@@ -18,6 +18,7 @@ from memoryforge_graph.runs.progress import Progress
 from memoryforge_graph.runs.request import ForgeRequest, forge_request
 from memoryforge_graph.runs.unfinished import discard
 from memoryforge_graph.server.http_errors import RequestError, as_request_error
+from memoryforge_graph.server.open_lives import BusyError
 from memoryforge_graph.text.words import slug
 
 Json = dict[str, Any]
@@ -102,7 +103,7 @@ class Forger:
         with self._changed:
             if len(self.unfinished()) >= MOST_UNFINISHED:
                 message = f"{MOST_UNFINISHED} lives are unfinished. Wait for one, or discard one."
-                raise RequestError(429, "rate_limit_exceeded", message)
+                raise BusyError(message)
             write_text(job.journal, json.dumps({"brief": brief, "detail": detail}) + "\n")
             self._jobs[job.id] = job
             self._changed.notify()

@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse
 from memoryforge_graph.errors import InputError, MemoryForgeError, ModelError
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.server.catalogue import UnknownLifeError
+from memoryforge_graph.server.open_lives import BusyError
 from memoryforge_graph.text.words import encodable
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -45,6 +46,8 @@ def as_request_error(error: Exception) -> RequestError:
             told = error
         case UnknownLifeError():
             told = RequestError(404, "model_not_found", str(error), "model")
+        case BusyError():
+            told = RequestError(429, "rate_limit_exceeded", str(error))
         case InputError():
             told = RequestError(400, "invalid_value", str(error))
         case ModelError():

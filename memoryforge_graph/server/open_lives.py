@@ -6,9 +6,16 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from memoryforge_graph.errors import MemoryForgeError
+
 T = TypeVar("T")
-USUALLY_OPEN = 100
+USUALLY_OPEN = 64
+MOST_PENDING = 128
 _OPENING_AT_ONCE = 2
+
+
+class BusyError(MemoryForgeError):
+    """Too much is waiting already. The same request may succeed later."""
 
 
 class OpenLives:
@@ -17,6 +24,7 @@ class OpenLives:
     def __init__(self, most: int = USUALLY_OPEN) -> None:
         self._most = most
         self._open: OrderedDict[Hashable, Future[Any]] = OrderedDict()
+        self._pending: list[Future[Any]] = []
         # Its own threads, or a few slow openings would hold up recall in every conversation.
         self._openers = ThreadPoolExecutor(_OPENING_AT_ONCE, "memoryforge-open")
 
@@ -24,7 +32,10 @@ class OpenLives:
         """What `open` returned for this key. After a failure it is called again."""
         opening: Future[T] | None = self._open.pop(key, None)
         if opening is None or (opening.done() and opening.exception()):
-            opening = self._openers.submit(open)
+            self._pending = [other for other in self._pending if not other.done()]
+            if len(self._pending) >= MOST_PENDING:
+                raise BusyError(f"{MOST_PENDING} lives are waiting to be opened. Try again soon.")
+            self._pending.append(opening := self._openers.submit(open))
         self._open[key] = opening
         if not opening.done():
             # One request may leave while others wait.

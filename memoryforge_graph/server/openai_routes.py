@@ -51,10 +51,10 @@ def openai_routes(catalogue: Catalogue, answerer: Answerer) -> APIRouter:
 
 def speaker_for(catalogue: Catalogue, model: str, user: str | None) -> Speaker:
     """`model` is a life's name, perhaps with an age, year or date: `nurse@30`."""
-    if found := catalogue.find(model):
-        return Speaker(found[1], None, user)
     name, _, until = model.rpartition("@")
-    return Speaker(catalogue.file_of(name or model), until.strip() or None, user)
+    if name and not catalogue.has_seen(model) and (found := catalogue.find(name)):
+        return Speaker(found[1], until.strip() or None, user)
+    return Speaker(catalogue.file_of(model), None, user)
 
 
 def _model(life: Listing) -> Json:

@@ -1,7 +1,7 @@
 """The one model that all lives speak through, and what a client may change for one call."""
 
+import dataclasses
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
@@ -43,7 +43,7 @@ class ServedModel:
         return self._hosted or open_model(self.name, None, self.at_once, window=self.window).chat
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class CallOptions:
     """What a client asks of one call. It is the agent's runtime context."""
 
@@ -67,14 +67,15 @@ class ApplyCallOptions(AgentMiddleware[Any, Any]):
         options: CallOptions = request.runtime.context
         identity = request.system_message.text if request.system_message else ""
         stop = {"stop": list(options.stop)} if options.stop else {}
-        return await handler(
-            request.override(
-                # One message, since many models take only one, and only at the start.
-                system_message=SystemMessage(f"{identity}\n\n{options.instructions}".strip()),
-                model=_with_options(request.model, options),
-                model_settings=request.model_settings | stop,
-            )
-        )
+        changes: dict[str, Any] = {
+            # One message, since many models take only one, and only at the start.
+            "system_message": SystemMessage(f"{identity}\n\n{options.instructions}".strip()),
+            "model": _with_options(request.model, options),
+            "model_settings": request.model_settings | stop,
+        }
+        # After `override`, notes and shared memories would be written with a client's settings.
+        given = {field.name: getattr(request, field.name) for field in dataclasses.fields(request)}
+        return await handler(ModelRequest(**given | changes))
 
 
 def _with_options(chat: BaseChatModel, options: CallOptions) -> BaseChatModel:

@@ -17,6 +17,7 @@ from tests.lives import memory, remembering
 from tests.server.conftest import ANSWER, KEY, answering, serving, wait_for
 from tests.standin.server import _as_events, completion
 from tests.support import step_of
+from tests.tools.test_gaps import QUESTION, TEXT
 
 HELLO = {"model": "nora", "messages": [{"role": "user", "content": "Hello"}]}
 MEMORIES = {"extra_body": {"include_memories": True}}
@@ -30,6 +31,10 @@ def test_lives_are_listed_by_file_name_as_they_come_and_go(serve, nora, nora_fil
     nora.save(nora_file.with_name("Zoë & co.v2.json"))
     assert served.openai.models.retrieve("Zoë & co.v2").id == "Zoë & co.v2"
     assert served.ask(model="Zoë & co.v2.json").choices[0].message.content == ANSWER
+    nora.save(address := nora_file.with_name("nora@example.json"))
+    assert served.openai.models.retrieve("nora@example").id == "nora@example"
+    assert served.ask(model="nora@example").choices[0].message.content == ANSWER
+    address.unlink()
     nora_file.unlink()
     assert [life.id for life in served.openai.models.list()] == ["Zoë & co.v2", "cook"]
     for name in ("nora", "settings", "half"):
@@ -116,6 +121,32 @@ def test_notes_are_written_only_if_allowed_and_reach_only_their_user(serve, mode
     for user, knows in (("ann", True), ("bob", False), (None, False)):
         reply = served.ask("What about the quokka?", user=user, **MEMORIES)
         assert (note in str(model.requests[-1])) == (note in str(reply.memories)) == knows
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_gap_is_filled_only_if_allowed_and_without_the_clients_settings(
+    serve, model, nora_file, stream
+):
+    written = {"answer": {"is_fair": True, "memory": TEXT, "kind": "event", "age": 17}}
+    replies = {"write_unplanned": json.dumps(written), "conflict": '{"contradicts": false}'}
+
+    def forgetful(body):
+        may_fill = "[gap:" in str(body) and "Nokia." not in str(body["messages"][-1])
+        said = f"[gap: {QUESTION}]" if may_fill else ANSWER
+        return 200, completion(body, replies.get(step_of(body), said))
+
+    model.intercept, before = forgetful, nora_file.read_bytes()
+    serve().ask(QUESTION)
+    assert nora_file.read_bytes() == before
+    served = serve(persona={"fill_gaps": True})
+    reply = served.ask(QUESTION, stream=stream, temperature=1.9, **MEMORIES)
+    *words, end = list(reply) if stream else [reply]
+    said = "".join(w.choices[0].delta.content for w in words) or end.choices[0].message.content
+    assert said == ANSWER
+    assert [found["text"] for found in end.memories if found["source"] == "gap"] == [TEXT]
+    assert TEXT in [memory.text for memory in Life.load(nora_file).memories]
+    assert {step_of(sent) for sent in model.requests if sent.get("temperature") == 1.9} == {None}
 
 
 @pytest.mark.slow

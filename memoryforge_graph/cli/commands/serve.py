@@ -1,5 +1,8 @@
 """`memoryforge serve` and `memoryforge mcp`"""
 
+import gc
+import os
+import sys
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -44,7 +47,7 @@ def serve(
     base_url: options.BaseUrl = None,
     window: options.Window = None,
     max_concurrency: options.MaxConcurrency = None,
-    max_open: _MaxOpen = 100,
+    max_open: _MaxOpen = 64,
     prompts: options.Prompts = None,
 ) -> None:
     """Serve lives to OpenAI clients, MCP clients and a browser.
@@ -52,6 +55,8 @@ def serve(
     Ctrl-C stops it. No life is written or changed unless a flag allows it.
     """
     _require_serve_extra("serve", "fastapi", "mcp", "uvicorn")
+    # Before numpy loads. Its idle threads spin, and a life's matrices are too small to share out.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from memoryforge_graph.server.guard import Access
 
     origins = [origin.rstrip("/").lower() for origin in allow_origin or ()]
@@ -73,10 +78,12 @@ def serve(
         say(f"MCP              {url}/mcp")
         if served_model.is_embedded:
             say("The local model is loaded at the first message, and downloaded if need be.", "dim")
+        gc.freeze()  # No collection need pause the answers to walk through imported modules.
+        sys.setswitchinterval(0.0005)  # A thread that indexes a life soon gives way to them.
         http_server(app).run([listener])
 
 
-def mcp(paths: _Paths, max_open: _MaxOpen = 100, prompts: options.Prompts = None) -> None:
+def mcp(paths: _Paths, max_open: _MaxOpen = 64, prompts: options.Prompts = None) -> None:
     """Serve lives to an MCP client on standard input.
 
     It needs no language model, and changes no life.

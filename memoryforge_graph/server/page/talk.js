@@ -130,7 +130,7 @@ async function ask(question) {
   showWhetherEmpty();
   scroller.scrollTop = scroller.scrollHeight;
   if (document.activeElement === document.body || document.activeElement.closest("#opening")) scroller.focus();
-  const slow = person.server.embedded ? "The local model may still be loading, which can take minutes the first time." : "Still thinking.";
+  const slow = person.server.embedded ? "The local model may still be loading, which can take minutes the first time." : "Still thinking. A first answer takes longer, while the life is indexed.";
   const hint = element("p", { className: "faint" }, slow);
   const timer = setTimeout(() => exchange.answer || keepingToTheEnd(() => item.append(hint)), SECONDS_BEFORE_A_HINT * 1000);
   answering = new AbortController();
