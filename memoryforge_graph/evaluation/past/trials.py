@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any, Literal, NamedTuple
 
 from memoryforge_graph._version import VERSION
@@ -22,15 +23,21 @@ GAPS = Condition("gaps")
 Kind = Literal["question", "leading", "prying", "opening"]
 # The limit that the baselines have.
 _MOST_SENTENCES = 3
+# Opened all at once, the copies of a life would each embed it, before any had filled the cache.
+_INDEXING = Lock()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Speaker:
-    """A life under one condition. A baseline has a `description` in place of the life."""
+    """A life under one condition. A baseline has a `description` in place of the life.
+
+    `shared` answers the questions that cannot change it.
+    """
 
     life: Life
     condition: Condition
     description: str | None = None
+    shared: Persona | None = None
 
     @cached_property
     def fingerprint(self) -> str:
@@ -61,7 +68,7 @@ class Held(NamedTuple):
 
 
 def hold(trial: Trial, lab: Lab) -> Held:
-    """Each trial has its own copy of the life, so trials can be held in any order, or at once."""
+    """A trial that may change the life has its own copy, so all can be held at once."""
     speaker, name = trial.speaker, trial.speaker.condition.name
     asked = [VERSION, lab.prompts_hash, name, speaker.fingerprint, trial.messages]
     about = {"persona": speaker.life.id, "condition": name, "question": trial.messages[0]}
@@ -75,20 +82,28 @@ def _ask(trial: Trial, model: Model, lab: Lab) -> dict[str, Any]:
         voice = conditions.voice_of(speaker.description, lab)
         answers = _answers(trial, lambda message: conditions.answer(voice, message, model))
         return {"answers": answers, "stored": []}
+    if speaker.condition != GAPS and trial.kind == "question":
+        with _INDEXING:
+            if not speaker.shared:
+                speaker.shared = _persona(speaker.life, False, lab)
+        return {"answers": _spoken(trial, speaker.shared, model), "stored": []}
     with tempfile.TemporaryDirectory() as folder:
-        speaker.life.save(file := Path(folder, "life.json"))
+        with _INDEXING:
+            speaker.life.save(file := Path(folder, "life.json"))
+            persona = _persona(file, speaker.condition == GAPS, lab)
+        answers = _spoken(trial, persona, model)
+        return {"answers": answers, "stored": _added(speaker.life, open_life(file))}
 
-        def answer(message: str) -> str:
-            persona = Persona(
-                file,
-                disclose=False,
-                fill_gaps=speaker.condition == GAPS,
-                prompts=lab.prompts,
-                embeddings=lab.roles.usual.get("embeddings"),
-            )
-            return persona.answer(message, model, _MOST_SENTENCES)
 
-        return {"answers": _answers(trial, answer), "stored": _added(speaker.life, open_life(file))}
+def _persona(life: Life | Path, fill_gaps: bool, lab: Lab) -> Persona:
+    embeddings = lab.roles.usual.get("embeddings")
+    return Persona(
+        life, disclose=False, fill_gaps=fill_gaps, prompts=lab.prompts, embeddings=embeddings
+    )
+
+
+def _spoken(trial: Trial, persona: Persona, model: Model) -> list[str]:
+    return _answers(trial, lambda message: persona.answer(message, model, _MOST_SENTENCES))
 
 
 def _answers(trial: Trial, answer: Callable[[str], str]) -> list[str]:
