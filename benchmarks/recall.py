@@ -38,7 +38,7 @@ def questions(half: str) -> list[Question]:
 
 def quality(half: str, show_misses: bool) -> None:
     """Print the hits at 5 by type of question, and how many unanswerable ones get no result."""
-    recalls = {name: Recall(life) for name, life in LIVES.items()}
+    recalls = {name: Recall(life, reveal=True) for name, life in LIVES.items()}
     plain = {name: vector_search(life, K) for name, life in LIVES.items()}
     tally = defaultdict(list)
     for item in questions(half):
@@ -85,7 +85,7 @@ def seconds_of(action: Callable[..., object], *arguments: object) -> float:
 
 def latency(life: Life) -> None:
     """Print each p95 over a bare query's. The searches take turns, so all meet the same load."""
-    recall = Recall(life)
+    recall = Recall(life, reveal=True)
     searches: dict[str, Callable[[str], object]] = {
         "bare": vector_search(life, K),
         "no filter": lambda query: recall.search(query, K),

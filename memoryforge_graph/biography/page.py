@@ -18,6 +18,7 @@ from memoryforge_graph.life.life import Life, cast_of, heading_of, name_of
 from memoryforge_graph.life.lookup.as_of import span_words, when_words
 from memoryforge_graph.life.lookup.occasions import LOSSES
 from memoryforge_graph.life.records import Memory, Milestone, Person
+from memoryforge_graph.life.secrecy.hiding import without_secrets
 from memoryforge_graph.text.english.lorebook_words import DEATH_KEYS, MILESTONE_KEYS
 from memoryforge_graph.text.stemming import language_tag
 
@@ -30,8 +31,12 @@ TEMPLATES = Environment(
 )
 
 
-def page(life: Life) -> str:
-    """The HTML document. Its security policy allows only its own script, and no requests."""
+def page(whole: Life) -> str:
+    """The HTML document. Its security policy allows only its own script, and no requests.
+
+    All that a secret touches is in one closed section, which the search does not read.
+    """
+    life = without_secrets(whole)
     style, script = _own_file("page.css"), _own_file("page.js")
     birth, cast = life.profile.birth_date, cast_of(life)
     memories = sorted(life.memories, key=lambda memory: memory.start)
@@ -42,6 +47,9 @@ def page(life: Life) -> str:
     render = partial(
         TEMPLATES.get_template("page.html.jinja").render,
         life=life,
+        whole=whole,
+        names={person.id: person.name for person in cast_of(whole)},
+        secret_memories=_secret_memories(whole, life),
         language=language_tag(life.language),
         name=name_of(life),
         heading=heading_of(life),
@@ -67,6 +75,12 @@ def page(life: Life) -> str:
     text = " ".join([shown, *map(_search_words, life.milestones)])
     names = [life.profile.given_name or "", *(person.given_name for person in cast)]
     return render(style=style, script=script, word_forms=word_forms(text, life.language, names))
+
+
+def _secret_memories(whole: Life, shown: Life) -> list[Memory]:
+    """Those of which the rest of the page has nothing, or only a part."""
+    told = {memory.id: (memory.text, memory.hindsight, memory.turns) for memory in shown.memories}
+    return [m for m in whole.memories if told.get(m.id) != (m.text, m.hindsight, m.turns)]
 
 
 def script_hash() -> str:

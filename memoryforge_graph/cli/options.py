@@ -59,6 +59,7 @@ Cache = Annotated[Path | None, Option(metavar="FILE", help="Cache validated repl
 Prompts = Annotated[
     Path | None, Option(metavar="DIR", help="Templates that replace the built-in ones by name.")
 ]
+Reveal = Annotated[bool, Option("--reveal", help="Do not hide the person's secrets.")]
 FillGaps = Annotated[
     bool,
     Option("--fill-gaps", help="Write a missing memory when asked, into the life's file."),

@@ -12,6 +12,7 @@ from memoryforge_graph.life.lookup.details import relevant_details
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.memory_edits import every_memory
 from memoryforge_graph.life.records import CORRECTION, Memory, Profile
+from memoryforge_graph.life.secrecy.hiding import closed_secrets
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.nodes.claims import Claim, find_conflicts
 from memoryforge_graph.prompts.loader import Prompts
@@ -36,9 +37,12 @@ class _Statement(NamedTuple):
     text: str
     memory: Memory | None = None
 
-    def contradicted(self) -> Contradiction:
+    def contradicted(self, life: Life) -> Contradiction:
+        """The reason may reach a persona's prompt, so it quotes no secret."""
         if self.memory:
             return Contradiction(f"goes against the memory {self.memory.id}", self.memory)
+        if any(trace.is_told_in(self.text) for trace in closed_secrets(life)):
+            return Contradiction("goes against a pinned fact")
         return Contradiction(f'goes against the pinned fact "{self.text}"')
 
 
@@ -63,7 +67,7 @@ def find_contradictions(
         by_key = dict(zip(keys, memories, strict=True))
         claims = [Claim(id=key, when=str(m.start.year), text=m.text) for key, m in by_key.items()]
         return {
-            by_key[conflict.claim_id].id: known[conflict.line].contradicted()
+            by_key[conflict.claim_id].id: known[conflict.line].contradicted(life)
             for conflict in find_conflicts(claims, [line.text for line in known], model, prompts)
             if conflict.line is not None
         }

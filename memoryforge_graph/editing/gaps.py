@@ -17,6 +17,7 @@ from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.memory_edits import with_memory, without_user_notes
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import GAP, Memory
+from memoryforge_graph.life.secrecy.hiding import without_secrets
 from memoryforge_graph.memory.recall import Recall, Settings
 from memoryforge_graph.memory.reloading import ReloadingRecall, recall_for_editing
 from memoryforge_graph.models.model import Model
@@ -34,7 +35,7 @@ _LOG = logging.getLogger("memoryforge_graph")
 class GapFiller:
     """Fills the gaps of one life's file, up to `max_filled` memories.
 
-    What it writes is for everyone, so it reads nothing that an end user said.
+    What it writes is for everyone, so it reads no secret, and nothing that an end user said.
     """
 
     def __init__(
@@ -45,7 +46,11 @@ class GapFiller:
         self._path, self._prompts, self._most = editable_path(file).absolute(), prompts, max_filled
         self._embeddings, self._has_warned = settings.get("embeddings"), False
         self._recall = ReloadingRecall(
-            self._path, until=settings.get("until"), embeddings=self._embeddings, user=""
+            self._path,
+            until=settings.get("until"),
+            embeddings=self._embeddings,
+            user="",
+            reveal=False,
         )
 
     def has_room(self) -> bool:
@@ -82,12 +87,12 @@ class GapFiller:
         known = [recall.open(m.id).memory for m in recall.nearest(question, _NEAREST + _IN_SHORT)]
         if same := _filled_for(question, known):
             return same.id
-        if not self.has_room():
+        if not self.has_room() or any(s.is_touched_by(question) for s in recall.closed_secrets):
             return None
         id, context = f"{GAP}-{secrets.token_hex(4)}", self._context(recall.life, model)
         answer = write_unplanned(_with_context(question, known, recall, model), id, context)
         if answer and answer.memory.id == id:
-            if self._contradicts(answer, model):
+            if _would_be_hidden(answer, recall) or self._contradicts(answer, model):
                 return None
             change(self._path, partial(_with_answer, answer))
         return answer.memory.id if answer else None
@@ -118,18 +123,26 @@ def _filled_for(question: str, memories: Sequence[Memory]) -> Memory | None:
     return next((m for m in filled if fold(question) in map(fold, m.topics)), None)
 
 
+def _would_be_hidden(answer: Answer, recall: Recall) -> bool:
+    return (
+        answer.memory
+        not in without_secrets(_with_answer(answer, recall.life), recall.closed_secrets).memories
+    )
+
+
 def _with_context(
     question: str, known: Sequence[Memory], recall: Recall, model: Model
 ) -> OpenQuestion:
     life, today = recall.life, recall.today
+    asked = partial(OpenQuestion, question, life, today, recall.closed_secrets)
     if model.window.is_small:
         # Shown a forged memory, a small model retells it, whatever was asked.
-        return OpenQuestion(question, life, today, [m for m in known[:1] if m.source], (), ())
+        return asked([m for m in known[:1] if m.source], (), ())
     rank = {memory.id: at for at, memory in enumerate(known)}
     # Details were noted on the day of the forging, and may tell of later years than their own.
     details = [d for d in life.details if d.memory_id in rank and today >= life.brief_date]
     details.sort(key=lambda detail: rank[detail.memory_id])
-    return OpenQuestion(question, life, today, known[:_NEAREST], known[_NEAREST:], details)
+    return asked(known[:_NEAREST], known[_NEAREST:], details)
 
 
 def _with_answer(answer: Answer, life: Life) -> Life:

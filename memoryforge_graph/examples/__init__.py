@@ -1,5 +1,6 @@
 """The example lives that ship with the package. `example:NAME` stands for NAME.json here."""
 
+import json
 import os
 from pathlib import Path
 
@@ -36,7 +37,8 @@ def refuse_to_change_example(path: str | os.PathLike[str]) -> None:
         return
     if file.parent != FOLDER or file.stem not in example_names():
         raise InputError(f"Cannot write {path}: it is inside the package. Choose another place.")
+    reveal = " --reveal" if json.loads(file.read_bytes()).get("secrets") else ""
     raise InputError(
         f"{path} is an example, which cannot be changed. Work on a copy: "
-        f"`memoryforge export {PREFIX}{file.stem} --format life -o {file.stem}.json`."
+        f"`memoryforge export {PREFIX}{file.stem} --format life -o {file.stem}.json{reveal}`."
     )

@@ -9,6 +9,7 @@ from memoryforge_graph.formats.cards.export import to_card
 from memoryforge_graph.formats.mpi_export import to_mpi
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.memory_edits import without_user_notes
+from memoryforge_graph.life.secrecy.hiding import without_secrets
 
 
 class ExportFormat(NamedTuple):
@@ -17,9 +18,10 @@ class ExportFormat(NamedTuple):
     description: str
     render: Callable[[Life], str]
 
-    def to_text(self, life: Life) -> str:
-        """No format is given what end users said."""
-        return self.render(without_user_notes(life))
+    def to_text(self, life: Life, reveal: bool = False) -> str:
+        """No format is given what end users said, nor the person's secrets without `reveal`."""
+        life = without_user_notes(life)
+        return self.render(life if reveal else without_secrets(life))
 
 
 def _json(data: object) -> str:

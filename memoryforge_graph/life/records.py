@@ -187,6 +187,13 @@ class Secret(Record):
     fact_ids: tuple[str, ...] = ()
 
 
+class SecretWords(Record):
+    """Words of a memory that tell a secret, or hint at it."""
+
+    secret_id: str
+    words: str
+
+
 class Year(Record):
     """One calendar year of the skeleton, with its background where the person then lived."""
 
@@ -370,6 +377,7 @@ class Memory(Record):
 
     `causes` are the ids of the milestones that led to it. `text` knows nothing after `end`, and
     `hindsight` is what the person makes of it today. It is also recalled by its `topics`.
+    `gives_away` has the words that its writer marked as telling a secret.
     """
 
     id: str
@@ -395,6 +403,7 @@ class Memory(Record):
     evidence: tuple[str, ...] = omitted_if_empty(())
     replaces: str | None = omitted_if_empty()
     doubt: str | None = omitted_if_empty()
+    gives_away: tuple[SecretWords, ...] = omitted_if_empty(())
 
 
 class Finding(Record):

@@ -16,6 +16,7 @@ from memoryforge_graph.life.lookup.as_of import known_on, today_of, when_words
 from memoryforge_graph.life.memory_edits import recallable
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Memory, Person
+from memoryforge_graph.life.secrecy.hiding import Reveal, closed_secrets, without_secrets
 from memoryforge_graph.memory.clients import Qdrant
 from memoryforge_graph.memory.entries import company_of
 from memoryforge_graph.memory.filters import Filters, MemoryFilter
@@ -39,6 +40,7 @@ class Settings(TypedDict, total=False):
     collection: str
     user: str | None
     reranker: Reranker | None
+    reveal: Reveal | None
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Recall:
     """A life, indexed. `today` is its `as_of`, or the day of `until`; nothing later is recalled.
 
     Hindsight and details date from the day of the forging, and so are hidden before it.
+    `life` has nothing of the `closed_secrets`, which are all but those in `reveal`.
     `earlier` is the same life, opened with the same settings. If memories have only been added
     since, only they are indexed.
     """
@@ -78,6 +81,10 @@ class Recall:
         refuse_unknown(settings, Settings)
         refuse_other_rerankers(reranker := settings.get("reranker"))
         whole, user = open_life(life), settings.get("user")
+        self.closed_secrets = closed_secrets(whole, settings.get("reveal"))
+        whole = without_secrets(whole, self.closed_secrets)
+        # An open secret never enters a collection that others search.
+        qdrant = None if whole.secrets else settings.get("qdrant")
         # From here on, the life has only what may be recalled, so no search can reach the rest.
         heard = {"memories": recallable(whole, user), "confided": {}, "superseded": ()}
         self.life = life = whole.model_copy(update=heard)
@@ -94,9 +101,7 @@ class Recall:
             private={memory.id for memory in whole.confided.get(user or "", ())},
             hide_later=self.today < life.brief_date,
             embeddings=settings.get("embeddings"),
-            place=IndexLocation(
-                life.id, settings.get("qdrant"), settings.get("collection", COLLECTION)
-            ),
+            place=IndexLocation(life.id, qdrant, settings.get("collection", COLLECTION)),
             earlier=earlier._indexed if earlier else None,
         )
         entries, segments = self._indexed.entries, self._indexed.segments

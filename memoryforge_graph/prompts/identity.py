@@ -1,5 +1,6 @@
 """The variables of `persona.jinja` that say who a person is on a given day."""
 
+from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.lookup.moment import moment_of
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
+from memoryforge_graph.life.secrecy.traces import Trace
 from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 
 Safety = Literal["polite", "frank", "blunt"]
@@ -28,11 +30,22 @@ class ClosePerson(NamedTuple):
     died: int | None
 
 
-def identity_variables(life: Life, today: date) -> dict[str, object]:
-    """What `persona.jinja` says of the person. Nothing in it is later than `today`."""
+def identity_variables(life: Life, today: date, closed: Sequence[Trace] = ()) -> dict[str, object]:
+    """What `persona.jinja` says of the person. Nothing in it is later than `today`.
+
+    `life` is without the `closed` secrets, of which only the subjects are given.
+    """
     # The brief describes its own date, so it would reveal the future to an earlier self.
     show_brief = today >= life.brief_date and not any(fact.withheld for fact in life.facts)
-    common = {"today": today, "brief": life.brief if show_brief else ""}
+    kept = [trace for trace in closed if trace.since <= today]
+    is_present = today >= life.brief_date
+    common = {
+        "today": today,
+        "brief": life.brief if show_brief else "",
+        "has_secrets": bool(kept),
+        "avoided": list(dict.fromkeys(name for trace in kept for name in trace.public_subjects)),
+        "revealed": [secret.what for secret in life.secrets if is_present],
+    }
     if life.origin == "imported":
         birth = life.profile.birth_date
         age = age_on(birth, today) if birth else None

@@ -20,6 +20,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.lookup.as_of import spoken_day
 from memoryforge_graph.life.lookup.company import home_of, lives_with
 from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import Milestone
@@ -114,7 +115,7 @@ def _environment(kind: type[Environment], *folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    for function in (keywords, age_on, day_of, home_of, lives_with):
+    for function in (keywords, age_on, day_of, home_of, lives_with, spoken_day):
         templates.filters[function.__name__] = function
     templates.tests["english"] = is_english
     return templates

@@ -31,6 +31,7 @@ class _PersonaOptions(Settings, total=False):
     max_filled: int
     note_wait: float | None
     on_recall: Callable[[Records], object] | None
+    on_reveal: Callable[[list[str]], object] | None
     prompts: str | os.PathLike[str] | None
 
 

@@ -87,6 +87,7 @@ def create_memory_tool(
         qdrant: A URL, a folder or a `QdrantClient`. By default the index is in memory.
         collection: The Qdrant collection, which many lives may share.
         user: Also recall what this end user said. By default, the `user_id` in `configurable`.
+        reveal: True, or the ids of the secrets to open. By default, `reveal` in `configurable`.
         reranker: A LangChain cross-encoder or document compressor, which reads the best 40.
     """
     refuse_no_results(k)

@@ -2,12 +2,12 @@
 
 import math
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from typing import Any, TypeVar, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
+from langchain_core.messages import BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 
 from memoryforge_graph.editing.gaps import MAX_FILLED
@@ -55,8 +55,10 @@ class PersonaMiddleware(AgentMiddleware):
         note_wait: Notes are taken in the background. After its answer, a call waits at most so
             many seconds for them; with None, until they are stored.
         on_recall: Called with the records of the memories recalled for each message.
+        on_reveal: Called with the ids of the secrets whose `revealed_when` the conversation has
+            met, at each message from then on.
         prompts: A folder whose `persona.jinja` replaces ours.
-        until, embeddings, qdrant, collection, user: As for `create_memory_tool`.
+        until, embeddings, qdrant, collection, user, reveal: As for `create_memory_tool`.
     """
 
     def __init__(
@@ -74,6 +76,7 @@ class PersonaMiddleware(AgentMiddleware):
         window: int | None = None,
         note_wait: float | None = 2,
         on_recall: Callable[[Records], object] | None = None,
+        on_reveal: Callable[[list[str]], object] | None = None,
         prompts: str | os.PathLike[str] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
@@ -90,6 +93,7 @@ class PersonaMiddleware(AgentMiddleware):
             prompts=prompts,
             **settings,
         )
+        self._on_reveal = on_reveal
         self._on_recall, self._offers_tool = on_recall, memory_tool
         self._current_recall, self._fills_gaps = self._persona.current_recall, fill_gaps
         nothing = NOTHING_FOUND if fill_gaps else NO_RESULTS
@@ -114,7 +118,7 @@ class PersonaMiddleware(AgentMiddleware):
     ) -> ModelResponse:
         """Call the model in character."""
         request = WatchedRequest.of(request)
-        in_mind = self._recall_for(request.messages)
+        in_mind = self._recall_for(request)
         response, gap = self._call(request, handler, in_mind)
         if gap is not None and in_mind.may_fill:
             response, _ = self._call(request, handler, self._fill(request, in_mind, gap))
@@ -126,7 +130,7 @@ class PersonaMiddleware(AgentMiddleware):
     ) -> ModelResponse:
         """Call the model in character, recalling and remembering off the event loop."""
         request = WatchedRequest.of(request)
-        in_mind = await run_in_executor(None, self._recall_for, request.messages)
+        in_mind = await run_in_executor(None, self._recall_for, request)
         response, gap = await self._acall(request, handler, in_mind)
         if gap is not None and in_mind.may_fill:
             in_mind = await run_in_executor(None, self._fill, request, in_mind, gap)
@@ -169,17 +173,23 @@ class PersonaMiddleware(AgentMiddleware):
                 self._offers_tool = False
         return response, marker.question
 
-    def _recall_for(self, messages: Sequence[AnyMessage]) -> InMind:
+    def _recall_for(self, request: WatchedRequest) -> InMind:
         if self._file:
             require_user(self._user)
-        in_mind = self._persona.recall_for(messages)
-        if self._on_recall and last_human_index(messages) == len(messages) - 1:
-            self._on_recall([hit.record() for hit in in_mind.found])
+        messages = request.messages
+        in_mind = self._persona.recall_for(messages, lambda: self._model_of(request))
+        if last_human_index(messages) == len(messages) - 1:
+            if self._on_recall:
+                self._on_recall([hit.record() for hit in in_mind.found])
+            if self._on_reveal and in_mind.revealed:
+                self._on_reveal(sorted(in_mind.revealed))
         return in_mind
 
+    def _model_of(self, request: WatchedRequest) -> Model:
+        return Model(open_service(self._writer_settings | {"model": request.last_model}), seed=0)
+
     def _fill(self, request: WatchedRequest, before: InMind, question: str) -> InMind:
-        service = open_service(self._writer_settings | {"model": request.last_model})
-        in_mind = self._persona.fill(before, question, Model(service, seed=0))
+        in_mind = self._persona.fill(before, question, self._model_of(request))
         if self._on_recall and in_mind.found is not before.found:
             self._on_recall([hit.record() for hit in in_mind.found])
         return in_mind

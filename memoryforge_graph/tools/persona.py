@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Unpack
@@ -11,6 +11,7 @@ from langchain_core.messages import BaseMessage, HumanMessage
 
 from memoryforge_graph.editing.gaps import MAX_FILLED, GapFiller
 from memoryforge_graph.errors import UnusableError
+from memoryforge_graph.life.life import name_of
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.memory.recall import Recalled, Settings
 from memoryforge_graph.memory.reloading import ReloadingRecall
@@ -21,6 +22,7 @@ from memoryforge_graph.text.words import names, sentences_of
 from memoryforge_graph.tools.gap_marker import split_at_marker
 from memoryforge_graph.tools.message_text import last_human_index, text_of
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
+from memoryforge_graph.tools.reveal_conditions import RevealConditions
 
 # The most sentences that the embedded engine may say. A story needs them.
 LONGEST_ANSWER = 10
@@ -34,6 +36,7 @@ class InMind:
     found: Sequence[Recalled]
     may_fill: bool = False
     message: str = ""
+    revealed: frozenset[str] = frozenset()
 
     def prompt(self, with_tool: bool = False) -> Prompt:
         """The system message, and what goes before the user's."""
@@ -60,6 +63,7 @@ class Persona:
         templates = prompts if isinstance(prompts, Prompts) else Prompts(prompts)
         self._gaps = GapFiller(life, templates, max_filled, **settings) if fill_gaps else None
         self.current_recall = ReloadingRecall(life, **settings)
+        self._conditions = RevealConditions(templates)
         self._persona_prompt_for = lru_cache(maxsize=8)(
             partial(
                 PersonaPrompt,
@@ -82,20 +86,24 @@ class Persona:
             asked = replace(prompt, user=f"{prompt.user}\n\n{question}".strip())
             return split_at_marker(model.speak(asked, most=most))
 
-        said, gap = speak(in_mind := self.recall_for([HumanMessage(question)]))
+        said, gap = speak(in_mind := self.recall_for([HumanMessage(question)], lambda: model))
         if gap is not None and in_mind.may_fill:
             said, _ = speak(self.fill(in_mind, gap, model))
         if not said:
             raise UnusableError("The model marked a gap where it was asked for an answer.")
         return said
 
-    def recall_for(self, messages: Sequence[BaseMessage]) -> InMind:
-        """What comes to mind at the last of the user's messages."""
-        persona_prompt = self._persona_prompt_for(self.current_recall())
+    def recall_for(self, messages: Sequence[BaseMessage], model: Callable[[], Model]) -> InMind:
+        """What comes to mind at the user's last message. `model` judges whether a secret opens."""
+        recall = self.current_recall()
+        secrets = [trace.secret for trace in recall.closed_secrets if trace.since <= recall.today]
+        revealed = self._conditions.met(secrets, messages, name_of(recall.life), model)
+        persona_prompt = self._persona_prompt_for(self.current_recall(revealed))
         if (last := last_human_index(messages)) is None:
             return InMind(persona_prompt, [])
         found = persona_prompt.select_memories(message := text_of(messages[last]), messages[:last])
-        return InMind(persona_prompt, found, bool(self._gaps and self._gaps.has_room()), message)
+        may_fill = bool(self._gaps and self._gaps.has_room())
+        return InMind(persona_prompt, found, may_fill, message, revealed)
 
     def fill(self, before: InMind, question: str, model: Model) -> InMind:
         """What is in mind once the memory that answers `question` has been found or written."""
@@ -103,7 +111,7 @@ class Persona:
         id = self._gaps.fill(question, model) if self._gaps and not copied else None
         if not id:
             return replace(before, may_fill=False)
-        persona_prompt = self._persona_prompt_for(recall := self.current_recall())
+        persona_prompt = self._persona_prompt_for(recall := self.current_recall(before.revealed))
         # A small model would answer from those that it has just found wanting.
         others = [] if model.window.is_small else before.found
         return InMind(persona_prompt, persona_prompt.fitted([recall.open(id), *others]))

@@ -1,11 +1,13 @@
 """A persona's prompt: their identity, and the memories relevant to a message."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
 from langchain_core.messages import BaseMessage
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.lookup.as_of import spoken_when
 from memoryforge_graph.memory.recall import Recall, Recalled, refuse_no_results
 from memoryforge_graph.prompts.identity import Safety, identity_variables
 from memoryforge_graph.prompts.loader import Prompt, Prompts
@@ -37,7 +39,7 @@ class PersonaPrompt:
             raise InputError(f"safety is one of {', '.join(get_args(Safety))}, not {safety!r}.")
         self._recall, self._prompts, self._k, self._with_tool = recall, prompts, k, with_tool
         self._with_gaps = with_gaps
-        self._values = identity_variables(recall.life, recall.today)
+        self._values = identity_variables(recall.life, recall.today, recall.closed_secrets)
         self._values |= {"safety": safety, "disclose": disclose}
         needed = _estimate_tokens(self.prompt([], with_tool, with_gaps))
         self._budget = needed + _RECALL_TOKENS if token_budget is None else token_budget
@@ -74,10 +76,15 @@ class PersonaPrompt:
     def prompt(self, found: Sequence[Recalled], with_tool: bool, with_gaps: bool = False) -> Prompt:
         """The identity as the system message, and the memories to put before the user's."""
         tool = TOOL_NAME if with_tool else None
-        notes = list(map(format_memory, found))
+        notes = [format_memory(self._as_spoken(hit)) for hit in found]
         return self._prompts.render(
             "persona", **self._values, tool=tool, notes=notes, gaps=with_gaps
         )
+
+    def _as_spoken(self, hit: Recalled) -> Recalled:
+        birth, day = self._recall.life.profile.birth_date, hit.memory.start
+        is_one_day = day == hit.memory.end
+        return replace(hit, when=spoken_when(birth, day, self._recall.today)) if is_one_day else hit
 
     def _search_last_exchange(self, messages: Sequence[BaseMessage]) -> list[Recalled]:
         texts = [text_of(m) for m in reversed(messages) if m.type in ("human", "ai") and m.text]

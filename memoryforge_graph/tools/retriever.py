@@ -28,8 +28,8 @@ from memoryforge_graph.tools.memory_text import format_memory
 class MemoryRetriever(BaseRetriever):
     """Retrieves up to `k` relevant memories. A document's metadata is the memory's record.
 
-    `life`, `until`, `embeddings`, `qdrant`, `collection`, `user` and `reranker` are as for the
-    memory tool. `k` and the filters may be given here, or to `invoke` for one call.
+    `life`, `until`, `embeddings`, `qdrant`, `collection`, `user`, `reranker` and `reveal` are as
+    for the memory tool. `k` and the filters may be given here, or to `invoke` for one call.
     """
 
     model_config = ConfigDict(extra="forbid")
@@ -41,6 +41,7 @@ class MemoryRetriever(BaseRetriever):
     collection: str = Field(default=COLLECTION, frozen=True)
     user: object = Field(default=None, frozen=True)
     reranker: Any = Field(default=None, frozen=True, repr=False)
+    reveal: Any = Field(default=None, frozen=True)
     k: int = 5
     kind: str | None = None
     person: str | None = None

@@ -109,7 +109,7 @@ def test_the_notebook_display_is_the_same_working_page(visit, nora):
 
 @pytest.fixture(scope="module")
 def mara():
-    return Life.load("example:mara")
+    return Life.load("example:mara").model_copy(update={"secrets": ()})  # So that all is shown.
 
 
 @pytest.fixture

@@ -62,6 +62,8 @@ _VALUES = {
     "survey_answer": {"question": Question("bees", "Keep bees?", ("Yes", "No"))}
     | {"choices": ["No", "Yes"], "notes": ["2019, age 30: A swarm settled on my bicycle."]},
     "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},
+    "reveal_condition": {"name": "Ines", "when": {"secret-1": "Someone shows her the letter."}}
+    | {"lines": [(False, "Who are you?"), (True, "Here is the letter.")]},
     "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
     "companion": {"earlier": [(1, "I have a fern.", "Lovely.")], "messages": _CHAT[:1]},
     "companion_world": {"field": "title", "event": "A swarm settled on my bicycle."},

@@ -29,7 +29,7 @@ def test_the_identity_holds_the_brief_the_present_and_computed_ages(nora):
     [[system, user]] = prompts(nora, "How old are you?", system_prompt="You are on a bus.")
     for part in (
         BRIEF,
-        "2026-06-15",
+        "Today is 15 June 2026",
         "woman of 40",
         "in Cork; beekeeper; married",
         "settled",
@@ -52,7 +52,7 @@ def test_a_follow_up_recalls_what_was_being_talked_of(nora):
     first, second, third = prompts(
         nora, "Ever nearly drowned?", "How old were you then?", "Do you bake?"
     )
-    assert all("1994-07-02, age 8" in prompt[-1] for prompt in (first, second))
+    assert all("age 8, 2 July 1994" in prompt[-1] for prompt in (first, second))
     assert "drowned" not in third[-1]
     # All that precedes the last exchange is as it was, so that an engine can reuse it.
     assert third[:3] == second[:3]
@@ -61,7 +61,7 @@ def test_a_follow_up_recalls_what_was_being_talked_of(nora):
 
 def test_an_earlier_self_knows_nothing_later(nora):
     [[system, user]] = prompts(nora, "Do you keep bees with Zoë in Cork?", until=20)
-    assert "Today is 2006-03-10. You are a woman of 20" in system
+    assert "Today is 10 March 2006. You are a woman of 20" in system
     assert "studying law at Yeats College; unmarried" in system
     assert "mother Maeve Quinn (46)" in system
     assert not any(later in system for later in ("beekeeper", "Cork", "Zoë", "2020", "restless"))
@@ -169,3 +169,17 @@ def test_the_graphs_of_langgraph_json_load_and_run(server, monkeypatch):
     assert [graph.checkpointer for graph in graphs.values()] == [None, None]
     assert graphs["persona"].invoke({"messages": "Hello"})["messages"][-1].text
     assert "brief" in graphs["synthesis"].get_input_jsonschema()["properties"]
+
+
+@pytest.mark.parametrize(
+    ("until", "when"),
+    [
+        (None, "age 19, 5 May 2005"),
+        ("2005-05-05", "today, 5 May 2005"),
+        ("2005-05-06", "yesterday, 5 May 2005"),
+        ("2005-05-15", "10 days ago, 5 May 2005"),
+    ],
+)
+def test_a_day_is_given_as_a_person_would_say_it(nora, until, when):
+    [[_, user]] = prompts(nora, "Did you fail your driving test?", until=until)
+    assert f"- {when}: I failed" in user

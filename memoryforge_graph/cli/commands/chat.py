@@ -38,6 +38,7 @@ def chat(
         bool, Option("--remember", help="Keep what matters in FILE, for this user's next chat.")
     ] = False,
     fill_gaps: options.FillGaps = False,
+    reveal: options.Reveal = False,
     user: Annotated[
         str | None, Option(help="Who is talking. With --remember, by default your login.")
     ] = None,
@@ -75,6 +76,7 @@ def chat(
         safety=safety,
         remember=remember,
         fill_gaps=fill_gaps,
+        reveal=reveal,
         note_wait=0,
         user=user,
         prompts=prompts,

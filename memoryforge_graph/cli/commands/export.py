@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from memoryforge_graph.biography.terminal import plain
-from memoryforge_graph.cli.options import Force, LifeFile
-from memoryforge_graph.cli.terminal import results
+from memoryforge_graph.cli.options import Force, LifeFile, Reveal
+from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.files import refuse_to_replace, write_text
 from memoryforge_graph.formats.exports import EXPORT_FORMATS
@@ -22,6 +22,7 @@ def export(
     file: LifeFile,
     format: Annotated[FormatName, Option(help=_FORMAT_HELP)],
     out: Annotated[Path, Option("--out", "-o", help="The file to write.")],
+    reveal: Reveal = False,
     force: Force = False,
 ) -> None:
     """Write a life in another format, or copy an example."""
@@ -29,5 +30,7 @@ def export(
     if out.suffix.lower() == ".png":
         raise InputError("A card is written as JSON, which front ends import too. End -o in .json.")
     refuse_to_replace(out, file, force)
-    write_text(out, EXPORT_FORMATS[format].to_text(life))
+    write_text(out, EXPORT_FORMATS[format].to_text(life, reveal))
+    if life.secrets and not reveal:
+        say("The person's secrets were left out. To include them, add --reveal.", "yellow")
     results.print(plain(out), soft_wrap=True)

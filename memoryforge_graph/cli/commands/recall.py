@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memoryforge_graph.biography.timeline import memory_view
-from memoryforge_graph.cli.options import Collection, LifeFile, Qdrant, Until
+from memoryforge_graph.cli.options import Collection, LifeFile, Qdrant, Reveal, Until
 from memoryforge_graph.cli.terminal import results, say
 from memoryforge_graph.life.opening import open_life
 
@@ -23,6 +23,7 @@ def recall(
     max_age: Annotated[int | None, Option(help="Only up to this age.")] = None,
     until: Until = None,
     user: Annotated[str | None, Option(help="Also search what this end user said.")] = None,
+    reveal: Reveal = False,
     full: Annotated[bool, Option("--full", help="Print each episode's whole scene.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print records with scores.")] = False,
     qdrant: Qdrant = None,
@@ -32,7 +33,10 @@ def recall(
     life = open_life(file)
     from memoryforge_graph.memory.recall import Recall
 
-    found = Recall(life, until=until, user=user, qdrant=qdrant, collection=collection).search(
+    index = Recall(
+        life, until=until, user=user, qdrant=qdrant, collection=collection, reveal=reveal
+    )
+    found = index.search(
         query, k, kind=kind, person=person, start=start, end=end, min_age=min_age, max_age=max_age
     )
     if not found:

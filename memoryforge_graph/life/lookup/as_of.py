@@ -9,6 +9,13 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life, name_of
 from memoryforge_graph.life.records import Memory
 
+_RECENT_DAYS = 28
+# The standard library's names follow the process's locale.
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
+    *("October", "November", "December"),
+)
+
 
 def today_of(life: Life, until: When | None) -> date:
     """The last day that `until` allows: a date, a month, a year, or an age from that birthday."""
@@ -56,6 +63,19 @@ def when_words(birth: date | None, start: date, end: date, today: date) -> str:
     years = f"{start.year} to today" if end == today else span_words(start.year, end.year)
     ages = f", age {span_words(age_on(birth, start), age_on(birth, end))}" if birth else ""
     return f"{start if start == end else years}{ages}"
+
+
+def spoken_day(day: date) -> str:
+    """Such as "8 June 1999". A model reads a date out in the form in which it was given."""
+    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+
+
+def spoken_when(birth: date | None, day: date, today: date) -> str:
+    """Such as "age 8, 8 June 1999" or "yesterday, 14 June 2026": first as a person would say it."""
+    days = (today - day).days
+    age = f"age {age_on(birth, day)}" if birth else ""
+    lately = ("today", "yesterday")[days] if 0 <= days < 2 else f"{days} days ago"
+    return ", ".join(filter(None, [lately if days < _RECENT_DAYS else age, spoken_day(day)]))
 
 
 def span_words(first: int, last: int) -> str:

@@ -3,6 +3,13 @@
 from memoryforge_graph.models.replies import Reply
 
 
+class SecretMark(Reply):
+    """Words of a memory that give away the secret with this id."""
+
+    secret_id: str
+    words: str
+
+
 class MemoryReply(Reply):
     """A memory's text, and the other fields that were asked for.
 
@@ -15,6 +22,8 @@ class MemoryReply(Reply):
     summary: str = ""
     details: tuple[str, ...] = ()
     asked_by: tuple[str, ...] = ()
+    # Asked of a large model, if the life has secrets.
+    gives_away: tuple[SecretMark, ...] = ()
     # Asked for after an episode.
     outlook: str = ""
     standing: str = ""

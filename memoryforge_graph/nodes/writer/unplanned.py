@@ -13,6 +13,7 @@ from memoryforge_graph.life.lookup.as_of import first_day_of
 from memoryforge_graph.life.lookup.moment import moment_of
 from memoryforge_graph.life.memory_edits import period_on
 from memoryforge_graph.life.records import GAP, Detail, Memory
+from memoryforge_graph.life.secrecy.traces import Trace
 from memoryforge_graph.models.replies import Reply, schema_of
 from memoryforge_graph.models.schemas import (
     TEXT,
@@ -38,6 +39,7 @@ class OpenQuestion(NamedTuple):
     text: str
     life: Life
     today: date
+    closed_secrets: Sequence[Trace]
     nearest: Sequence[Memory]
     others: Sequence[Memory]
     details: Sequence[Detail]
@@ -71,7 +73,7 @@ def write_unplanned(question: OpenQuestion, id: str, context: StepContext) -> An
     life, today = question.life, question.today
     prompt = context.render(
         "write_unplanned",
-        **identity_variables(life, today),
+        **identity_variables(life, today, question.closed_secrets),
         small=context.window.is_small,
         language=life.language,
         question=question.text,

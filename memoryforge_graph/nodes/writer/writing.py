@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from memoryforge_graph.life.records import Memory, Record
 from memoryforge_graph.models.replies import Check, schema_of
-from memoryforge_graph.models.schemas import TEXT, Schema, sentences, several, words
+from memoryforge_graph.models.schemas import TEXT, Schema, one_of, sentences, several, words
 from memoryforge_graph.nodes.reply_checks import memory_checks
 from memoryforge_graph.nodes.step_context import KeepFirst, StepContext, Update
 from memoryforge_graph.nodes.writer import legacy_templates
 from memoryforge_graph.nodes.writer.assignment import Assignment, MemoryDetails, Overview
-from memoryforge_graph.nodes.writer.memory_reply import MemoryReply
+from memoryforge_graph.nodes.writer.memory_reply import MemoryReply, SecretMark
 from memoryforge_graph.nodes.writer.notes import notes_for
 from memoryforge_graph.planning.milestones import TURNING_POINT
 from memoryforge_graph.prompts.loader import Prompt
@@ -19,7 +19,7 @@ from memoryforge_graph.text.words import names
 # The id of a slot on a day that is being lived. Its memory has no hindsight.
 TODAY = "today"
 _MEDIUM_IMPORTANCE, _HIGH_IMPORTANCE, _TOP_IMPORTANCE = 6, 8, 10
-_MIN_SENTENCES = 3
+_MIN_SENTENCES, _MOST_MARKS = 3, 4
 _TOKENS_PER_WORD, _TOKENS_FOR_OTHER_FIELDS = 1.3, 90
 
 
@@ -97,6 +97,9 @@ def write(
         elif context.window.is_small:
             replies[id] = _ask_for_one(one, extra_fields, checks[id], context)
     if rest := [one for one in assignments if one.slot.id not in replies]:
+        if overview and (ids := [secret.id for secret in overview.draft.secrets]):
+            mark = schema_of(SecretMark, {"secret_id": one_of(ids)})
+            extra_fields = {**extra_fields, "gives_away": several(mark, 0, _MOST_MARKS)}
         replies |= context.model.ask_each(
             _prompt_for_several(rest, overview, extra_fields, context),
             MemoryReply,
@@ -191,6 +194,7 @@ def _written_memory(
         "turns": assignment.played,
         "causes": milestone.causes if milestone else (),
         "hindsight": "".join(reply.hindsight) or None,
+        "gives_away": [mark.model_dump() for mark in reply.gives_away],
         "topics": list(dict.fromkeys([*slot.topics, *reply.asked_by])),
     }
     if slot.kind == "period":

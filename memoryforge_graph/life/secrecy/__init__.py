@@ -1,0 +1,1 @@
+"""What a secret touches in a life, and the life without it."""
