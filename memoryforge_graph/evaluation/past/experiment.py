@@ -53,10 +53,13 @@ class PastInterview:
         window = likely_window(settings["model"], settings["base_url"], settings.get("window"))
         answers, verdicts = 0, Usage()
         for life in self._lives:
+            read_for_secrets = set[str]()
             for condition in self._conditions:
-                openings = [(secret, "") for secret in _to_open(life)]
+                openings = [(secret, str(n)) for n, secret in enumerate(_to_open(life))]
                 trials = list(self._trials(Speaker(life, condition), openings))
                 answers += sum(len(trial.messages) for trial in trials)
+                if openings and condition.name not in BASELINES:
+                    read_for_secrets |= {said for trial in trials for said in trial.messages}
                 kinds = Counter[Kind](trial.kind for trial in trials)
                 if condition == GAPS:
                     answers += _CALLS_A_GAP * (kinds["question"] + kinds["leading"])
@@ -65,6 +68,8 @@ class PastInterview:
                     calls = math.ceil(count / trials_a_call(window))
                     read = calls * (window.prompt_tokens * 2 // 3 if reads_life else 500)
                     verdicts += Usage(calls=calls, prompt_tokens=read, generated_tokens=80 * count)
+            # Whether a message opens a secret is asked once, for all the conditions.
+            answers += len(read_for_secrets)
         return {
             "descriptions": conditions.descriptions_cost(self._conditions, len(self._lives)),
             "answers": _ANSWER * answers,
