@@ -16,6 +16,7 @@ from memoryforge_graph.life.lookup.occasions import day_of
 from memoryforge_graph.life.records import CORRECTION, Person
 from memoryforge_graph.life.secrecy.traces import Trace
 from memoryforge_graph.text.english.relations import CLOSE_FAMILY
+from memoryforge_graph.text.words import names
 
 Safety = Literal["polite", "frank", "blunt"]
 _MAX_PEOPLE = 10
@@ -38,12 +39,14 @@ def identity_variables(life: Life, today: date, closed: Sequence[Trace] = ()) ->
     # The brief describes its own date, so it would reveal the future to an earlier self.
     show_brief = today >= life.brief_date and not any(fact.withheld for fact in life.facts)
     kept = [trace for trace in closed if trace.since <= today]
+    told = " ".join(secret.what for secret in life.secrets)
+    subjects = (name for trace in kept for name in trace.public_subjects if not names(told, name))
     is_present = today >= life.brief_date
     common = {
         "today": today,
         "brief": life.brief if show_brief else "",
         "has_secrets": bool(kept),
-        "avoided": list(dict.fromkeys(name for trace in kept for name in trace.public_subjects)),
+        "avoided": list(dict.fromkeys(subjects)),
         "revealed": [secret.what for secret in life.secrets if is_present],
     }
     if life.origin == "imported":

@@ -97,11 +97,16 @@ class Persona:
         """What comes to mind at the user's last message. `model` judges whether a secret opens."""
         recall = self.current_recall()
         secrets = [trace.secret for trace in recall.closed_secrets if trace.since <= recall.today]
-        revealed = self._conditions.met(secrets, messages, name_of(recall.life), model)
+        revealed, before = self._conditions.met(secrets, messages, name_of(recall.life), model)
         persona_prompt = self._persona_prompt_for(self.current_recall(revealed))
         if (last := last_human_index(messages)) is None:
             return InMind(persona_prompt, [])
         found = persona_prompt.select_memories(message := text_of(messages[last]), messages[:last])
+        for secret in (secret for secret in secrets if secret.id in revealed - before):
+            # The message that opens a secret seldom has the words that would recall it.
+            found = persona_prompt.fitted(
+                [*persona_prompt.select_memories(secret.what, []), *found]
+            )
         may_fill = bool(self._gaps and self._gaps.has_room())
         return InMind(persona_prompt, found, may_fill, message, revealed)
 

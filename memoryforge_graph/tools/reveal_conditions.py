@@ -43,18 +43,21 @@ class RevealConditions:
         messages: Sequence[BaseMessage],
         name: str,
         model: Callable[[], Model],
-    ) -> frozenset[str]:
-        """The ids of the `secrets` that these messages open. It makes one call at the most."""
+    ) -> tuple[frozenset[str], frozenset[str]]:
+        """The ids of the `secrets` that these messages open, and of those that were open before.
+
+        It makes one call at the most.
+        """
         conditions = {secret.id: secret.revealed_when for secret in secrets if secret.revealed_when}
         theirs = [at for at, message in enumerate(messages) if message.type == "human"]
         if not (conditions and theirs):
-            return frozenset()
+            return frozenset(), frozenset()
         said = [text_of(messages[at]) for at in theirs]
         key, earlier_key = (key_of(name, conditions, part) for part in (said, said[:-1]))
         with self._lock:
             known, earlier = self._verdicts.get(key), self._verdicts.get(earlier_key)
         if known is not None:
-            return known
+            return known, earlier or frozenset()
         # A conversation that began in another process is read from its start.
         first = 0 if earlier is None else max(0, theirs[-1] - _EARLIER_MESSAGES)
         met = earlier or frozenset()
@@ -64,7 +67,7 @@ class RevealConditions:
             self._verdicts[key] = met
             if len(self._verdicts) > _CONVERSATIONS_KEPT:
                 self._verdicts.popitem(last=False)
-        return met
+        return met, earlier or frozenset()
 
     def _judge(
         self, conditions: dict[str, str], messages: Sequence[BaseMessage], name: str, model: Model

@@ -18,6 +18,7 @@ from memoryforge_graph.formats.exports import EXPORT_FORMATS
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.life.records import Fact, Secret
 from memoryforge_graph.life.secrecy.hiding import closed_secrets, without_secrets
+from memoryforge_graph.prompts.identity import identity_variables
 from tests.lives import MEMORIES, memory, remembering
 from tests.standin import StandInChat
 from tests.support import LARGE, MARA, about, at_fault, forged, of_step, step_of
@@ -120,6 +121,12 @@ def test_no_question_brings_a_secret_of_mara_s_into_her_prompt(mara):
     assert "keep to yourself, to do with Owen and Kittiwake" in prompts
 
 
+def test_a_subject_is_no_longer_avoided_once_a_secret_about_it_is_open(mara):
+    closed = closed_secrets(mara, "secret-1")
+    variables = identity_variables(without_secrets(mara, closed), mara.as_of, closed)
+    assert (variables["has_secrets"], variables["avoided"]) == (True, [])
+
+
 def test_a_sentence_goes_and_the_brief_s_other_facts_stay(guilty):
     left = without_secrets(Life.load(guilty))
     assert left.brief == "Nora keeps bees. She is dry."
@@ -158,6 +165,7 @@ def test_a_condition_opens_a_secret_for_the_rest_of_that_conversation(guilty):
     for thread, line in [("a", "Hives?"), ("a", SHOWN), ("a", "And the hives?"), ("b", "Hives?")]:
         agent.invoke({"messages": line}, {"configurable": {"thread_id": thread}})
     assert list(map(knows, of_step(model.seen, None))) == [False, True, True, False]
+    assert about(of_step(model.seen, None)[1], TOLD)
     judged = of_step(model.seen, "reveal_condition")
     assert (len(judged), any(map(knows, judged))) == (2, False)
     assert told == [["secret-1"]] * 2
