@@ -90,5 +90,5 @@ class Driver:
             memory = Memory.model_validate(made["memory"]) if "memory" in made else None
             people = tuple(map(Person.model_validate, made.get("people", ())))
             threads = tuple(map(Thread.model_validate, made.get("threads", ())))
-            costs = self.meter.by_stage()
-            self._on_progress(Progress(stage, step, memory, *costs, people, threads))
+            costs, secretive = self.meter.by_stage(), made.get("has_secrets", False)
+            self._on_progress(Progress(stage, step, memory, *costs, people, threads, secretive))

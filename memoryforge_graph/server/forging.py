@@ -24,6 +24,8 @@ from memoryforge_graph.text.words import slug
 Json = dict[str, Any]
 MOST_UNFINISHED = 5
 _SUFFIX = ".forging"
+# What a secret touches is known only once the life is whole, so the page hides all that follows.
+_HAS_SECRETS = {"kind": "secrets"}
 _LOG = logging.getLogger("memoryforge_graph")
 
 
@@ -53,6 +55,7 @@ class Job:
     def summary(self) -> Json:
         """All but what has been written."""
         known = {name: getattr(self, name) for name in ("id", "state", "stage", "step", "error")}
+        known["has_secrets"] = _HAS_SECRETS in self.written[:1]
         return known | {"brief": self.request.brief.text}
 
 
@@ -165,7 +168,8 @@ class Forger:
 
 
 def _items_in(progress: Progress) -> list[Json]:
-    items = [
+    items = [_HAS_SECRETS] if progress.has_secrets else []
+    items += [
         {"kind": "person", "id": p.id, "title": p.name, "text": p.relation} for p in progress.people
     ]
     items += [

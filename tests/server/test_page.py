@@ -1,14 +1,19 @@
+from pathlib import Path
 from threading import Event
 
 import pytest
 from playwright.sync_api import expect
 
+from memoryforge_graph.runs.request import forge_request
+from memoryforge_graph.server import forging
 from memoryforge_graph.server.guard import Access
 from tests.biography.test_page import MARKUP, marked_up
 from tests.lives import memory
 from tests.server.conftest import ANSWER, KEY, answering
+from tests.server.test_forging import begin
 from tests.standin.server import HANG, completion
-from tests.support import SCIENTIST
+from tests.support import MARA, SCIENTIST, step_of
+from tests.tools.test_secrets import TELLS
 
 PHONE = {"viewport": {"width": 360, "height": 720}, "color_scheme": "dark"}
 expect.set_options(timeout=30_000)
@@ -151,3 +156,28 @@ def test_a_new_life_is_watched_through_a_reload_and_then_met(serve, visit, model
     go.set()
     tab.get_by_role("link", name="Meet them").click(timeout=120_000)
     expect(tab.frame_locator("#life").locator(".brief").first).to_have_text(SCIENTIST)
+
+
+@pytest.mark.browser
+def test_a_secret_is_behind_a_click(serve, visit):
+    tab = visit(serve(Path("example:mara")), "#life=mara")
+    life = tab.frame_locator("#life")
+    expect(life.locator("h1")).to_contain_text("Mara")
+    assert TELLS.findall(tab.inner_text("body") + life.locator("body").inner_text()) == []
+    life.get_by_text("Show what Mara Voss hides").click()
+    expect(life.locator("#secrets")).to_contain_text("falsified", use_inner_text=True)
+
+
+@pytest.mark.browser
+def test_a_life_with_a_secret_is_written_behind_a_click(serve, visit, model, monkeypatch):
+    # The stand-in finds no secret in prose.
+    monkeypatch.setattr(forging, "forge_request", lambda _, options: forge_request(MARA, options))
+    model.intercept = lambda body: HANG if step_of(body) == "write_milestone" else None
+    served = serve(forges=True)
+    tab = visit(served, f"#forging={begin(served)}")
+    summary = tab.get_by_text("This person has a secret")
+    expect(summary).to_be_visible()
+    expect(tab.locator("#forging h1")).to_have_text("Someone with a secret")
+    expect(tab.locator("#cast")).to_be_hidden()
+    summary.click()
+    expect(tab.locator("#cast")).to_contain_text("Ruth Adler", use_inner_text=True)

@@ -96,7 +96,8 @@ def revise_story(state: JudgeInput, context: StepContext) -> Update:
 
 def accept_plan(state: JudgeInput, _: StepContext) -> Update:
     """Go on with these people and spans, and announce the people."""
-    return _end_judging(state) | {"announce": {"people": state.people}}
+    news = {"people": state.people, "has_secrets": bool(state.canon.secrets)}
+    return _end_judging(state) | {"announce": news}
 
 
 def accept_story(state: JudgeInput, _: StepContext) -> Update:

@@ -1,7 +1,7 @@
 // The address says what is shown: #life=NAME&age=N, #forging=NAME, or else the list.
 import { api } from "./api.js";
 import { byId, element, portrait, showTrouble, showView } from "./dom.js";
-import { showForging } from "./forge.js";
+import { briefOf, showForging } from "./forge.js";
 import { showPerson } from "./talk.js";
 
 const MOST_CARDS = 60;
@@ -23,7 +23,7 @@ function showHome(server) {
   };
   const jobCard = (job) => {
     const state = job.state === "failed" ? "Stopped" : "Being written";
-    return card(link({ forging: job.id }), element("span", { className: "portrait unborn" }), state, job.brief.slice(0, 90));
+    return card(link({ forging: job.id }), element("span", { className: "portrait unborn" }), state, briefOf(job, 90));
   };
   const list = () => {
     const words = fold(byId("filter").value).split(/\s+/);

@@ -5,6 +5,15 @@ import { byId, element, showTrouble, showView } from "./dom.js";
 const MILLISECONDS_BETWEEN_LOOKS = 1000;
 const stages = [...byId("stages").children];
 
+export function briefOf(job, longest) {
+  if (job.has_secrets) return "Someone with a secret";
+  return job.brief.length > longest ? `${job.brief.slice(0, longest)}…` : job.brief;
+}
+
+function hideWhatIsWritten(isHidden) {
+  byId("so-far").open = byId("so-far").firstElementChild.hidden = !isHidden;
+}
+
 export async function showForging(id, server, signal) {
   const look = (skip) => api("forging", { id, skip }, { signal });
   const act = (method) => api("forging", { id }, { method });
@@ -12,7 +21,8 @@ export async function showForging(id, server, signal) {
   let seen = 0;
   byId("cast").replaceChildren();
   byId("written").replaceChildren();
-  byId("forging-brief").textContent = job.brief.length > 200 ? `${job.brief.slice(0, 200)}…` : job.brief;
+  byId("forging-brief").textContent = briefOf(job, 200);
+  hideWhatIsWritten(false);
   byId("meet").href = `#${new URLSearchParams({ life: id })}`;
   byId("retry").onclick = () => act("POST").catch(showTrouble);
   byId("discard").onclick = () => {
@@ -38,6 +48,10 @@ export async function showForging(id, server, signal) {
 }
 
 function add(item) {
+  if (item.kind === "secrets") {
+    byId("forging-brief").textContent = briefOf({ has_secrets: true });
+    return hideWhatIsWritten(true);
+  }
   const [list, key] = [byId(item.kind === "memory" ? "written" : "cast"), `${item.kind} ${item.id}`];
   const title = item.title && element("b", { dir: "auto" }, item.title);
   const when = item.when && element("small", {}, item.when);

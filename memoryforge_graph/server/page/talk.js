@@ -101,10 +101,11 @@ async function findInLife(id) {
     showLife((await api("life", { id: person.id })).page);
     await new Promise((loaded) => (byId("life").onload = loaded));
   }
-  if (!entry()) return;
+  const target = entry() ?? byId("life").contentDocument.getElementById("secrets");
+  if (!target) return;
   // The life's page follows its own links: it clears its search, unfolds, and moves the focus.
-  const link = element("a", { href: `#${encodeURIComponent(entry().id)}` });
-  entry().append(link);
+  const link = element("a", { href: `#${encodeURIComponent(target.id)}` });
+  target.append(link);
   link.click();
   link.remove();
 }
