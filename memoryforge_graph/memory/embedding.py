@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, cached_property
 from threading import Lock, Semaphore
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from langchain_core.embeddings import Embeddings
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.models.cache_folder import cache_folder
 from memoryforge_graph.models.failures import redact
+from memoryforge_graph.text.english.questions import UNRELATED_QUESTIONS
 from memoryforge_graph.text.words import is_english
 
 if TYPE_CHECKING:
@@ -43,7 +44,14 @@ class _LocalEmbeddings(Embeddings):
         return [vectors[text].tolist() for text in texts]
 
     def embed_query(self, text: str) -> list[float]:
+        if text in UNRELATED_QUESTIONS:
+            return list(self._of_unrelated[text])
         return self.embed_documents([text])[0]
+
+    @cached_property
+    def _of_unrelated(self) -> dict[str, list[float]]:
+        """Every index measures chance by these, and a batch has an index for each life."""
+        return {text: self.embed_documents([text])[0] for text in UNRELATED_QUESTIONS}
 
 
 def default_embeddings(language: str = "English") -> Embeddings:

@@ -21,7 +21,6 @@ from memoryforge_graph.memory.ranking.relevance import Evidence
 from memoryforge_graph.memory.ranking.reranking import Reranker, rerank
 from memoryforge_graph.memory.ranking.segment import Positions, Segment
 from memoryforge_graph.memory.ranking.times import Times
-from memoryforge_graph.memory.vector_index import IndexLocation
 from memoryforge_graph.memory.vectors import Vector, Vectors
 from memoryforge_graph.text.prose_checks import near_duplicates
 
@@ -76,8 +75,8 @@ class MemoryIndex:
     def in_memory(
         cls, entries: Sequence[Entry], vectors: Vectors, birth: date, today: date, language: str
     ) -> Self:
-        """An index of these entries alone."""
-        segment = Segment(entries, vectors, language, IndexLocation())
+        """An index of these entries alone, for too few searches to repay a Qdrant collection."""
+        segment = Segment(entries, vectors, language, None)
         return cls(entries, [segment], birth, today, language)
 
     def read(self, query: str) -> Question:

@@ -16,10 +16,11 @@ from memoryforge_graph.text.words import fold, names
 
 def mentioned(text: str, people: Sequence[Person]) -> list[Person]:
     """Those named, or called by their relation. "Jesse's wife" is neither Jesse nor the wife."""
-    theirs = "|".join(
-        re.escape(w) for p in people for w in (p.given_name, qualifiers_and_noun(p.relation)[1])
-    )
-    text = re.sub(rf"(?i)\b(?:{theirs})['\u2019]s (?!{OWN_ATTRIBUTES})\w+", "", text)
+    if re.search(r"(?i)['\u2019]s ", text):  # Each cast's pattern is slow to compile.
+        theirs = "|".join(
+            re.escape(w) for p in people for w in (p.given_name, qualifiers_and_noun(p.relation)[1])
+        )
+        text = re.sub(rf"(?i)\b(?:{theirs})['\u2019]s (?!{OWN_ATTRIBUTES})\w+", "", text)
     said = [qualifiers_and_noun(match[0]) for match in RELATION_PHRASE.finditer(fold(text))]
 
     def is_called(person: Person) -> bool:

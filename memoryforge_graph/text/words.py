@@ -80,7 +80,7 @@ def overlap(first: str, second: str, language: str = "English") -> float:
 
 def names(text: str, name: str) -> bool:
     """Whether `text` holds `name` as a whole word, in the same letter case."""
-    if re.match(f"[{UNSPACED}]", name):
+    if name not in text or re.match(f"[{UNSPACED}]", name):
         return name in text
     return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 

@@ -1,6 +1,7 @@
 """What the English word for a relation says: its role, its gender and its way through a family."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Gender = Literal["female", "male", "nonbinary"]
@@ -75,6 +76,7 @@ class Relation(NamedTuple):
         return self.path == ("spouse",)
 
 
+@lru_cache(maxsize=1024)
 def read_relation(relation: str) -> Relation:
     """Take apart "older half-sister" or "ex-wife". "Business partner" is not a partner."""
     word = re.sub(r"\w+", lambda found: _SYNONYMS.get(found[0], found[0]), relation.lower().strip())
