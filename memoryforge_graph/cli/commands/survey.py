@@ -121,7 +121,7 @@ def _print_comparison(found: "Comparison") -> None:
     results.print()
     results.print(table)
     results.print(
-        f"Distance is total variation, from 0 to 1. With so many people, chance alone gives "
+        f"Distance is total variation, from 0 to 1. At this sample size, chance alone gives "
         f"about {found.chance_distance:.2f}."
     )
     if found.was_described:
