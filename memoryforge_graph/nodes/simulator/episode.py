@@ -32,6 +32,9 @@ from memoryforge_graph.nodes.writer.assignment import (
 )
 from memoryforge_graph.nodes.writer.writing import state_update, write
 
+# A scene is shown only the start of a memory, so only that and its topics are searched. To embed
+# the rest would take half of a life's processor time. `protagonist.jinja` prints a little less.
+_SHOWN_IF_SMALL, _SHOWN = 100, 510
 _MEMORIES_RECALLED = 2
 _MIN_BEATS = 5
 _SHARE_PLAYED_BEFORE_ENDING = 0.6
@@ -151,7 +154,9 @@ def recall(scene: SceneInput, context: StepContext) -> Update:
     """Search the protagonist's earlier memories for the last line."""
     query = f"{scene.turns[-1].speaker}: {scene.turns[-1].text}"
     moment = scene.moment
-    index = context.index(scene.earlier, moment.birth_date, moment.start, moment.language)
+    shown = _SHOWN_IF_SMALL if context.window.is_small else _SHOWN
+    openings = tuple(e.model_copy(update={"text": e.text[:shown]}) for e in scene.earlier)
+    index = context.index(openings, moment.birth_date, moment.start, moment.language)
     return {"recalled": [scene.earlier[at].id for at in index.nearest(query, _MEMORIES_RECALLED)]}
 
 
