@@ -150,7 +150,7 @@ def test_a_new_life_is_watched_through_a_reload_and_then_met(serve, visit, model
     tab.get_by_label("How much to write").select_option("quick")
     tab.get_by_label("Describe someone new").fill(SCIENTIST)
     tab.keyboard.press("Enter")
-    expect(tab.locator("#stages [aria-current]")).to_have_text("The person")
+    expect(tab.locator("#stages [aria-current]")).to_have_text("Person")
     tab.reload()
     expect(tab.locator("#forging h1")).to_have_text(SCIENTIST)
     go.set()
