@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from memoryforge_graph.editing.correct import correct
     from memoryforge_graph.editing.deepening.deepen import deepen
     from memoryforge_graph.editing.forget import forget
-    from memoryforge_graph.editing.remember import remember, revise
+    from memoryforge_graph.editing.remember import list_notes, remember, revise
     from memoryforge_graph.errors import MemoryForgeError, PausedForReview
     from memoryforge_graph.graphs.synthesis import build_graph
     from memoryforge_graph.life.inputs import Brief, Options
@@ -47,6 +47,7 @@ __all__ = [
     "forge",
     "forge_many",
     "forget",
+    "list_notes",
     "live",
     "remember",
     "revise",
@@ -75,6 +76,7 @@ _HOMES = {
     "forge_many": "population.batch",
     "create_editing_tools": "tools.editing_tools",
     "forget": "editing.forget",
+    "list_notes": "editing.remember",
     "live": "living.live",
     "remember": "editing.remember",
     "revise": "editing.remember",

@@ -2,17 +2,23 @@
 
 import logging
 import os
+from functools import partial
+
+from langgraph.store.base import BaseStore
 
 from memoryforge_graph.editing.pending_notes import wait_for_notes
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change, editable_path
 from memoryforge_graph.life.memory_edits import every_memory, user_notes, without_memories
+from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory import vector_index, vectors
 from memoryforge_graph.memory.clients import Qdrant
+from memoryforge_graph.memory.current_call import store_of
 from memoryforge_graph.memory.entries import entries_of
 from memoryforge_graph.memory.ranking.passages import passages
+from memoryforge_graph.memory.stored_notes import delete_notes, read_notes, with_notes
 from memoryforge_graph.models.store.cache_file import CacheFile
 from memoryforge_graph.runs.unfinished import checkpoint_file
 from memoryforge_graph.text.words import encodable
@@ -22,23 +28,50 @@ _LOG = logging.getLogger("memoryforge_graph")
 
 
 def forget(
-    file: File,
+    file: LifeSource,
     *memory_ids: str,
     user: str | None = None,
     qdrant: Qdrant = None,
     collection: str = vector_index.COLLECTION,
     cache: File | None = None,
+    store: BaseStore | None = None,
 ) -> tuple[Memory, ...]:
     """Erase memories, their other versions, and the insights that rest on them alone.
 
     Returns all that was erased. With `user` and no id, that is all that this user said. Give the
     `qdrant` and the reply `cache` that were used with the life, and they are cleared as well.
+    With a LangGraph `store`, end users' notes are erased from there too.
     """
     user = None if user is None else encodable(str(user))
     if not (memory_ids or user):
         raise InputError("Say what to forget: the ids of memories, or a user.")
-    path = editable_path(file)
     replies = CacheFile(cache, must_exist=True) if cache else None
+    from_file = partial(_forget_in_file, file, qdrant, collection, replies)
+    if (store := store_of(store)) is None:
+        return from_file(memory_ids, user)
+    life = open_life(file)
+    if user and not memory_ids:
+        wait_for_notes(life.id, user)
+    whole = with_notes(life, user or "", notes := read_notes(store, life, user or None))
+    gone = _difference(whole, without_memories(whole, _chosen(whole, memory_ids, user)))
+    stored = {note.id for note in notes}
+    # The file goes first, or a note there that a stored one replaced would be current again.
+    if in_file := tuple(memory.id for memory in gone if memory.id not in stored):
+        from_file(in_file, None)
+    _discard_vectors(whole, gone)
+    delete_notes(store, life, user or None, {memory.id for memory in gone})
+    return gone
+
+
+def _forget_in_file(
+    file: LifeSource,
+    qdrant: Qdrant,
+    collection: str,
+    replies: CacheFile | None,
+    memory_ids: tuple[str, ...],
+    user: str | None,
+) -> tuple[Memory, ...]:
+    path = editable_path(file)
     if user and not memory_ids:  # Or what they have just said would be stored afterwards.
         wait_for_notes(path, user)
 
@@ -53,7 +86,7 @@ def forget(
         if replies:
             details = [detail.text for detail in life.details if detail not in left.details]
             replies.discard([*(memory.text for memory in gone), *details])
-        vectors.discard(text for entry in entries_of(life, gone) for text, _ in passages(entry))
+        _discard_vectors(life, gone)
         return left
 
     before, after = change(path, erase)
@@ -62,6 +95,10 @@ def forget(
     if checkpoint_file(path).exists() and not set(erased) <= set(user_notes(before)):
         _LOG.warning("%s may hold the text until its run is finished.", checkpoint_file(path))
     return erased
+
+
+def _discard_vectors(life: Life, gone: tuple[Memory, ...]) -> None:
+    vectors.discard(text for entry in entries_of(life, gone) for text, _ in passages(entry))
 
 
 def _chosen(life: Life, ids: tuple[str, ...], user: str | None) -> set[str]:

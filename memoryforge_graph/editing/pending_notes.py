@@ -6,14 +6,17 @@ from contextvars import copy_context
 from pathlib import Path
 from threading import Lock, Thread
 
-_LATEST: dict[tuple[Path, str], Thread] = {}
+_LATEST: dict[tuple[Path | str, str], Thread] = {}
 _LOCK = Lock()
 _LOG = logging.getLogger("memoryforge_graph")
 
 
-def take_in_background(file: Path, user: str, take: Callable[[], object]) -> None:
-    """Call `take` once this user's earlier notes are stored. The process does not exit before."""
-    key = file.resolve(), user
+def take_in_background(life: Path | str, user: str, take: Callable[[], object]) -> None:
+    """Call `take` once this user's earlier notes are stored. The process does not exit before.
+
+    `life` is the file that the notes go to, or the life's id if they go to a store.
+    """
+    key = _key(life, user)
 
     def run() -> None:
         try:
@@ -36,9 +39,13 @@ def take_in_background(file: Path, user: str, take: Callable[[], object]) -> Non
         _LATEST[key] = thread
 
 
-def wait_for_notes(file: Path, user: str, seconds: float | None = None) -> None:
+def wait_for_notes(life: Path | str, user: str, seconds: float | None = None) -> None:
     """Return when this user's pending notes are stored, or after `seconds`."""
     with _LOCK:
-        latest = _LATEST.get((file.resolve(), user))
+        latest = _LATEST.get(_key(life, user))
     if latest:
         latest.join(seconds)
+
+
+def _key(life: Path | str, user: str) -> tuple[Path | str, str]:
+    return life.resolve() if isinstance(life, Path) else life, user

@@ -1,11 +1,14 @@
 """Add a memory to a life's file, or revise one."""
 
-import os
 import secrets
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from pathlib import Path
+from threading import Lock
 from typing import Annotated, Literal, Unpack, get_args
+
+from langgraph.store.base import BaseStore
 
 from memoryforge_graph.dates.calendar import FIRST_MEMORY_AGE, age_on
 from memoryforge_graph.dates.partial import When, day_range
@@ -16,9 +19,11 @@ from memoryforge_graph.life.life import Life, cast_of
 from memoryforge_graph.life.locked_edit import change, editable_path
 from memoryforge_graph.life.lookup.as_of import first_day_of
 from memoryforge_graph.life.memory_edits import current_memory, period_on, with_memory
-from memoryforge_graph.life.opening import open_life
+from memoryforge_graph.life.opening import LifeSource, anchored, open_life
 from memoryforge_graph.life.records import Memory
+from memoryforge_graph.memory.current_call import store_of
 from memoryforge_graph.memory.reloading import recall_for_editing
+from memoryforge_graph.memory.stored_notes import add_note, read_notes, with_notes
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number
@@ -29,11 +34,12 @@ from memoryforge_graph.text.english.sexual_content import is_sexual
 from memoryforge_graph.text.words import encodable, fold, names
 
 OnConflict = Literal["refuse", "flag", "allow"]
-File = str | os.PathLike[str]
 LONGEST = 2000
 _NEAREST, _MIDDLING = 3, 5
 # A scene is not among them, since it may tell what the new text denies.
 _KEPT = {"milestone_id", "frequency", "evidence", "clock", "setting"}
+# Two threads that store one user's note take the same lock, so that it is stored once.
+_STORE_LOCKS = [Lock() for _ in range(64)]
 
 
 class Rating(Reply):
@@ -43,12 +49,26 @@ class Rating(Reply):
 
 
 class MemoryWriter:
-    """Writes to one life's file. The model is opened only once it is needed."""
+    """Writes to one life's file, and end users' notes to the store if there is one.
 
-    def __init__(self, file: File, settings: Settings) -> None:
+    The model is opened only once it is needed.
+    """
+
+    def __init__(
+        self, life: LifeSource, settings: Settings, store: BaseStore | None = None
+    ) -> None:
         validate_settings(settings, Settings)
-        self.path, self._settings = editable_path(file).absolute(), settings
+        if store_of(store) is None:
+            editable_path(life)
+        self.source, self._settings, self._store = anchored(life), settings, store
         self.prompts = Prompts(settings.get("prompts"))
+
+    def life_for(self, user: str | None) -> Life:
+        """The life as it is now, with this user's notes, wherever they are kept."""
+        life = open_life(self.source)
+        if not user:
+            return life
+        return with_notes(life, user, read_notes(store_of(self._store), life, user))
 
     def model_for(self, user: str | None) -> Model:
         """The model that weighs and rates. Replies about an end user's words are never cached."""
@@ -76,7 +96,9 @@ class MemoryWriter:
             raise InputError(f"Importance is a whole number from 1 to 10, not {importance!r}.")
         if user is not None and not (user := encodable(str(user))):
             raise InputError("The user's id is empty. Give one, or none for a memory for all.")
-        life = open_life(self.path)
+        store = store_of(self._store) if user else None
+        path = editable_path(self.source) if store is None else None
+        life = self.life_for(user)
         old = current_memory(life, replacing, user) if replacing else None
         memory = _drafted(life, _checked(text), _checked(source, "source"), day, old)
         if same := _same(life, memory, user):
@@ -92,10 +114,17 @@ class MemoryWriter:
                 update["doubt"] = reason
         rated = importance or (old and old.importance) or self._rated(memory, user, on_conflict)
         memory = memory.model_copy(update=update | {"importance": rated})
-        _, after = change(
-            self.path,
-            lambda now: now if _same(now, memory, user) else with_memory(now, memory, user),
-        )
+
+        def added(now: Life) -> Life:
+            return now if _same(now, memory, user) else with_memory(now, memory, user)
+
+        if path:
+            return _same(change(path, added)[1], memory, user) or memory
+        assert store is not None
+        assert user
+        with _STORE_LOCKS[hash(user) % len(_STORE_LOCKS)]:
+            if (after := added(now := self.life_for(user))) is not now:
+                add_note(store, now, user, memory)
         return _same(after, memory, user) or memory
 
     def _conflict(self, life: Life, memory: Memory, user: str | None) -> Contradiction | None:
@@ -117,7 +146,7 @@ class MemoryWriter:
 
 
 def remember(
-    file: File,
+    file: LifeSource,
     text: str,
     *,
     date: When | None = None,
@@ -125,6 +154,7 @@ def remember(
     importance: int | None = None,
     user: str | None = None,
     on_conflict: OnConflict = "refuse",
+    store: BaseStore | None = None,
     **settings: Unpack[Settings],
 ) -> Memory:
     """Add a first-person memory to the life at `file`. It takes `forge`'s model settings.
@@ -136,14 +166,15 @@ def remember(
         user: Keep it for this end user: it is recalled with nobody else.
         on_conflict: If it goes against a pinned fact or a near memory, "refuse" raises and "flag"
             stores it with a `doubt`. "allow" does not look, and so needs no model.
+        store: A LangGraph store, which takes a `user`'s note in place of the file.
     """
-    return MemoryWriter(file, settings).add(
+    return MemoryWriter(file, settings, store).add(
         text, source=source, user=user, day=date, importance=importance, on_conflict=on_conflict
     )
 
 
 def revise(
-    file: File,
+    file: LifeSource,
     memory_id: str,
     text: str,
     *,
@@ -152,13 +183,14 @@ def revise(
     importance: int | None = None,
     user: str | None = None,
     on_conflict: OnConflict = "refuse",
+    store: BaseStore | None = None,
     **settings: Unpack[Settings],
 ) -> Memory:
     """Replace a memory by one with a new id, and keep the old one under `superseded`.
 
     The arguments are those of `remember`. The date and importance stay unless they are given.
     """
-    return MemoryWriter(file, settings).add(
+    return MemoryWriter(file, settings, store).add(
         text,
         source=source,
         user=user,
@@ -167,6 +199,24 @@ def revise(
         on_conflict=on_conflict,
         replacing=memory_id,
     )
+
+
+def list_notes(
+    life: LifeSource, user: str, *, store: BaseStore | None = None
+) -> tuple[Memory, ...]:
+    """The current notes of one end user, by date: those in the life's file and those in `store`."""
+    opened, user = open_life(life), encodable(str(user))
+    return with_notes(opened, user, read_notes(store_of(store), opened, user)).confided.get(
+        user, ()
+    )
+
+
+def notes_file(life: LifeSource) -> Path:
+    """The file that takes end users' notes when there is no store."""
+    try:
+        return editable_path(life).absolute()
+    except InputError as error:
+        raise InputError(f"{error} Or give `store=` for end users' notes.") from None
 
 
 def _impossible_age(life: Life, memory: Memory) -> str | None:
@@ -180,7 +230,8 @@ def _checked(text: str, what: str = "memory") -> str:
         raise InputError(f"A {what} has at most {LONGEST:,} characters, not {len(text):,}.")
     if not any(map(str.isalnum, text)):
         raise InputError(f"The {what} is empty.")
-    return " ".join(encodable(text).split())
+    # Postgres cannot hold a NUL.
+    return " ".join(encodable(text).replace("\0", " ").split())
 
 
 def _drafted(life: Life, text: str, source: str, when: When | None, old: Memory | None) -> Memory:

@@ -16,12 +16,12 @@ class ExportFormat(NamedTuple):
     """How `--help` describes a format, and the function that gives a life's text in it."""
 
     description: str
-    render: Callable[[Life], str]
+    render: Callable[..., str]
 
-    def to_text(self, life: Life, reveal: bool = False) -> str:
+    def to_text(self, life: Life, reveal: bool = False, **options: str) -> str:
         """No format is given what end users said, nor the person's secrets without `reveal`."""
         life = without_user_notes(life)
-        return self.render(life if reveal else without_secrets(life))
+        return self.render(life if reveal else without_secrets(life), **options)
 
 
 def _json(data: object) -> str:
@@ -31,7 +31,7 @@ def _json(data: object) -> str:
 # The keys are the choices of `--format`.
 EXPORT_FORMATS = {
     "mpi": ExportFormat("the paper's M_pi.json", lambda life: _json(to_mpi(life))),
-    "card": ExportFormat("a character card", lambda life: _json(to_card(life))),
+    "card": ExportFormat("a character card", lambda life, **more: _json(to_card(life, **more))),
     "markdown": ExportFormat("an autobiography", markdown),
     "life": ExportFormat(
         "a copy of the life file", lambda life: _json(life.model_dump(mode="json"))

@@ -25,6 +25,14 @@ def open_life(source: LifeSource) -> Life:
     return life
 
 
+def anchored(source: LifeSource) -> LifeSource:
+    """The same life from any working directory."""
+    if not isinstance(source, str | os.PathLike):
+        return source if isinstance(source, Life) else open_life(source)
+    is_example = os.fspath(source).startswith("example:")
+    return source if is_example else Path(source).expanduser().absolute()
+
+
 def open_valid_life(source: LifeSource) -> Life:
     """Like `open_life`, but refuse any error that `check` finds. For runs that extend a life."""
     life = open_life(source)

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, TypedDict, Unpack
 
 from langchain_core.embeddings import Embeddings
+from langgraph.store.base import BaseStore
 
 from memoryforge_graph.dates.calendar import age_on
 from memoryforge_graph.dates.partial import When
@@ -41,6 +42,7 @@ class Settings(TypedDict, total=False):
     user: str | None
     reranker: Reranker | None
     reveal: Reveal | None
+    store: BaseStore | None
 
 
 @dataclass(frozen=True)

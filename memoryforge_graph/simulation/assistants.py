@@ -30,7 +30,7 @@ from memoryforge_graph.simulation.history import History, tool_calls_in
 from memoryforge_graph.simulation.threads import in_own_thread
 from memoryforge_graph.simulation.transcript import Messages, count_turns
 from memoryforge_graph.text.words import encodable
-from memoryforge_graph.tools.message_text import text_of
+from memoryforge_graph.tools.messages.message_text import text_of
 
 Assistant = Runnable[Any, Any] | Callable[[Messages], Any] | str
 KEY = "MEMORYFORGE_ASSISTANT_KEY"

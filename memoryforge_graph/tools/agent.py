@@ -1,26 +1,42 @@
 """A ready-made agent that speaks as the person of a life."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from inspect import signature
 from typing import Any, Unpack
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware
+from langchain_core.messages import SystemMessage
 from langchain_core.tools import BaseTool
+from langgraph.cache.base import BaseCache
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from memoryforge_graph.graphs.settings import Settings as ModelSettings
 from memoryforge_graph.graphs.settings import validate_settings
-from memoryforge_graph.life.opening import LifeSource, open_life
+from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.memory.recall import Settings
 from memoryforge_graph.models.specs import ModelSpec, is_embedded, open_chat, open_model, window_for
 from memoryforge_graph.prompts.identity import Safety
-from memoryforge_graph.tools.history import RecentHistory
+from memoryforge_graph.tools.chosen_life import Lives
+from memoryforge_graph.tools.messages.history import RecentHistory
 from memoryforge_graph.tools.middleware import PersonaMiddleware, Records
 
 
-class _PersonaOptions(Settings, total=False):
+class _Options(Settings, total=False):
+    # Of `create_agent`:
+    response_format: Any
+    state_schema: type[Any] | None
+    context_schema: type[Any] | None
+    interrupt_before: list[str] | None
+    interrupt_after: list[str] | None
+    debug: bool
+    name: str | None
+    cache: BaseCache[Any] | None
+    transformers: Sequence[Any] | None
+    # Of `PersonaMiddleware`:
+    max_open: int
     k: int
     token_budget: int | None
     safety: Safety
@@ -36,21 +52,22 @@ class _PersonaOptions(Settings, total=False):
 
 
 def create_persona_agent(
-    life: LifeSource,
+    life: Lives,
     model: ModelSpec = "local",
     *,
     base_url: str | None = None,
     window: int | None = None,
-    tools: Sequence[BaseTool | Callable[..., Any]] = (),
-    system_prompt: str | None = None,
+    tools: Sequence[BaseTool | Callable[..., Any] | dict[str, Any]] | None = (),
+    system_prompt: str | SystemMessage | None = None,
     middleware: Sequence[AgentMiddleware[Any, Any]] = (),
     checkpointer: Checkpointer = None,
-    **persona: Unpack[_PersonaOptions],
+    **options: Unpack[_Options],
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
     """An agent with the person's identity, automatic recall and the recall tool.
 
     Args:
-        life: A `Life`, or the path of its file.
+        life: A `Life`, or the path of its file. To choose for each call, give a mapping from
+            names to those, and name one as the call's `life`, or a function of the `Runtime`.
         model: A LangChain chat model, `provider:name`, `local` (the default) or `local:<GGUF>`.
             A local one, or one that fills gaps, gets no tool unless `memory_tool=True`.
         base_url: The address of an OpenAI-compatible server.
@@ -58,10 +75,15 @@ def create_persona_agent(
             of the prompt. By default it is a local model's own, or is learned from a refusal.
         tools, middleware, checkpointer: As for `create_agent`.
         system_prompt: Follows the identity, for instance to set a scene.
-        persona: Any option of `PersonaMiddleware`.
+        options: Any other of `create_agent` or `PersonaMiddleware`. A `store` takes end users'
+            notes in place of the file.
     """
     validate_settings({"window": window}, ModelSettings)
-    brief, embedded = open_life(life).brief, is_embedded(model)
+    brief = "" if isinstance(life, Mapping) or callable(life) else open_life(life).brief
+    embedded, theirs = is_embedded(model), signature(create_agent).parameters
+    passed_on: dict[str, Any] = {name: value for name, value in options.items() if name in theirs}
+    persona: dict[str, Any] = {name: value for name, value in options.items() if name not in theirs}
+    persona["store"] = options.get("store")
     persona.setdefault("memory_tool", not (embedded or persona.get("fill_gaps")))
     window = window or (window_for(brief) if embedded else None)
     layers = [PersonaMiddleware(life, window=window, **persona), *middleware, RecentHistory(window)]
@@ -73,4 +95,5 @@ def create_persona_agent(
         system_prompt=system_prompt,
         middleware=layers,
         checkpointer=checkpointer,
+        **passed_on,
     )

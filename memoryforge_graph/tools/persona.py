@@ -13,14 +13,15 @@ from memoryforge_graph.editing.gaps import MAX_FILLED, GapFiller
 from memoryforge_graph.errors import UnusableError
 from memoryforge_graph.life.life import name_of
 from memoryforge_graph.life.opening import LifeSource
-from memoryforge_graph.memory.recall import Recalled, Settings
+from memoryforge_graph.life.records import Secret
+from memoryforge_graph.memory.recall import Recall, Recalled, Settings
 from memoryforge_graph.memory.reloading import ReloadingRecall
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.prompts.identity import Safety
 from memoryforge_graph.prompts.loader import Prompt, Prompts
 from memoryforge_graph.text.words import names, sentences_of
-from memoryforge_graph.tools.gap_marker import split_at_marker
-from memoryforge_graph.tools.message_text import last_human_index, text_of
+from memoryforge_graph.tools.messages.gap_marker import split_at_marker
+from memoryforge_graph.tools.messages.message_text import last_human_index, text_of
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 from memoryforge_graph.tools.reveal_conditions import RevealConditions
 
@@ -76,7 +77,8 @@ class Persona:
                 with_gaps=fill_gaps,
             )
         )
-        self._persona_prompt_for(self.current_recall())  # Raises at once for a bad option.
+        # Raises at once for a bad option.
+        self._persona_prompt_for(self.current_recall.without_notes())
 
     def answer(self, question: str, model: Model, most: int = LONGEST_ANSWER) -> str:
         """The answer, in at most `most` sentences, to a question that opens a conversation."""
@@ -95,8 +97,7 @@ class Persona:
 
     def recall_for(self, messages: Sequence[BaseMessage], model: Callable[[], Model]) -> InMind:
         """What comes to mind at the user's last message. `model` judges whether a secret opens."""
-        recall = self.current_recall()
-        secrets = [trace.secret for trace in recall.closed_secrets if trace.since <= recall.today]
+        secrets = _secrets_of(recall := self.current_recall.without_notes())
         revealed, before = self._conditions.met(secrets, messages, name_of(recall.life), model)
         persona_prompt = self._persona_prompt_for(self.current_recall(revealed))
         if (last := last_human_index(messages)) is None:
@@ -110,6 +111,11 @@ class Persona:
         may_fill = bool(self._gaps and self._gaps.has_room())
         return InMind(persona_prompt, found, may_fill, message, revealed)
 
+    def revealed_in(self, messages: Sequence[BaseMessage]) -> frozenset[str]:
+        """The secrets that `recall_for` found these messages to open."""
+        recall = self.current_recall.without_notes()
+        return self._conditions.already_met(_secrets_of(recall), messages, name_of(recall.life))
+
     def fill(self, before: InMind, question: str, model: Model) -> InMind:
         """What is in mind once the memory that answers `question` has been found or written."""
         copied = model.window.is_small and _repeats_their_news(question, before)
@@ -120,6 +126,10 @@ class Persona:
         # A small model would answer from those that it has just found wanting.
         others = [] if model.window.is_small else before.found
         return InMind(persona_prompt, persona_prompt.fitted([recall.open(id), *others]))
+
+
+def _secrets_of(recall: Recall) -> list[Secret]:
+    return [trace.secret for trace in recall.closed_secrets if trace.since <= recall.today]
 
 
 def _repeats_their_news(question: str, in_mind: InMind) -> bool:

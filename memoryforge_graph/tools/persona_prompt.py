@@ -14,7 +14,7 @@ from memoryforge_graph.prompts.loader import Prompt, Prompts
 from memoryforge_graph.text.words import is_english, rough_tokens
 from memoryforge_graph.tools.memory_text import format_memory, shorter_versions
 from memoryforge_graph.tools.memory_tool import TOOL_NAME
-from memoryforge_graph.tools.message_text import text_of
+from memoryforge_graph.tools.messages.message_text import text_of
 
 _RECALL_TOKENS = 900
 

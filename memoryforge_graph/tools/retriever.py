@@ -13,6 +13,7 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableConfig, ensure_config, run_in_executor
 from langchain_core.runnables.config import set_config_context
+from langgraph.store.base import BaseStore
 from pydantic import ConfigDict, Field, PrivateAttr
 from qdrant_client import QdrantClient
 
@@ -28,8 +29,8 @@ from memoryforge_graph.tools.memory_text import format_memory
 class MemoryRetriever(BaseRetriever):
     """Retrieves up to `k` relevant memories. A document's metadata is the memory's record.
 
-    `life`, `until`, `embeddings`, `qdrant`, `collection`, `user`, `reranker` and `reveal` are as
-    for the memory tool. `k` and the filters may be given here, or to `invoke` for one call.
+    `life`, `until`, `embeddings`, `qdrant`, `collection`, `user`, `store`, `reranker` and `reveal`
+    are as for the memory tool. `k` and the filters may be given here, or to `invoke` for one call.
     """
 
     model_config = ConfigDict(extra="forbid")
@@ -42,6 +43,7 @@ class MemoryRetriever(BaseRetriever):
     user: object = Field(default=None, frozen=True)
     reranker: Any = Field(default=None, frozen=True, repr=False)
     reveal: Any = Field(default=None, frozen=True)
+    store: BaseStore | None = Field(default=None, frozen=True, repr=False)
     k: int = 5
     kind: str | None = None
     person: str | None = None

@@ -15,7 +15,7 @@ from memoryforge_graph.models.schemas import sentences
 from memoryforge_graph.models.store.reply_store import key_of
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text.words import rough_tokens
-from memoryforge_graph.tools.message_text import text_of
+from memoryforge_graph.tools.messages.message_text import text_of
 
 _CONVERSATIONS_KEPT = 10_000
 _EARLIER_MESSAGES, _LONGEST_MESSAGE = 4, 2000
@@ -37,6 +37,15 @@ class RevealConditions:
         self._prompts, self._lock = prompts, Lock()
         self._verdicts: OrderedDict[str, frozenset[str]] = OrderedDict()
 
+    def already_met(
+        self, secrets: Sequence[Secret], messages: Sequence[BaseMessage], name: str
+    ) -> frozenset[str]:
+        """What `met` found for these messages. Nothing is open if it has not judged them."""
+        said = [text_of(message) for message in messages if message.type == "human"]
+        key = key_of(name, _conditions_of(secrets), said)
+        with self._lock:
+            return self._verdicts.get(key, frozenset())
+
     def met(
         self,
         secrets: Sequence[Secret],
@@ -48,7 +57,7 @@ class RevealConditions:
 
         It makes one call at the most.
         """
-        conditions = {secret.id: secret.revealed_when for secret in secrets if secret.revealed_when}
+        conditions = _conditions_of(secrets)
         theirs = [at for at, message in enumerate(messages) if message.type == "human"]
         if not (conditions and theirs):
             return frozenset(), frozenset()
@@ -87,3 +96,7 @@ class RevealConditions:
             _LOG.warning("No secret was opened by that message. %s", error)
             return frozenset()
         return frozenset(id for id, verdict in verdicts.items() if verdict.is_met)
+
+
+def _conditions_of(secrets: Sequence[Secret]) -> dict[str, str]:
+    return {secret.id: secret.revealed_when for secret in secrets if secret.revealed_when}

@@ -9,13 +9,13 @@ from langchain_core.messages import AnyMessage
 
 from memoryforge_graph.editing.remember import LONGEST, MemoryWriter
 from memoryforge_graph.errors import ContradictionError, InputError, MemoryForgeError, UnusableError
+from memoryforge_graph.memory.current_call import user_of
 from memoryforge_graph.memory.recall import Recall
-from memoryforge_graph.memory.reloading import user_of
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number, sentences
 from memoryforge_graph.text.prose_checks import near_duplicates
 from memoryforge_graph.text.words import stems
-from memoryforge_graph.tools.message_text import text_of
+from memoryforge_graph.tools.messages.message_text import text_of
 
 SOURCE = "conversation"
 # A user id may be an email address or a phone number, so prompts and memories never hold it.
@@ -37,7 +37,7 @@ def require_user(user_option: str | None) -> str:
         return user
     raise InputError(
         'To remember, the agent must know who is talking. Give it user="ann", or call it with '
-        '{"configurable": {"user_id": "ann"}}.'
+        '{"configurable": {"user_id": "ann"}} or context={"user_id": "ann"}.'
     )
 
 

@@ -117,6 +117,8 @@ def test_a_life_from_a_card_keeps_to_its_lore_and_exports_it_whole(tmp_path, out
     book = card["data"].pop("character_book")
     own = {name: value for name, value in THIRD["data"].items() if name != "character_book"}
     assert (card["spec"], book["name"], book["entries"][:3]) == ("chara_card_v2", "Quays", ENTRIES)
+    assert own.pop("mes_example") == ""
+    assert card["data"]["mes_example"].startswith("<START>")
     assert own.items() <= card["data"].items()
     assert [entry["id"] for entry in book["entries"][3:]] == list(range(8, 8 + len(life.memories)))
 

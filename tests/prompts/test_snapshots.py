@@ -15,10 +15,13 @@ from memoryforge_graph import (
 )
 from memoryforge_graph.evaluation.companion.world import Beat
 from memoryforge_graph.evaluation.past.trials import Held, Trial
+from memoryforge_graph.graphs.settings import open_service
 from memoryforge_graph.life.lived_records import Living
 from memoryforge_graph.models.backend import Backend
+from memoryforge_graph.models.model import Model
 from memoryforge_graph.population.survey.questions import Question
 from memoryforge_graph.prompts.loader import Prompts
+from memoryforge_graph.tools.greeting import write_greeting
 from tests.lives import remembering
 from tests.standin import StandInChat
 from tests.support import LARGE, ROOT, TRUCKER, forged, step_of
@@ -129,6 +132,9 @@ def prompts(tmp_path_factory):
         live(file, 1, detail="quick", seed=1, model=StandInChat())
         _live_on(file.parent)
         _fill_a_gap(file.with_name("nora.json"), None)
+        write_greeting(
+            remembering(), Model(open_service({"model": StandInChat()}), seed=0), Prompts()
+        )
         forged("A nurse")  # Its gender is unstated.
         of_a_small_window = dict(sorted(seen, reverse=True)) | of_synthesis
         seen.clear()

@@ -21,7 +21,7 @@ from memoryforge_graph.graphs.settings import open_service
 from memoryforge_graph.life.checks import check
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.tools.conversation import Conversation
-from memoryforge_graph.tools.gap_marker import split_at_marker
+from memoryforge_graph.tools.messages.gap_marker import split_at_marker
 from memoryforge_graph.tools.persona import Persona
 from tests.standin import StandInChat
 from tests.support import LARGE, about, at_fault, each_window, of_step

@@ -2,6 +2,8 @@ import json
 import re
 
 import pytest
+from langchain.agents.middleware import wrap_model_call
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from qdrant_client import QdrantClient
 
@@ -221,3 +223,18 @@ def test_a_large_writer_is_asked_to_mark_what_gives_a_secret_away():
     assert all(about(r, "(secret-1) She falsified") for r in of_step(model.seen, "write_memories"))
     assert {mark.secret_id for m in life.memories for mark in m.gives_away} == {"secret-1"}
     assert "falsified" not in without_secrets(life).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("line", "life", "is_told"),
+    [(SHOWN, "guilty", True), ("Hives?", "guilty", False), (SHOWN, "nora", False)],
+)
+def test_a_condition_opens_the_chosen_lifes_secret_to_the_tool(guilty, nora, line, life, is_told):
+    @wrap_model_call
+    def searches(request, handler):
+        call = {"name": "recall_memories", "args": {"query": "dieldrin"}, "id": "1"}
+        return AIMessage("", tool_calls=[call] if len(request.messages) == 1 else [])
+
+    agent = create_persona_agent({"guilty": guilty, "nora": nora}, referee(), middleware=[searches])
+    result = agent.invoke({"messages": line}, context={"life": life})["messages"][2]
+    assert (result.status, TOLD in result.text) == ("success", is_told)

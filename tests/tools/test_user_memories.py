@@ -20,7 +20,7 @@ from memoryforge_graph import (
     remember,
 )
 from memoryforge_graph.editing.pending_notes import wait_for_notes
-from memoryforge_graph.tools.message_text import text_of
+from memoryforge_graph.tools.messages.message_text import text_of
 from tests.lives import MEMORIES
 from tests.standin import StandInChat
 from tests.support import ROOT, of_step, step_of

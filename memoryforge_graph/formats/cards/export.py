@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from memoryforge_graph.biography.chapters import profile_line
+from memoryforge_graph.formats.cards.example_dialogue import example_exchanges
 from memoryforge_graph.formats.cards.lorebook_keys import lorebook_keys
 from memoryforge_graph.formats.cards.reading import EXTENSION_KEY, parse_card
 from memoryforge_graph.life.life import Life, cast_of, name_of
@@ -24,12 +25,14 @@ _NO_RECURSION = {"exclude_recursion": True, "prevent_recursion": True}
 _LORE_ORDER, _ORDER_PER_IMPORTANCE = 100, 10
 
 
-def to_card(life: Life) -> Json:
-    """Build the card. If the life came from a card, keep that one and add lorebook entries."""
+def to_card(life: Life, greeting: str = "") -> Json:
+    """Build the card. If the life came from a card, keep that one and add what it lacks."""
     blank: Json = dict.fromkeys(_TEXT_FIELDS, "") | {"alternate_greetings": [], "tags": []}
     data: Json = (
         blank | {"extensions": {}} | _without_nulls(life.card or _fields_from_profile(life))
     )
+    data["first_mes"] = data["first_mes"] or _escape_macros(greeting)
+    data["mes_example"] = data["mes_example"] or "\n".join(_example_lines(life))
     book: Json = {"extensions": {}, "entries": []} | _without_nulls(
         data.get("character_book") or {"recursive_scanning": False}
     )
@@ -75,6 +78,14 @@ def _fields_from_profile(life: Life) -> Json:
         "creator_notes": "A synthetic person, made with MemoryForge Graph.",
         "tags": ["synthetic"],
     }
+
+
+def _example_lines(life: Life) -> Iterator[str]:
+    for scene in example_exchanges(life):
+        yield "<START>"
+        for exchange in scene:
+            for speaker, text in zip(("{{user}}", "{{char}}"), exchange, strict=True):
+                yield f"{speaker}: {_escape_macros(' '.join(text.split()))}"
 
 
 def _memory_entries(life: Life) -> Iterator[Json]:

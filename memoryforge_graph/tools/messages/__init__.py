@@ -1,0 +1,1 @@
+"""Read, trim and filter what passes between an agent and its model."""
