@@ -63,12 +63,13 @@ def enlarged(sentences_each: int) -> Life:
     life, rng = LIVES["scientist"], Random(1)
     texts = (memory.text for example in LIVES.values() for memory in example.memories)
     sentences = [part for text in texts for part in re.findall(r"[^.!?]*[a-z]{3}[.!?]", text)]
+    days_and_habits = [memory for memory in life.memories if memory.kind != "period"]
     memories = [
-        rng.choice(life.memories).model_copy(
+        rng.choice(days_and_habits).model_copy(
             update={
                 "id": f"memory-{number}",
                 "text": " ".join(map(str.strip, rng.sample(sentences, sentences_each))),
-                "turns": (),
+                **{"turns": (), "people": (), "milestone_id": None},
             }
         )
         for number in range(LARGE)
@@ -118,7 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--speed", action="store_true")
-    parser.add_argument("--sentences", type=int, default=4, help="in each memory, for --speed")
+    parser.add_argument("--sentences", type=int, default=3, help="in each memory, for --speed")
     arguments = parser.parse_args()
     if arguments.speed:
         latency(life := enlarged(arguments.sentences))

@@ -3,6 +3,7 @@
 import logging
 import os
 from functools import partial
+from pathlib import Path
 
 from langgraph.store.base import BaseStore
 
@@ -11,14 +12,19 @@ from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.locked_edit import change, editable_path
 from memoryforge_graph.life.memory_edits import every_memory, user_notes, without_memories
-from memoryforge_graph.life.opening import LifeSource, open_life
+from memoryforge_graph.life.opening import LifeSource, anchored, open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory import vector_index, vectors
 from memoryforge_graph.memory.clients import Qdrant
 from memoryforge_graph.memory.current_call import store_of
 from memoryforge_graph.memory.entries import entries_of
 from memoryforge_graph.memory.ranking.passages import passages
-from memoryforge_graph.memory.stored_notes import delete_notes, read_notes, with_notes
+from memoryforge_graph.memory.stored_notes import (
+    STORE_LAST_USED_FOR,
+    delete_notes,
+    read_notes,
+    with_notes,
+)
 from memoryforge_graph.models.store.cache_file import CacheFile
 from memoryforge_graph.runs.unfinished import checkpoint_file
 from memoryforge_graph.text.words import encodable
@@ -40,14 +46,19 @@ def forget(
 
     Returns all that was erased. With `user` and no id, that is all that this user said. Give the
     `qdrant` and the reply `cache` that were used with the life, and they are cleared as well.
-    With a LangGraph `store`, end users' notes are erased from there too.
+    With a LangGraph `store`, end users' notes are erased from there too. By default that is the
+    store in which this process last kept a note for the file, if there is one.
     """
     user = None if user is None else encodable(str(user))
     if not (memory_ids or user):
         raise InputError("Say what to forget: the ids of memories, or a user.")
     replies = CacheFile(cache, must_exist=True) if cache else None
     from_file = partial(_forget_in_file, file, qdrant, collection, replies)
-    if (store := store_of(store)) is None:
+    if (store := store_of(store)) is None and isinstance(path := anchored(file), Path):
+        if user and not memory_ids:
+            wait_for_notes(open_life(path).id, user)
+        store = STORE_LAST_USED_FOR.get(path.resolve())
+    if store is None:
         return from_file(memory_ids, user)
     life = open_life(file)
     if user and not memory_ids:

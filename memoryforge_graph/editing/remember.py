@@ -23,7 +23,12 @@ from memoryforge_graph.life.opening import LifeSource, anchored, open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.memory.current_call import store_of
 from memoryforge_graph.memory.reloading import recall_for_editing
-from memoryforge_graph.memory.stored_notes import add_note, read_notes, with_notes
+from memoryforge_graph.memory.stored_notes import (
+    STORE_LAST_USED_FOR,
+    add_note,
+    read_notes,
+    with_notes,
+)
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply
 from memoryforge_graph.models.schemas import number
@@ -125,6 +130,8 @@ class MemoryWriter:
         with _STORE_LOCKS[hash(user) % len(_STORE_LOCKS)]:
             if (after := added(now := self.life_for(user))) is not now:
                 add_note(store, now, user, memory)
+        if isinstance(self.source, Path):
+            STORE_LAST_USED_FOR[self.source.resolve()] = store
         return _same(after, memory, user) or memory
 
     def _conflict(self, life: Life, memory: Memory, user: str | None) -> Contradiction | None:

@@ -6,6 +6,8 @@ another names it in `replaces`. Processes that write at the same time therefore 
 
 from collections.abc import Collection, Sequence
 from hashlib import sha256
+from pathlib import Path
+from weakref import WeakValueDictionary
 
 from langgraph.store.base import BaseStore, SearchItem
 
@@ -18,6 +20,8 @@ from memoryforge_graph.life.records import Memory
 
 _FORMAT_VERSION = 1
 _FIRST_READ = 1000
+# A graph's store is used without being named, so `forget(file, user=...)` must find it too.
+STORE_LAST_USED_FOR: WeakValueDictionary[Path, BaseStore] = WeakValueDictionary()
 
 
 def read_notes(store: BaseStore | None, life: Life, user: str | None) -> tuple[Memory, ...]:

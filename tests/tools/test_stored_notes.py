@@ -66,6 +66,13 @@ def test_the_graphs_store_is_used_and_the_file_is_not_written(nora_file, store):
     assert (texts(nora_file, store), nora_file.read_bytes()) == ([f"Heard: {SAID}"], before)
 
 
+def test_a_program_that_names_no_store_to_forget_still_forgets(nora_file, store):
+    persona = PersonaMiddleware(nora_file, remember=True, user=ANN, note_wait=0)
+    create_agent(noting(), middleware=[persona], store=store).invoke({"messages": SAID})
+    assert [m.text for m in forget(nora_file, user=ANN)] == [f"Heard: {SAID}"]
+    assert texts(nora_file, store) == []
+
+
 def test_an_example_has_notes_of_its_own(nora, store):
     note("example:nurse", SAID, store)
     assert (texts("example:nurse", store), texts(nora, store)) == ([SAID], [])
