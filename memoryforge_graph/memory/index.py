@@ -27,7 +27,7 @@ from memoryforge_graph.text.prose_checks import near_duplicates
 # Meaning is a cosine: mostly that of the best passage, and for this share that of the whole text.
 _WHOLE_TEXT = 0.25
 # What each adds to meaning at most.
-_WORDS, _NAME, _TIME, _RERANKER = 0.3, 0.15, 0.5, 0.5
+_WORDS, _NAME, _TIME, _RERANKER = 0.3, 0.15, 0.5, 1.0
 _A_POINT_OF_IMPORTANCE, _ABOUT_TODAY = 0.02, 0.5
 # How many memories Qdrant and the words each put forward, and how many a reranker reads.
 _NEAREST, _BEST_BY_WORDS, _RERANKED = 48, 32, 40

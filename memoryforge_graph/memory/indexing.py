@@ -38,7 +38,7 @@ def index_life(
     private: Collection[str],
     hide_later: bool,
     embeddings: Embeddings | None,
-    place: IndexLocation,
+    place: IndexLocation | None,
     earlier: IndexedLife | None,
 ) -> IndexedLife:
     """The `private` memories never enter Qdrant, where others may search, or the disk cache."""

@@ -85,8 +85,11 @@ class Segment:
     @cached_property
     def similarity_by_chance(self) -> float:
         """The cosine that some passage here reaches with an unrelated question's subject."""
-        if not (self._qdrant and self.entries):
+        if not self.entries:
             return 0
+        if not self._qdrant:
+            every_row = np.arange(len(self._passages))
+            return float(np.median(self._cosines(np.array(self.chance.subjects), every_row).max(0)))
         nearest = (self._qdrant.nearest(subject, 1) for subject in self.chance.subjects)
         return median(max(found.values(), default=0) for found in nearest)
 
