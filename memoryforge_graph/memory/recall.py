@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from langchain_core.embeddings import Embeddings
 from langgraph.store.base import BaseStore
@@ -37,7 +37,7 @@ class Settings(TypedDict, total=False):
 
     until: When | None
     embeddings: Embeddings | None
-    qdrant: Qdrant
+    qdrant: Qdrant | Literal[False]
     collection: str
     user: str | None
     reranker: Reranker | None
@@ -98,12 +98,13 @@ class Recall:
         names = [person.given_name for person in self._cast.values()]
         own = filter(None, [life.profile.name, *{life.profile.given_name}.difference(names)])
         self._own_name = re.compile(rf"\b(?:{'|'.join(map(re.escape, own))})\b")
+        collection = settings.get("collection", COLLECTION)
         self._indexed: IndexedLife = index_life(
             life,
             private={memory.id for memory in whole.confided.get(user or "", ())},
             hide_later=self.today < life.brief_date,
             embeddings=settings.get("embeddings"),
-            place=IndexLocation(life.id, qdrant, settings.get("collection", COLLECTION)),
+            place=None if qdrant is False else IndexLocation(life.id, qdrant, collection),
             earlier=earlier._indexed if earlier else None,
         )
         entries, segments = self._indexed.entries, self._indexed.segments

@@ -104,6 +104,7 @@ class Answerer:
                 remember=remember,
                 fill_gaps=self.options.fill_gaps,
                 note_wait=0,
+                qdrant=False,  # A collection for each of many lives costs time and memory.
                 on_recall=lambda records: get_stream_writer()({"recalled": records}),
                 prompts=self.options.prompts,
                 **no_tool,

@@ -48,7 +48,7 @@ def mcp_server(catalogue: Catalogue, lives: OpenLives, prompts: Prompts) -> MCPS
         try:
             file = await asyncio.to_thread(catalogue.file_of, life)
             key = "recall", file, day
-            current = await lives.get(key, lambda: ReloadingRecall(file, until=day))
+            current = await lives.get(key, lambda: ReloadingRecall(file, until=day, qdrant=False))
             return await asyncio.to_thread(lambda: text_from(current()))
         except MemoryForgeError as error:
             raise ToolError(str(error)) from None

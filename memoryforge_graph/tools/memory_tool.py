@@ -93,6 +93,7 @@ def create_memory_tool(
         until: Hide everything after this date, year or age.
         embeddings: Replaces the local embedder.
         qdrant: A URL, a folder or a `QdrantClient`. By default the index is in memory.
+            With False there is no collection, and every vector is compared.
         collection: The Qdrant collection, which many lives may share.
         user: Also recall what this end user said. By default, the call's `user_id`.
         store: The LangGraph store of end users' notes. By default, the graph's.

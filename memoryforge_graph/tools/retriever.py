@@ -2,7 +2,7 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.callbacks import (
     AsyncCallbackManagerForRetrieverRun,
@@ -38,7 +38,9 @@ class MemoryRetriever(BaseRetriever):
     life: Life | str | Path = Field(frozen=True)
     until: When | None = Field(default=None, frozen=True)
     embeddings: Embeddings | None = Field(default=None, frozen=True, repr=False)
-    qdrant: str | Path | QdrantClient | None = Field(default=None, frozen=True, repr=False)
+    qdrant: str | Path | QdrantClient | Literal[False] | None = Field(
+        default=None, frozen=True, repr=False
+    )
     collection: str = Field(default=COLLECTION, frozen=True)
     user: object = Field(default=None, frozen=True)
     reranker: Any = Field(default=None, frozen=True, repr=False)

@@ -117,3 +117,9 @@ def test_a_users_note_is_in_neither_the_collection_nor_the_disk_cache(nora_file)
         assert recall.search("ocelot")
         assert "Ann told me of her ocelot." in embedder.embedded
     assert "ocelot" not in str(client.scroll("memoryforge", limit=100)[0])
+
+
+@pytest.mark.parametrize("query", ["swimming", "herring", "the zeppelin", "quantum chromodynamics"])
+def test_without_qdrant_the_same_memories_are_found(query):
+    life = remembering([*MEMORIES, LONG])
+    assert ids(Recall(life, qdrant=False).search(query)) == ids(Recall(life).search(query))
