@@ -184,9 +184,9 @@ def test_a_memory_is_found_by_a_detail_which_until_hides():
         id="d", text="Our dog Biscuit lived to 2009.", date="1996-01-01", memory_id="habit-1"
     )
     life = remembering(details=(dog,))
-    now, then = (MemoryRetriever(life=life, until=u).invoke("Biscuit")[0] for u in (None, 20))
-    assert (now.id, dog.text in now.page_content) == ("habit-1", True)
-    assert "2009" not in then.page_content
+    now, then = (MemoryRetriever(life=life, until=u).invoke("Biscuit") for u in (None, 20))
+    assert (now[0].id, dog.text in now[0].page_content) == ("habit-1", True)
+    assert then == []
 
 
 @pytest.mark.parametrize("called", [None, "Mamaí"])

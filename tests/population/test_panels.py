@@ -110,6 +110,7 @@ def test_a_region_is_not_a_town(table):
     assert with_town.brief == Brief("A nun", home="Akron, Ohio")
 
 
+@pytest.mark.slow
 def test_rows_are_drawn_in_proportion_to_their_weights(table):
     rows = "".join(f'{"abc"[n % 3]},40,"{("4,5", "0,5", "0")[n % 3]}"\n' for n in range(90))
     file = table(f"id,age,Weight\n{rows}")

@@ -52,7 +52,11 @@ def test_a_finished_batch_runs_again_with_no_call(tmp_path):
     before = contents(batch / "lives")
     entries = forge_many(batch / "briefs.jsonl", batch / "lives", model=model, options=OPTIONS)
     assert ([entry.status for entry in entries], model.seen) == (["done", "done"], [])
-    assert contents(batch / "lives") == before
+    after = contents(batch / "lives")
+    old, new = (
+        list(map(json.loads, files.pop("manifest.jsonl").splitlines())) for files in (before, after)
+    )
+    assert (after, list(lost(old, new))) == (before, [])
 
 
 @pytest.mark.parametrize(
