@@ -91,6 +91,8 @@ class MemoryIndex:
         `people` has the entries of each person whom the question names.
         """
         in_time = self._times.within(question.span, allowed)
+        if in_time is not None and not all((in_time & one).any() for one in people):
+            in_time = None  # As in "Viola's childhood", the time is another's.
         if in_time is not None:
             allowed = in_time | (allowed & self._holding_all(question.time_words))
         if not allowed.any():

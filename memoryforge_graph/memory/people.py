@@ -15,6 +15,7 @@ from memoryforge_graph.text.english.questions import (
     NAMES_THAT_ARE_WORDS,
     POSSESSIVE,
 )
+from memoryforge_graph.text.english.relations import read_relation
 from memoryforge_graph.text.words import UNSPACED, bare, names, split_name
 
 
@@ -43,19 +44,24 @@ class People:
         for name, people in list(found.items()):
             if before := re.search(rf"(\w+)\.? {re.escape(name)}", plain):
                 gender = GENDER_OF_TITLE.get(before[1])
-                found[name] = [p for p in people if p.gender == gender] or people
+                found[name] = [p for p in people if gender in (None, p.gender)]
                 if before[1] in found and before[1] != name:
                     del found[name]
-        return list(found.values())
+        return list(filter(None, found.values()))
 
     def meant_by(self, words: str) -> list[Person]:
         """Those whom an id, a name, a relation or both together stand for."""
-        wanted = POSSESSIVE.sub("", bare(words))
+        wanted = POSSESSIVE.sub("", bare(words)).replace("-", " ")
         if exact := [
             p for p in self.met if {wanted, *relations_meant(wanted)} & set(self._titles(p))
         ]:
             return exact
         named = [person for people in self.named_in(words.title()) for person in people]
+        # Every word must fit: "Linda Ronstadt" is not just any Linda.
+        own = [w for w in re.findall(r"\w+", wanted) if w not in GENDER_OF_TITLE and not _is_kin(w)]
+        named = [
+            p for p in named if all(w in bare(f"{p.name} {p.called} {p.relation}") for w in own)
+        ]
         relations = {relation for word in wanted.split() for relation in relations_meant(word)}
         return [person for person in named if relations & set(self._titles(person))] or named
 
@@ -74,9 +80,11 @@ class People:
 
     def _titles(self, person: Person) -> Iterator[str]:
         relation = person.relation_on(self._today)
-        short = re.split(r"[ -]", relation)[-1]
-        titles = (person.id, person.name, person.given_name, person.called, relation, short)
-        return map(bare, (*filter(None, titles), f"{short}s"))
+        titles = [person.id, person.name, person.given_name, person.called or person.name]
+        for part in (relation, *relation.split(" and ")):
+            short = re.split(r"[ -]", part)[-1]
+            titles += [part, short, f"{short}s"]
+        return (bare(title).replace("-", " ") for title in titles)
 
     def _is_name_in(self, text: str, name: str) -> bool:
         plain = bare(name)
@@ -97,3 +105,7 @@ class People:
 
 def _surname(person: Person) -> str:
     return split_name(person.name)[1]
+
+
+def _is_kin(word: str) -> bool:
+    return any(read_relation(relation).role for relation in relations_meant(word))

@@ -17,6 +17,7 @@ from memoryforge_graph.text.words import VOWEL_SIGNS, encodable, fold, sentences
 _LONGEST_QUERY, _LONGEST_FOCUS = 20_000, 2000
 # A message of up to this many characters is searched for whole, with what leads up to its question.
 _SHORT_MESSAGE = 300
+_WORDS_OF_A_SEARCH = 4
 _MOST_TOPICS_OF_A_FOLLOW_UP, _MOST_TIMES = 2, 20
 _CALENDAR: tuple[Kind, ...] = ("date", "year", "decade", "short decade")
 _OF_THE_LIFE: tuple[Kind, ...] = ("age", "life stage")
@@ -51,14 +52,23 @@ def read_question(
     text = encodable(query[-_LONGEST_QUERY:])
     text = (text if whole else _focus(text, language))[-_LONGEST_FOCUS:]
     span, time_words, rest = None, "", []
-    for sentence in map(fold, sentences_of(text)):
-        named, words, others = _time_named(sentence, birth, today)
-        span, time_words = (named, words) if named else (span, time_words)
-        rest.append(others)
+    sentences = list(map(fold, sentences_of(text)))
+    asked = " ".join(filter(english.ASKS.search, sentences))
+    stands_alone = bool(asked) and not _refers_back(asked, _topics(asked, language))
+    for sentence in sentences:
+        # In "I married in 2015. What was your wedding like?", the year is the speaker's own.
+        is_aside = not (english.ASKS.search(sentence) or english.YOU.search(sentence))
+        if not (is_aside and stands_alone):
+            if not _topics(times.IN_A_MONTH.split(sentence)[0], language):
+                sentence = times.IN_A_MONTH.sub("last ", sentence)
+            is_news = is_aside and not asked and _is_about_oneself(sentence)
+            named, words, sentence = _time_named(sentence, birth, today, is_news)
+            span, time_words = (named, words) if named else (span, time_words)
+        rest.append(sentence)
     topics = _topics(" ".join(rest), language)
     about_today = bool(english.PRESENT_TIME.search(fold(text)))
     if about_today and not topics and not span:
-        span = (today - YEAR, today)
+        span = (today if "today" in fold(text) else today - YEAR, today)
     follows_up = not span and _refers_back(text, topics)
     return Question(text, topics, span, _topics(time_words, language), about_today, follows_up)
 
@@ -73,12 +83,22 @@ def _focus(message: str, language: str) -> str:
     if len(message) <= _SHORT_MESSAGE:
         return message
     sentences = sentences_of(message)
-    asking = [at for at, sentence in enumerate(sentences) if english.ASKS.search(sentence)]
-    asking = [at for at in asking if english.YOU.search(sentences[at])] or asking
-    text = " ".join(sentences[at] for at in asking)
-    if asking and not _topics(fold(text), language):  # "Has that ever happened to you?"
-        return " ".join(sentences[max(0, asking[-1] - 2) : asking[-1] + 1])
+    numbered = list(enumerate(sentences))
+    asking = [at for at, sentence in numbered if english.ASKS.search(sentence)]
+    addressed = [at for at, sentence in numbered if english.YOU.search(sentence)]
+    with_a_topic = [at for at in asking if _topics(fold(sentences[at]), language)]
+    chosen = [at for at in with_a_topic if at in addressed] or with_a_topic or asking or addressed
+    text = " ".join(sentences[at] for at in chosen)
+    topics = _topics(fold(text), language)
+    if chosen and len(topics) <= 1 and _refers_back(text, topics):  # "What was it like?"
+        return " ".join(sentences[max(0, chosen[-1] - 1) : chosen[-1] + 1])
     return text or message
+
+
+def _is_about_oneself(sentence: str) -> bool:
+    """Whether it is a statement such as "I broke my leg yesterday", and no search for "my leg"."""
+    words = sentence.split()
+    return len(words) > _WORDS_OF_A_SEARCH and bool(english.ONESELF.search(" ".join(words[:4])))
 
 
 def _topics(text: str, language: str) -> tuple[Topic, ...]:
@@ -97,25 +117,30 @@ def _refers_back(text: str, topics: tuple[Topic, ...]) -> bool:
     return not topics or (few and bool(english.BACK_REFERENCE.search(fold(text))))
 
 
-def _time_named(sentence: str, birth: date | None, today: date) -> tuple[DayRange | None, str, str]:
-    """The days that a sentence asks about, their name if a memory may have it, and the rest."""
-    text, first_day = (
-        times.with_digits(sentence),
-        birth or date(max(1, today.year - OLDEST_AGE), 1, 1),
-    )
-    # In "I broke my leg yesterday", the time is the speaker's own.
-    is_news = english.ABOUT_ONESELF.match(sentence) and not english.YOU.search(sentence)
+def _time_named(
+    sentence: str, birth: date | None, today: date, is_news: bool
+) -> tuple[DayRange | None, str, str]:
+    """The days that a sentence asks about, their name if a memory may have it, and the rest.
+
+    In the speaker's own news, a time such as "yesterday" is not asked about.
+    """
+    text = times.QUANTITY.sub("", times.with_digits(sentence))
+    first_day = birth or date(max(1, today.year - OLDEST_AGE), 1, 1)
     for kind in (*_CALENDAR, *_OF_THE_LIFE, *(() if is_news else _FROM_TODAY)):
-        found = [(time, _days(time, birth, today)) for time in _longest_times(text, kind)]
-        lived = [(time, days) for time, days in found if first_day <= days[1] and days[0] <= today]
-        if lived:
-            named = min(days[0] for _, days in lived), max(days[1] for _, days in lived)
-            before, words, after = text.partition(lived[0][0].words)
-            span = _as_limit(named, before, first_day, today) if len(lived) == 1 else named
-            is_a_name = span == named and (
-                kind in _NAMED_IN_TEXTS or (words.isalpha() and kind == "life stage")
-            )
-            return span, words if is_a_name else "", f"{before} {after}"
+        found = {time.words: _days(time, birth, today) for time in _longest_times(text, kind)}
+        if lived := {w: d for w, d in found.items() if first_day <= d[1] and d[0] <= today}:
+            named = min(days[0] for days in lived.values()), max(days[1] for days in lived.values())
+            limits = [
+                limit
+                for words, days in lived.items()
+                if (limit := _as_limit(days, text.partition(words)[0], first_day, today)) != days
+            ]
+            before, words, after = text.partition(next(iter(lived)))
+            if len(limits) == len(lived):
+                span = max(first for first, _ in limits), min(last for _, last in limits)
+                return span, "", f"{before} {after}"
+            is_a_name = kind in _NAMED_IN_TEXTS or (kind == "life stage" and words.isalpha())
+            return named, words if is_a_name else "", f"{before} {after}"
     return None, "", sentence
 
 

@@ -17,6 +17,7 @@ NOTES = {
     "heron": ("I saw a heron.", "2026-12-22"),
     "porch": ("I painted the porch.", "2026-07-20"),
     "gloves": ("I lost my gloves.", "2026-12-17"),
+    "cake": ("I iced a bun.", "2026-12-25"),
     "boots": ("I bought new boots.", "2026-12-24"),
 }
 
@@ -40,6 +41,8 @@ def driver(driver_life):
         ("What did you do last Tuesday?", "heron"),
         ("What happened last summer?", "porch"),
         ("And last July?", "porch"),
+        ("What did you do in July?", "porch"),
+        ("What did you do today?", "cake"),
         ("on December 17", "gloves"),
         ("on the 17th of December, 2026", "gloves"),
         ("What did you do yesterday?", "boots"),
@@ -68,6 +71,39 @@ def test_the_speakers_own_yesterday_is_no_filter(driver):
     assert "event-4" in ids(driver.search("I broke my cane pole yesterday and I am sad."))
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "I got married in 2015. What was your wedding like?",
+        "Yesterday was rough. What was your wedding like?",
+        "I grew up in Ohio. What was your divorce like?",
+        "How did your sons grow up?",
+        "Did you ever drive 2000 miles?",
+        "a" * 2000,
+        "\u6211" * 2000,
+    ],
+    ids=lambda query: query[:20],
+)
+def test_what_is_not_the_persons_own_time_is_no_filter(query):
+    assert read_question(query, BIRTH, TODAY).span is None
+
+
+def test_a_time_without_the_person_named_is_no_filter(driver):
+    assert "Ethan" in driver.search("Tell me about Ethan as a teenager")[0].memory.text
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        "I heard about your wedding. What was it like?",
+        "How are you? What was the wedding like?",
+        "Share a memory of your wedding.",
+    ],
+)
+def test_the_request_after_a_long_scene_is_found_however_it_is_put(driver, end):
+    assert ids(driver.search(SCENE + end))[0] == "event-5"
+
+
 def test_a_memory_that_names_the_time_counts_as_of_it():
     told = [
         memory("event-1", "I still have the kite from 1999.", "2020-01-01"),
@@ -87,6 +123,11 @@ def test_a_memory_that_names_the_time_counts_as_of_it():
         ("the day before yesterday", "2026-06-13", "2026-06-13"),
         ("two weeks ago", "2026-05-29", "2026-06-04"),
         ("before you were 10", "1986-03-10", "1996-03-09"),
+        ("after 1990 but before 2000", "1991-01-01", "1999-12-31"),
+        ("before the summer of 1990", "1986-03-10", "1989-12-31"),
+        ("as a twelve-year-old", "1998-03-10", "1999-03-09"),
+        ("between the ages of 10 and 15", "1996-03-10", "2002-03-09"),
+        ("I was born in 1999. What were you doing then?", "1999-01-01", "1999-12-31"),
         ("after 2020", "2021-01-01", "2026-06-15"),
     ],
 )
@@ -117,9 +158,14 @@ def test_a_person_is_found_by_any_of_their_names(driver, words, name):
     assert all(name in f"{hit.memory.text} {hit.company}" for hit in found)
 
 
-def test_a_stranger_is_still_refused_as_a_filter(driver):
+def test_a_relation_may_be_typed_without_its_hyphen(driver):
+    assert ids(driver.search("", person="ex wife")) == ids(driver.search("", person="Linda"))
+
+
+@pytest.mark.parametrize("name", ["Uncle Bob", "Linda Ronstadt", "Mrs. Smith"])
+def test_a_stranger_is_refused_as_a_filter(driver, name):
     with pytest.raises(MemoryForgeError, match="Nobody in this life"):
-        driver.search("", person="Uncle Bob")
+        driver.search("", person=name)
 
 
 @pytest.mark.parametrize("question", ["What was your wedding like?", "Tell me about the zoo."])

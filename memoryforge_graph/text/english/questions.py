@@ -39,7 +39,7 @@ ASKS = re.compile(
     re.I,
 )
 YOU = re.compile(r"\b(?:you|your|yours|yourself)\b", re.I)
-ABOUT_ONESELF = re.compile(r"(?!.*\?)(?:\W*\w+){0,3}?\W*\b(?:i|my|we|our)\b.* .* .* ")
+ONESELF = re.compile(r"\b(?:i|my|we|our)\b", re.I)
 _SYNONYMS = {
     **FAMILIAR_RELATIONS,
     **{"mother": ("mom", "mum", "mama"), "father": ("dad", "daddy", "papa")},

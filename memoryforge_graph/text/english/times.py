@@ -74,23 +74,33 @@ SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 LAST_SEASONS = {rf"(?:last|this past) {name}": (month, 0) for name, month in SEASONS.items()}
 THIS_SEASONS = {rf"this {name}": (month, 0) for name, month in SEASONS.items()}
 # The words before a time that make it a limit.
-_FILLER = r"(?:the (?:year )?|you |i )?"
+_FILLER = r"(?:the (?:year |\w+ of )?|you |i )?"
 BEFORE = re.compile(rf"\b(?:before|prior to|earlier than|pre-)\s?{_FILLER}$")
 UNTIL = re.compile(rf"\b(?:until|till|up to|by) {_FILLER}$")
 AFTER = re.compile(rf"\b(?:after|later than|post-)\s?{_FILLER}$")
 SINCE = re.compile(rf"\bsince {_FILLER}$")
+IN_A_MONTH = re.compile(rf"\bin (?={MONTH}\W*$)")
+QUANTITY = re.compile(
+    r"\b\d{4}(?= (?:dollars|euros|pounds|bucks|miles|km|feet|met|kilo|people|times))"
+)
 LAST_YEAR = (r"\blast year\b",)
 THIS_YEAR = (r"\bthis year\b",)
 OWN_AGES = (
     rf"\b(?:your|my) {PART}'?{DECADE}",
     rf"\b(?:aged?(?: of)?|you were|i was|turn(?:ed|ing)|{_AT}){_AGE}",
+    r"\bas an? (?P<age>\d{1,3})[- ]year[- ]old\b",
+    r"\b(?:between|from) (?:the )?ages(?: of)? (?P<age>\d{1,3})\b",
+    r"\bages(?: of)? \d{1,3} (?:and|to) (?P<age>\d{1,3})\b",
 )
 # In a question these may be a time of day, or someone else's age.
 LIKELY_AGES = (rf"\b(?:his|her|their) {PART}'?{DECADE}", rf"\b(?:at|was){_AGE}")
 # The first and last age of each stage of life.
 LIFE_STAGES = {
     rf"earliest|first memory|toddler|{_WAS} (?:very (?:little|young|small)|a baby)": (0, 6),
-    r"childhood|gr[eo]w(?:ing)? up": (0, 12),
+    r"childhood|(?:^|(?<=you )|(?<=\bi )|(?<=like )|(?<=, )|(?<=while ))gr[eo]w(?:ing)? up": (
+        0,
+        12,
+    ),
     rf"{_WAS} (?:little|small|a (?:\w+ )?(?:child|kid|boy|girl))": (0, 12),
     r"teens?|teenage(?:rs?)?|adolescen\w+": (13, 19),
     r"young (?:adult|man|woman)\w*": (18, 29),
