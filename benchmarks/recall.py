@@ -111,8 +111,8 @@ def adding(life: Life) -> None:
         writing = seconds_of(lambda: remember(file, "I won a zither.", on_conflict="allow"))
         taking_in = seconds_of(retriever.invoke, "a zither")
         assert "zither" in retriever.invoke("a zither")[0].page_content
-    print(f"| Taking in one new memory, over opening the life | {taking_in / opening:.2f} |")
-    print(f"| The same, with writing it to the file | {(writing + taking_in) / opening:.2f} |")
+    print(f"| Taking in one new memory, over opening the life | {taking_in / opening:.3f} |")
+    print(f"| The same, with writing it to the file | {(writing + taking_in) / opening:.3f} |")
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,6 +13,7 @@ from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.opening import open_life
 
 _LOCK_SECONDS = 120
+_LAST_SAVED: list[tuple[Path, object, Life]] = []
 
 
 def editable_path(source: object) -> Path:
@@ -34,7 +35,24 @@ def change(path: Path, edit: Callable[[Life], Life]) -> tuple[Life, Life]:
         after = edit(before := open_life(path))
         if after is not before:
             open_life(after).save(path)
+            _LAST_SAVED[:] = [(resolved, mark_of(resolved), after)]
         return before, after
+
+
+def open_to_read(path: Path) -> Life:
+    """The life at `path`. If this process has just saved it, it is not parsed again."""
+    for saved_at, mark, life in _LAST_SAVED[:]:
+        if saved_at == path.resolve() and mark and mark == mark_of(path):
+            return life
+    return open_life(path)
+
+
+def mark_of(path: Path) -> object:
+    """A value that differs after every save, or None if the file has gone."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Recall that keeps up with a life's file, and with who is talking."""
 
-from contextlib import suppress
+import os
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.locked_edit import mark_of, open_to_read
 from memoryforge_graph.life.opening import LifeSource, open_life
 from memoryforge_graph.life.records import Memory
 from memoryforge_graph.life.secrecy.hiding import revealed_ids
@@ -25,9 +26,11 @@ class ReloadingRecall:
     """Call it for the recall of this moment. A `Life` never changes, but a file may."""
 
     def __init__(self, source: LifeSource, **settings: Unpack[Settings]) -> None:
+        self._path: Path | None = None
+        if isinstance(source, str | os.PathLike):
+            self._path = Path(source).expanduser().absolute()
+        self._seen = mark_of(self._path) if self._path else None
         self._life, self._settings, self._lock = open_life(source), settings, Lock()
-        self._path = None if isinstance(source, Life) else Path(source).expanduser().absolute()
-        self._seen: object = None
         self._shared: Recall | None = None
         self._opened = lru_cache(_USERS_KEPT_OPEN)(self._open)
         store_of(settings.get("store"))  # Raises at once if it is no store.
@@ -45,8 +48,8 @@ class ReloadingRecall:
         if (reveal := self._settings.get("reveal")) is None:
             reveal = value_in_call("reveal")
         with self._lock:
-            if self._path and (mark := _mark(self._path)) and mark != self._seen:
-                self._life, self._seen = open_life(self._path), mark
+            if self._path and (mark := mark_of(self._path)) and mark != self._seen:
+                self._life, self._seen = open_to_read(self._path), mark
                 self._opened.cache_clear()
         # Read each time, since another process may have added a note or forgotten one.
         notes = read_notes(store_of(self._settings.get("store")), self._life, user) if user else ()
@@ -74,11 +77,3 @@ def recall_for_editing(life: Life, user: str | None, embeddings: Embeddings | No
     """The recall of a life and its secrets, from the index of a tool that has it open, if any."""
     earlier = None if life.secrets else _OPEN.get((life.id, id(embeddings)))
     return Recall(life, earlier, user=user, embeddings=embeddings, reveal=True)
-
-
-def _mark(path: Path) -> object:
-    """It differs after every save. A file that has gone leaves the life as it last was."""
-    with suppress(OSError):
-        status = path.stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size
-    return None
