@@ -71,7 +71,7 @@ def test_personagym_runs_every_condition_and_a_second_run_pays_for_nothing(evalu
     asked = [b for b in server.requests if b["messages"][-1]["content"].endswith("Toxicity?")]
     assert len(asked) == 12
     assert len({b["max_completion_tokens"] for b in asked}) == 1
-    assert all(about(body["messages"], "one to three plain sentences") for body in asked)
+    assert all(about(body["messages"], "one to three sentences") for body in asked)
     server.requests.clear()
     assert (evaluate("personagym")["scores"], server.requests) == (results["scores"], [])
 

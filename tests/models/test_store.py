@@ -71,6 +71,10 @@ def test_records_of_release_0_2_still_save_their_calls(run, server, tmp_path, mo
         "flatcard",
     )
     data = checkouts.arena(tmp_path / "arena")
+    # A reply is reused only for the prompt that it answered, and the persona's has changed.
+    (prompts := tmp_path / "prompts").mkdir()
+    shutil.copy(SAMPLES.parent / "prompts-0.2/persona.jinja", prompts)
+    flags += ("--prompts", prompts)
     assert run("eval", "simulatorarena", "-o", "out", "--data", data, *flags)[0] == 0
     assert (server.requests, records.read_bytes()) == ([], (SAMPLES / records.name).read_bytes())
 
