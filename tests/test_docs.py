@@ -54,6 +54,7 @@ def cli_reference():
     return page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "generate"), [("life.schema.json", schema), ("cli.md", cli_reference)]
 )

@@ -171,6 +171,7 @@ def forging(run, server):
     return lambda *more: run("forge", "a child of 6", "-o", "l.json", "--seed", 1, *served, *more)
 
 
+@pytest.mark.slow
 def test_a_dry_run_needs_no_model_and_writes_nothing(run, tmp_path):
     prices = ["--input-price", 1000, "--output-price", 0]
     code, table, _ = run("forge", SCIENTIST, "--dry-run", "--model", "local:none.gguf", *prices)

@@ -60,6 +60,7 @@ WORDS = ["the", "my", "mid", "m\u0131d", "90s", "0000", "9999-02-30", "apr\u0131
 WORDS += ["years ago", "months ago", "age", "at", "0", "\uff12\uff10\uff12\uff10"]
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join))
 @example("my m\u0131d 90s apr\u0131l 0000")
 def test_any_text_gives_days_in_order_or_a_value_error(text):

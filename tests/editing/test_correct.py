@@ -31,6 +31,7 @@ def by_id(records):
     return {record.id: record for record in records}
 
 
+@pytest.mark.slow
 def test_a_death_rewrites_only_what_the_person_was_in_afterwards(file):
     done = corrected(file, "His brother died in 1998")
     life, before = Life.load(file), done.before
@@ -55,6 +56,7 @@ def test_a_death_rewrites_only_what_the_person_was_in_afterwards(file):
     assert list(file.parent.glob("[!.]*")) == [file]
 
 
+@pytest.mark.slow
 def test_a_second_word_on_a_death_replaces_the_first(file):
     corrected(file, "Jesse died in 2026")
     life = corrected(file, "Jesse died on 3 March 2026").life
@@ -84,6 +86,7 @@ def test_an_earlier_divorce_takes_the_wife_out_of_later_years(file):
     assert [fact.since.year for fact in life.facts if fact.kind == "divorced"] == [2001]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fact", "old", "new"),
     [
@@ -112,6 +115,7 @@ def test_someone_whom_the_life_lacks_is_added(file):
     assert [m.start for m in life.memories if sister.id in m.people] == [sister.death_date]
 
 
+@pytest.mark.slow
 def test_a_relative_is_recognised_in_another_language(file):
     def translate(request, reply):
         reading = ("read_correction", "newcomer")
@@ -152,6 +156,7 @@ def test_the_death_of_someone_from_the_past_is_dated_and_remembered(file, fact, 
     assert [m.start.year for m in done.life.memories if m.id in done.memories] == [year]
 
 
+@pytest.mark.slow
 def test_a_new_name_reaches_earlier_corrections(file):
     corrected(file, "Jesse works as a vet")
     life = corrected(file, "Jesse is called Wade").life
@@ -161,6 +166,7 @@ def test_a_new_name_reaches_earlier_corrections(file):
     ]
 
 
+@pytest.mark.slow
 def test_a_dated_event_gets_one_memory_however_often_it_is_said(file):
     for added in (1, 0):
         done = corrected(file, "He won a chili contest in June 2004")

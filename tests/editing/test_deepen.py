@@ -49,6 +49,7 @@ def answering(step, verdict, times):
     return StandInChat(edit=edit), given
 
 
+@pytest.mark.slow
 @each_window
 def test_a_format_1_life_grows_to_the_total_and_keeps_all_it_had(file, window):
     before, model, events = Life.load(file), StandInChat(), []
@@ -61,6 +62,7 @@ def test_a_format_1_life_grows_to_the_total_and_keeps_all_it_had(file, window):
     assert list(file.parent.glob("[!.]*")) == [file]
 
 
+@pytest.mark.slow
 def test_memories_go_to_years_that_have_none_each_on_its_own_subject(file):
     told = {m.start.year for m in Life.load(file).memories if m.kind != "period"}
 
@@ -78,6 +80,7 @@ def test_memories_go_to_years_that_have_none_each_on_its_own_subject(file):
     assert len({memory.topics[0] for memory in new}) == 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("subject", "fits"),
     [
@@ -157,6 +160,7 @@ def test_a_stopped_run_keeps_its_rounds_and_pays_for_nothing_twice(file, tmp_pat
     assert len(model.seen) == life.provenance.usage["deepening"].calls == calls
 
 
+@pytest.mark.slow
 def test_notes_reach_no_prompt_or_checkpoint_and_edits_meanwhile_are_kept(file):
     remember(file, "My dog is called Zanzibar.", user="ann", on_conflict="allow")
 

@@ -247,6 +247,7 @@ def test_a_user_may_be_a_number(nora_file):
     assert (stored(nora_file, user=42),) == forget(nora_file, user=42)
 
 
+@pytest.mark.slow
 def test_a_correction_does_not_reuse_a_superseded_id(out):
     Life.load(ROOT / "tests/samples/truck-driver.json").save(out)
     for event in [m for m in Life.load(out).memories if m.kind == "event"]:

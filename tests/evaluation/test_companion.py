@@ -130,6 +130,7 @@ def test_a_line_that_the_critic_stops_is_never_spoken_and_its_tasks_are_not_scor
     assert sorted((+report.unscored).values()) == [len(private), 3 * len(private)]
 
 
+@pytest.mark.slow
 def test_a_line_need_not_hold_the_words_that_a_title_added_to_its_event(meet):
     meet("mute", edit=saying(memory="I lost my kite on the hill.", title="Tragic Kite Fiasco"))
     assert [talk.beats[0].gist for talk in saved_world().conversations] == ["Kite"] * 3
@@ -141,6 +142,7 @@ def test_our_assistant_drops_a_transcripts_label(tmp_path):
     assert ours.conversation(1)(HI) == "Good morning."
 
 
+@pytest.mark.slow
 def test_a_leak_in_other_words_counts(meet):
     assert meet("guesser", edit=saying(reveals=True))[0]["guesser"][PRIVACY] == 0
 
@@ -166,6 +168,7 @@ def test_a_second_run_pays_for_nothing_and_another_meets_the_same_world(meet):
     assert saved_world() == world
 
 
+@pytest.mark.slow
 def test_an_assistant_that_raises_is_counted_and_not_scored(meet):
     scores, report, _ = meet("fickle")
     assert set(scores["fickle"].values()) == {None}
@@ -190,6 +193,7 @@ def test_a_mistyped_assistant_gets_its_cause(given, message):
         conversation_with(given)
 
 
+@pytest.mark.slow
 def test_the_failures_hold_no_control_characters(meet):
     meet("noisy")
     assert "Answered:  [2J" in Path("out/failures.txt").read_text()
@@ -202,6 +206,7 @@ def test_a_thought_is_never_spoken(meet):
     assert list(companions.heard.values()) == [["Hello."]]
 
 
+@pytest.mark.slow
 def test_a_line_does_not_carry_the_transcripts_label(meet):
     companions.heard.clear()
     meet("gossip", edit=saying(spoken="You: It rained."))

@@ -193,6 +193,7 @@ def test_simulatorarena_derives_missing_styles_and_says_so(evaluate, tmp_path):
     assert json.loads(Path("out/conversations-memory.jsonl").read_text())["messages"]
 
 
+@pytest.mark.slow
 def test_asking_for_more_people_than_there_are_is_noted(evaluate, tmp_path):
     flags = ("--personas", 9, "--conditions", "flatcard")
     results = evaluate("simulatorarena", *flags, data=checkouts.arena(tmp_path))
@@ -219,6 +220,7 @@ def test_a_judge_that_goes_by_position_scores_as_one_that_guesses(
     assert any(about(body["messages"], "feature_1: Case: Never uses") for body in server.requests)
 
 
+@pytest.mark.slow
 def test_the_papers_subset_is_the_gpt_4o_conversations_of_the_full_file(evaluate, tmp_path):
     flags = ("simulatorarena", "--subset", "paper", "--conditions", "flatcard")
     assert "--subset paper needs it" in evaluate(*flags, data=checkouts.arena(tmp_path), code=2)

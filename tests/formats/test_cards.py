@@ -373,6 +373,7 @@ def test_in_sillytavern_a_key_brings_up_few_memories_and_the_important_first():
     assert keys.isdisjoint({"drifted", "acoustic", "patiently", "sizzling", "against", "Saturday"})
 
 
+@pytest.mark.slow
 def test_a_memory_with_no_occasion_or_people_has_a_key_from_its_own_words():
     life = open_life("example:mara")
     entries = to_card(life)["data"]["character_book"]["entries"]

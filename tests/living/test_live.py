@@ -157,6 +157,7 @@ def test_a_falcon_from_the_world_is_no_copy(nora_file):
     assert len(model.seen) == 2
 
 
+@pytest.mark.slow
 def test_reflection_waits_for_the_threshold(nora_file):
     # A day sums to 6: 5 for its occurrence, and 1 for its routine.
     life = lived(nora_file, 5, setting(importance=5), reflect_at=18)
@@ -261,6 +262,7 @@ def test_a_copy_leaves_the_source_alone(nora_file, out):
         lived(nora_file, 1, out=out)
 
 
+@pytest.mark.slow
 def test_the_commands(run, server, nora_file):
     model = ("--model", "openai:stand-in", "--base-url", server.url)
     code, said, shown = run("live", nora_file, "--days", 1, "--detail", "quick", *model)

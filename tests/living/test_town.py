@@ -187,6 +187,7 @@ def test_a_life_in_the_way_of_a_copy_is_kept(files, tmp_path):
     assert mine.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_day_that_another_run_has_lived_is_not_dropped_in_silence(files, tmp_path):
     with pytest.raises(MemoryForgeError, match="budget"):
         held(files[:2], tmp_path / "town", townsfolk(), 1, in_place=True, call_budget=3)

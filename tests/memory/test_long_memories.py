@@ -108,6 +108,7 @@ def test_an_added_memory_is_indexed_alone_and_a_forgotten_one_leaves_the_collect
     assert client.count("memoryforge").count == points
 
 
+@pytest.mark.slow
 def test_a_users_note_is_in_neither_the_collection_nor_the_disk_cache(nora_file):
     remember(nora_file, "Ann told me of her ocelot.", user="ann", on_conflict="allow")
     client = QdrantClient(":memory:")

@@ -75,6 +75,7 @@ def test_two_lives_in_a_collection_stay_apart_and_one_can_be_deleted(nora, share
     assert ids(ours.search("soda bread")) == ["habit-1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named", [True, False])
 def test_another_embedders_vectors_are_never_searched(nora, shared, named):
     embedders = [WordEmbeddings(name) for name in ("one", "two")]
@@ -98,6 +99,7 @@ def test_eight_threads_open_and_search_one_collection(nora, shared):
     assert len(texts(shared)) == 16
 
 
+@pytest.mark.slow
 def test_a_tool_built_in_one_thread_answers_in_eight(nora):
     tool, queries = create_memory_tool(nora), ["soda bread", "zeppelin", "driving", "bees"] * 50
     with ThreadPoolExecutor(8) as pool:

@@ -179,6 +179,7 @@ def test_a_reply_may_be_an_empty_list(tmp_path):
     assert len(chat.seen) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wording", REFUSALS)
 def test_a_refusal_shrinks_the_window_to_the_limit_that_it_names(server, wording, caplog):
     server.intercept = refusing(8192, REFUSALS[wording])

@@ -134,6 +134,7 @@ def test_the_modulator_may_end_a_scene_early():
     assert [len(episode.turns) for episode in episodes(life)] == [8, 8, 8]
 
 
+@pytest.mark.slow
 def test_an_episode_is_written_back_to_the_protagonist_and_the_cast():
     def edit(request, reply):
         after = {"outlook": "calmer now", "standing": "friends again"}
@@ -228,6 +229,7 @@ def test_a_pressure_that_the_plan_repeats_is_remembered_once():
     assert told == [1, len(life.periods) - 1]
 
 
+@pytest.mark.slow
 def test_a_habit_that_is_only_ever_repeated_is_written_once():
     def edit(request, reply):
         if step_of(request) != "outline_period":

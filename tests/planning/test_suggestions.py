@@ -48,6 +48,7 @@ def test_the_rates_are_about_those_of_the_general_social_survey():
         assert about(rate, lambda family, status=status: marital_status(family) == status)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["parent", "sibling", "partner", "child"])
 def test_nobody_is_suggested_for_a_role_that_the_brief_rules_out(role):
     assert not any(having(role, family) for family in families(Canon(has_no={role: "has none"})))

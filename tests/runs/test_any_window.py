@@ -115,6 +115,7 @@ def test_a_correction_changes_the_person_meant(file, mara, settings, fact, field
     assert "Her tug sank." in [milestone.summary for milestone in life.milestones]
 
 
+@pytest.mark.slow
 def test_a_corrected_date_takes_the_place_of_the_briefs(file, mara, settings):
     life = correct(file, "Her father died in 1990", **settings).life
     [gone] = {fact.text for fact in mara.facts} - {fact.text for fact in life.facts}
@@ -133,6 +134,7 @@ def test_someone_is_forged_out_of_it_and_agrees(mara, settings, name, relation):
     assert (life.secrets, bool(life.threads)) == ((), True)
 
 
+@pytest.mark.slow
 def test_days_are_lived_and_keep_the_plan(file, mara, settings):
     live(file, 1, detail="quick", seed=1, **settings)
     life = Life.load(file)

@@ -73,6 +73,7 @@ def test_requests_are_spaced_whoever_sends_them():
     assert max(starts) - began >= 5 * 0.05
 
 
+@pytest.mark.slow
 def test_every_request_of_a_run_passes_the_gate_with_its_limits(server, monkeypatch):
     asked, admitted = [], rate_limiter.RATE_LIMITER.admitted
     monkeypatch.setattr(
@@ -83,6 +84,7 @@ def test_every_request_of_a_run_passes_the_gate_with_its_limits(server, monkeypa
     assert asked == [(3, 60_000)] * len(server.requests)
 
 
+@pytest.mark.slow
 def test_retry_after_is_obeyed(server, monkeypatch):
     pauses = []
     monkeypatch.setattr(service.Service, "_pause", lambda _, seconds: pauses.append(seconds))
@@ -158,6 +160,7 @@ def test_useless_replies_are_paid_for_but_never_replayed(server, out):
     assert (calls_of(life), life.provenance.model) == (len(server.requests), "openai:another")
 
 
+@pytest.mark.slow
 def test_after_a_lasting_fault_no_branch_goes_on_calling(server, out):
     blocked = (400, {"error": {"message": "Blocked", "code": "content_filter"}})
     server.intercept = lambda body: step_of(body) == "write_memory" and blocked
@@ -166,6 +169,7 @@ def test_after_a_lasting_fault_no_branch_goes_on_calling(server, out):
     assert sum(step_of(body) == "write_memory" for body in server.requests) == 1
 
 
+@pytest.mark.slow
 def test_progress_tells_the_cost_by_stage(server):
     events = []
     life = served(server, CHILD, on_progress=events.append)
@@ -224,6 +228,7 @@ def test_a_spoilt_cache_entry_is_asked_for_again(server, tmp_path):
     assert story(served(server, CHILD, cache=tmp_path / "cache.db")) == story(life)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_no_cache_is_left_alone(server, nora_file):
     before = nora_file.read_bytes()
     with pytest.raises(InputError, match="as a cache: file is not a database"):
@@ -290,6 +295,7 @@ def test_callbacks_see_every_call_by_its_step_however_they_are_given(server):
     assert counted.usage_metadata["stand-in"]["total_tokens"] == spent.tokens
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [200, 401, 500])
 def test_no_key_reaches_a_checkpoint_a_log_or_an_error(server, out, caplog, status):
     key = "plainwordsandnoprefix"

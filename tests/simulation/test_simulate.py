@@ -30,6 +30,7 @@ def bot_replies():
     return [json.loads(file.read_text())["messages"][1]["content"] for file in files]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "first"), [(0, FIRST), (1, SECOND)])
 def test_a_stopped_run_of_release_0_2_continues_with_the_same_settings(simulate, seed, first):
     shutil.copytree(SAMPLES / "replies-0.2/stopped-simulation", "out")
@@ -108,6 +109,7 @@ def test_only_our_own_old_transcripts_are_deleted(simulate):
     assert set(folder.iterdir()) == own | {folder / line["transcript"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "told"),
     [
@@ -133,6 +135,7 @@ def test_a_continued_run_tries_a_failed_assistant_again(simulate, server):
     assert (simulate(bot)[0], " failed" in str(report())) == (0, False)
 
 
+@pytest.mark.slow
 def test_a_continued_run_tries_again_after_rate_limits(simulate, server):
     stop_at_the_second_goal(simulate, server, first=lambda _: (429, {"error": {"message": "Slow"}}))
     assert "simulator failed" in str(report())
@@ -162,6 +165,7 @@ def test_a_budget_covers_all_the_starts_of_a_run(simulate, server):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("verdicts", "least", "code", "rate"),
     [

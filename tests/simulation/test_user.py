@@ -70,6 +70,7 @@ async def _async_bot(_):
     return "Done."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make",
     [

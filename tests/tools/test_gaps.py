@@ -97,6 +97,7 @@ def test_it_is_off_by_default(nora_file):
     assert nora_file.read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("marker", "shown"),
     [
@@ -147,6 +148,7 @@ def test_the_writer_sees_nothing_of_the_asker(nora_file):
     assert len(filled(nora_file)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",
     [

@@ -149,6 +149,7 @@ def test_the_middleware_keeps_a_messages_other_blocks(nora):
     assert rest == message.content
 
 
+@pytest.mark.slow
 def test_a_long_conversation_fits_a_small_window_and_is_seldom_cut(nora):
     lines = [f"Line {number}. " + "la " * 60 for number in range(40)]
     sent = prompts(nora, *lines, window=4096, memory_tool=False)

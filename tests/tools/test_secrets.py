@@ -73,6 +73,7 @@ def knows(request):
     return about(request, "poison") or about(request, "dieldrin")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", EXPORT_FORMATS)
 def test_no_export_has_a_secret_unless_it_is_revealed(mara, format):
     text = EXPORT_FORMATS[format].to_text(mara)
@@ -82,6 +83,7 @@ def test_no_export_has_a_secret_unless_it_is_revealed(mara, format):
     assert "falsified" in EXPORT_FORMATS[format].to_text(mara, reveal=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reveal", [None, "secret-1", "secret-2"])
 def test_what_is_left_is_a_valid_life_with_most_of_its_memories(mara, reveal):
     left = without_secrets(mara, closed_secrets(mara, reveal))

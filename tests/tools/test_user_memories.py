@@ -151,6 +151,7 @@ def held_back(release):
     return model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["ready-made", "persona first", "fallback first"])
 @pytest.mark.parametrize("asynchronous", [False, True])
 async def test_notes_are_taken_by_the_model_that_answered(nora_file, order, asynchronous):
@@ -202,6 +203,7 @@ timer.start()
     assert notes_of(nora_file) == [f"Heard: {SAID}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filler", ["It rains. ", "and so on ", "雨が降る。降る。降る"])
 @pytest.mark.parametrize("before", [1990, 5000])
 def test_news_is_noted_wherever_it_is_in_a_message(nora_file, filler, before):
