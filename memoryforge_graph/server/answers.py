@@ -23,7 +23,7 @@ from memoryforge_graph.server.http_errors import RequestError
 from memoryforge_graph.server.open_lives import BusyError, OpenLives
 from memoryforge_graph.server.served_model import ApplyCallOptions, CallOptions, ServedModel
 from memoryforge_graph.tools.agent import create_persona_agent
-from memoryforge_graph.tools.conversation import _MAX_STEPS, _without_reasoning
+from memoryforge_graph.tools.messages.streamed_answer import MAX_STEPS, StreamedAnswer
 from memoryforge_graph.tools.middleware import Records
 
 MOST_WAITING = 64
@@ -135,12 +135,12 @@ def open_served_life(file: Path) -> Life:
 async def _run(
     agent: _Agent, speaker: Speaker, messages: Sequence[AnyMessage], call: CallOptions
 ) -> AsyncGenerator[str | Finished, None]:
-    shown, texts = "", dict[str | None, str]()
+    streamed = StreamedAnswer()
     recalled: Records = []
     replies: list[AIMessage] = []
     events: Any = agent.astream(
         {"messages": list(messages)},
-        {"recursion_limit": _MAX_STEPS, "configurable": {"user_id": speaker.user}},
+        {"recursion_limit": MAX_STEPS, "configurable": {"user_id": speaker.user}},
         context=call,
         stream_mode=["messages", "custom", "values"],
     )
@@ -153,14 +153,10 @@ async def _run(
                 replies = [message for message in added if isinstance(message, AIMessage)]
             elif isinstance(message := event[0], ToolMessage):
                 recalled += message.artifact or []
-            elif isinstance(message, AIMessage):
-                texts[message.id] = texts.get(message.id, "") + message.text
-                answer = " ".join(filter(None, map(_without_reasoning, texts.values())))
-                if len(answer) > len(shown):
-                    yield answer[len(shown) :]
-                    shown = answer
+            elif isinstance(message, AIMessage) and (piece := streamed.add(message)):
+                yield piece
     reason = _finish_reason(replies[-1])
-    if not shown and reason == "stop":
+    if not streamed.shown and reason == "stop":
         raise ModelError("The model gave an empty answer.")
     usage = None
     for used in filter(None, (reply.usage_metadata for reply in replies)):

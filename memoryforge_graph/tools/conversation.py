@@ -1,6 +1,5 @@
 """One running conversation with a persona agent."""
 
-import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
@@ -11,10 +10,8 @@ from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.models.failures import describe
 from memoryforge_graph.models.specs import ModelSpec
 from memoryforge_graph.tools.agent import create_persona_agent
+from memoryforge_graph.tools.messages.streamed_answer import MAX_STEPS, StreamedAnswer
 from memoryforge_graph.tools.middleware import Records
-
-# A model that keeps calling the tool is stopped after about five calls for one message.
-_MAX_STEPS = 12
 
 
 class Conversation:
@@ -46,11 +43,10 @@ class Conversation:
 
         It is safe in several threads. `configurable` is for this call, as in `user_id="ann"`.
         """
-        shown, after = "", list[AnyMessage]()
-        text_by_message: dict[str | None, str] = {}
+        streamed, after = StreamedAnswer(), list[AnyMessage]()
         events: Iterator[Any] = self._agent.stream(
             {"messages": list(messages)},
-            {"recursion_limit": _MAX_STEPS, "configurable": configurable},
+            {"recursion_limit": MAX_STEPS, "configurable": configurable},
             stream_mode=["messages", "values"],
         )
         try:
@@ -59,25 +55,12 @@ class Conversation:
                     after = event["messages"]
                 elif isinstance(message := event[0], ToolMessage) and self._on_recall:
                     self._on_recall(message.artifact or [])
-                elif isinstance(message, AIMessage):
-                    text_by_message[message.id] = text_by_message.get(message.id, "") + message.text
-                    answer = " ".join(
-                        filter(None, map(_without_reasoning, text_by_message.values()))
-                    )
-                    if len(answer) > len(shown):
-                        yield answer[len(shown) :]
-                        shown = answer
+                elif isinstance(message, AIMessage) and (added := streamed.add(message)):
+                    yield added
         except MemoryForgeError:
             raise
         except Exception as error:
             raise ModelError(describe(error, self._model, "chat")) from None
-        if not shown:
+        if not streamed.shown:
             raise ModelError(f"{self._model} gave an empty answer.")
         return after
-
-
-def _without_reasoning(text: str) -> str:
-    """The answer so far, without the reasoning that some models put before it."""
-    if "<think>".startswith(text.lstrip()):
-        return ""
-    return re.sub(r"^\s*<think>.*?(?:</think>|\Z)", "", text, flags=re.S).strip()
