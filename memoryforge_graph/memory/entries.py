@@ -23,10 +23,7 @@ def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
     people = {person.id: person for person in cast_of(life)}
     occasions = {m.id: m.type for m in life.milestones if m.type in _OCCASIONS}
     pastimes = [stems(fact.text) for fact in life.facts if fact.kind in PASTIMES]
-
-    details = defaultdict(list)
-    for detail in life.details:
-        details[detail.memory_id].append(detail.text)
+    details = details_by_memory(life)
 
     def entry(memory: Memory) -> Entry:
         labels = [occasions.get(memory.milestone_id or "")]
@@ -47,6 +44,14 @@ def entries_of(life: Life, memories: Iterable[Memory]) -> list[Entry]:
         )
 
     return list(map(entry, memories))
+
+
+def details_by_memory(life: Life) -> defaultdict[str, list[str]]:
+    """The texts of each memory's details, by its id."""
+    texts = defaultdict(list)
+    for detail in life.details:
+        texts[detail.memory_id].append(detail.text)
+    return texts
 
 
 def _as_hobby(memory: Memory, pastimes: Iterable[frozenset[str]]) -> str | None:

@@ -1,6 +1,5 @@
 """Index a life's memories, reusing what was indexed before they were added to."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.memory import embedding
-from memoryforge_graph.memory.entries import entries_of
+from memoryforge_graph.memory.entries import details_by_memory, entries_of
 from memoryforge_graph.memory.ranking.passages import Entry
 from memoryforge_graph.memory.ranking.segment import Segment
 from memoryforge_graph.memory.vector_index import IndexLocation
@@ -70,15 +69,9 @@ def _has_only_grown(before: Life, now: Life) -> bool:
     """Whether each memory that there was is still there, as it was and with the same details."""
     if any(getattr(before, part) != getattr(now, part) for part in _LABELLED_BY):
         return False
-    memories, old, new = {m.id: m for m in now.memories}, _details(before), _details(now)
+    memories = {memory.id: memory for memory in now.memories}
+    old, new = details_by_memory(before), details_by_memory(now)
     return all(
         (memories.get(m.id) is m or memories.get(m.id) == m) and old.get(m.id) == new.get(m.id)
         for m in before.memories
     )
-
-
-def _details(life: Life) -> dict[str, list[str]]:
-    texts = defaultdict(list)
-    for detail in life.details:
-        texts[detail.memory_id].append(detail.text)
-    return texts

@@ -68,12 +68,8 @@ class People:
     def memories_with(self, people: list[Person]) -> Mask:
         """The memories at which any of them is present, or that name one."""
         for person in (person for person in people if person.id not in self._memories_with):
-            own = [name for name in (person.given_name, person.called) if name]
             self._memories_with[person.id] = np.array(
-                [
-                    person.id in m.people or any(n in m.text and names(m.text, n) for n in own)
-                    for m in self._life.memories
-                ],
+                [person.id in m.people or person.is_named_in(m.text) for m in self._life.memories],
                 bool,
             )
         return np.asarray(np.any([self._memories_with[person.id] for person in people], axis=0))
@@ -88,7 +84,7 @@ class People:
 
     def _is_name_in(self, text: str, name: str) -> bool:
         plain = bare(name)
-        if plain not in bare(text) or not names(bare(text), plain):
+        if not names(bare(text), plain):
             return False
         if re.match(f"[{UNSPACED}]", name) or re.search(rf"[\w,.] {re.escape(name)}\b", text):
             return True
@@ -99,7 +95,7 @@ class People:
         word = name.lower()
         if word not in self._small_words:
             texts = (memory.text for memory in self._life.memories)
-            self._small_words[word] = any(word in text and names(text, word) for text in texts)
+            self._small_words[word] = any(names(text, word) for text in texts)
         return self._small_words[word]
 
 

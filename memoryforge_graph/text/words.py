@@ -82,7 +82,7 @@ def names(text: str, name: str) -> bool:
     """Whether `text` holds `name` as a whole word, in the same letter case."""
     if name not in text or re.match(f"[{UNSPACED}]", name):
         return name in text
-    return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+    return bool(name and name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
 
 def full_name(given: str, family: str) -> str:

@@ -36,13 +36,13 @@ class Segment:
         hide_later: bool = False,
     ) -> None:
         self.entries, self.vectors, self.chance = entries, vectors, Chance(vectors)
-        self._parts = [list(passages(entry)) for entry in entries]
-        self._passages = [passage for own in self._parts for passage in own]
-        self._counts = np.array(list(map(len, self._parts)), np.intp)
+        parts = [list(passages(entry)) for entry in entries]
+        self._passages = [passage for own in parts for passage in own]
+        self._counts = np.array(list(map(len, parts)), np.intp)
         self._first_rows = np.cumsum(self._counts) - self._counts
         self._owners = np.repeat(np.arange(len(entries)), self._counts)
         self._is_hidden = np.array([hide_later and p.is_later for p in self._passages], bool)
-        self.keywords = Keywords([_words_of(own, hide_later) for own in self._parts], language)
+        self.keywords = Keywords([_words_of(own, hide_later) for own in parts], language)
         # Each passage's vector is read once it is needed, from the disk or else from Qdrant.
         self._matrix: NDArray[np.float32] | None = None
         self._is_loaded, self._lock = np.zeros(len(self._passages), bool), Lock()
