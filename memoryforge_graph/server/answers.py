@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langchain_core.messages.ai import UsageMetadata, add_usage
+from langchain_core.outputs import LLMResult
 from langgraph.config import get_stream_writer
 from langgraph.graph.state import CompiledStateGraph
 
@@ -132,15 +134,31 @@ def open_served_life(file: Path) -> Life:
         raise MemoryForgeError(str(error)) from None
 
 
+class _UsageCounter(BaseCallbackHandler):
+    """Sees every call, also those that leave no message: a gap's, and a secret's condition."""
+
+    run_inline = True
+    total: UsageMetadata | None = None
+
+    def on_llm_end(self, response: LLMResult, **_: Any) -> None:
+        reply = getattr(response.generations[0][0], "message", None)
+        if used := getattr(reply, "usage_metadata", None):
+            self.total = add_usage(self.total, used)
+
+
 async def _run(
     agent: _Agent, speaker: Speaker, messages: Sequence[AnyMessage], call: CallOptions
 ) -> AsyncGenerator[str | Finished, None]:
-    streamed = StreamedAnswer()
+    streamed, usage = StreamedAnswer(), _UsageCounter()
     recalled: Records = []
     replies: list[AIMessage] = []
     events: Any = agent.astream(
         {"messages": list(messages)},
-        {"recursion_limit": MAX_STEPS, "configurable": {"user_id": speaker.user}},
+        {
+            "recursion_limit": MAX_STEPS,
+            "configurable": {"user_id": speaker.user},
+            "callbacks": [usage],
+        },
         context=call,
         stream_mode=["messages", "custom", "values"],
     )
@@ -158,10 +176,8 @@ async def _run(
     reason = _finish_reason(replies[-1])
     if not streamed.shown and reason == "stop":
         raise ModelError("The model gave an empty answer.")
-    usage = None
-    for used in filter(None, (reply.usage_metadata for reply in replies)):
-        usage = add_usage(usage, used)
-    yield Finished(reason, usage, list({record["id"]: record for record in recalled}.values()))
+    memories = list({record["id"]: record for record in recalled}.values())
+    yield Finished(reason, usage.total if replies[-1].usage_metadata else None, memories)
 
 
 def _finish_reason(reply: AIMessage) -> str:

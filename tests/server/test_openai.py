@@ -134,19 +134,23 @@ def test_a_gap_is_filled_only_if_allowed_and_without_the_clients_settings(
     def forgetful(body):
         may_fill = "[gap:" in str(body) and "Nokia." not in str(body["messages"][-1])
         said = f"[gap: {QUESTION}]" if may_fill else ANSWER
-        return 200, completion(body, replies.get(step_of(body), said))
+        sent.append(completion(body, replies.get(step_of(body), said)))
+        return 200, sent[-1]
 
-    model.intercept, before = forgetful, nora_file.read_bytes()
+    model.intercept, before, sent = forgetful, nora_file.read_bytes(), []
     serve().ask(QUESTION)
     assert nora_file.read_bytes() == before
     served = serve(persona={"fill_gaps": True})
+    sent.clear()
     reply = served.ask(QUESTION, stream=stream, temperature=1.9, **MEMORIES)
     *words, end = list(reply) if stream else [reply]
+    assert len(sent) == 4
+    assert stream or end.usage.total_tokens == sum(one["usage"]["total_tokens"] for one in sent)
     said = "".join(w.choices[0].delta.content for w in words) or end.choices[0].message.content
     assert said == ANSWER
     assert [found["text"] for found in end.memories if found["source"] == "gap"] == [TEXT]
     assert TEXT in [memory.text for memory in Life.load(nora_file).memories]
-    assert {step_of(sent) for sent in model.requests if sent.get("temperature") == 1.9} == {None}
+    assert {step_of(one) for one in model.requests if one.get("temperature") == 1.9} == {None}
 
 
 @pytest.mark.slow
