@@ -18,7 +18,7 @@ from memoryforge_graph.life.life import Life, cast_of, heading_of, name_of
 from memoryforge_graph.life.lookup.as_of import span_words, when_words
 from memoryforge_graph.life.lookup.occasions import LOSSES
 from memoryforge_graph.life.records import Memory, Milestone, Person
-from memoryforge_graph.life.secrecy.hiding import without_secrets
+from memoryforge_graph.life.secrecy.hiding import hidden_memories, without_secrets
 from memoryforge_graph.text.english.lorebook_words import DEATH_KEYS, MILESTONE_KEYS
 from memoryforge_graph.text.stemming import language_tag
 
@@ -49,7 +49,7 @@ def page(whole: Life) -> str:
         life=life,
         whole=whole,
         names={person.id: person.name for person in cast_of(whole)},
-        secret_memories=_secret_memories(whole, life),
+        secret_memories=hidden_memories(whole, life),
         language=language_tag(life.language),
         name=name_of(life),
         heading=heading_of(life),
@@ -75,12 +75,6 @@ def page(whole: Life) -> str:
     text = " ".join([shown, *map(_search_words, life.milestones)])
     names = [life.profile.given_name or "", *(person.given_name for person in cast)]
     return render(style=style, script=script, word_forms=word_forms(text, life.language, names))
-
-
-def _secret_memories(whole: Life, shown: Life) -> list[Memory]:
-    """Those of which the rest of the page has nothing, or only a part."""
-    told = {memory.id: (memory.text, memory.hindsight, memory.turns) for memory in shown.memories}
-    return [m for m in whole.memories if told.get(m.id) != (m.text, m.hindsight, m.turns)]
 
 
 def script_hash() -> str:

@@ -11,12 +11,16 @@ from memoryforge_graph.biography.terminal import heading, indented, plain
 from memoryforge_graph.life.life import Life, cast_of, heading_of
 from memoryforge_graph.life.lookup.as_of import span_words
 from memoryforge_graph.life.records import Finding, Memory, Turn
+from memoryforge_graph.life.secrecy.hiding import closed_secrets, hidden_memories, without_secrets
 
 _COLOURS = {"period": "cyan", "habit": "green", "event": "yellow", "episode": "magenta"}
 
 
 def timeline(life: Life) -> Iterator[RenderableType]:
-    """The profile, the people and the threads, then each period with its memories in date order."""
+    """The profile, the people and the threads, then each period with its memories in date order.
+
+    It is the author's view, so it hides nothing, and ends with what each secret hides from others.
+    """
     yield plain(f"{heading_of(life)} (a synthetic person)", "bold")
     yield plain(life.brief, "italic")
     yield plain(profile_line(life))
@@ -33,6 +37,9 @@ def timeline(life: Life) -> Iterator[RenderableType]:
             yield plain(memory.text)
             if memory.hindsight:
                 yield plain(f"Looking back: {memory.hindsight}", "italic")
+    if life.secrets:
+        yield heading("Secrets")
+        yield from _secret_lines(life)
     if life.warnings:
         yield heading("Warnings")
         yield from map(finding_view, life.warnings)
@@ -63,6 +70,17 @@ def finding_view(finding: Finding) -> Text:
     """One line with the severity, the record and the message."""
     label = Text(finding.severity, "red" if finding.severity == "error" else "yellow")
     return label + plain(f" {finding.record}: {finding.message} [{finding.code}]")
+
+
+def _secret_lines(life: Life) -> Iterator[RenderableType]:
+    for trace in closed_secrets(life):
+        secret, hidden = trace.secret, hidden_memories(life, without_secrets(life, [trace]))
+        yield plain(secret.id, "bold") + plain(f": {secret.what}", "not bold")
+        if secret.revealed_when:
+            yield indented(plain(f"It opens when: {secret.revealed_when}"), 2)
+        if hidden:
+            days = ", ".join(f"{memory.id} ({memory.start})" for memory in hidden)
+            yield indented(plain(f"It hides all or part of: {days}", "dim"), 2)
 
 
 def _turn_line(turn: Turn) -> Text:

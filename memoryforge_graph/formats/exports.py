@@ -34,6 +34,7 @@ EXPORT_FORMATS = {
     "card": ExportFormat("a character card", lambda life, **more: _json(to_card(life, **more))),
     "markdown": ExportFormat("an autobiography", markdown),
     "life": ExportFormat(
-        "a copy of the life file", lambda life: _json(life.model_dump(mode="json"))
+        "a life file to share, without end users' notes",
+        lambda life: _json(life.model_dump(mode="json")),
     ),
 }

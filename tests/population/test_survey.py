@@ -70,6 +70,16 @@ def test_each_person_is_a_row_with_answers_reasons_memories_and_carried_columns(
 
 
 @pytest.mark.slow
+def test_a_secret_is_kept_from_both_ways_of_asking(ask, panel, server):
+    what = "She poisoned the hives of a rival."
+    secret = {"id": "secret-1", "what": what}
+    remembering(id="a", brief=f"A shy beekeeper. {what}", secrets=[secret]).save(panel / "a.json")
+    ask()
+    hers = [request for request in server.requests if "A shy beekeeper." in str(request)]
+    assert (len(hers), "poisoned" in str(hers)) == (2, False)
+
+
+@pytest.mark.slow
 def test_options_are_in_a_seeded_order_and_no_carried_cell_is_shown(ask, server):
     def orders(out, seed):
         server.requests.clear()

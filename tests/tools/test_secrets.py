@@ -18,7 +18,7 @@ from memoryforge_graph import (
 from memoryforge_graph.biography.page import page
 from memoryforge_graph.formats.exports import EXPORT_FORMATS
 from memoryforge_graph.life.checks import check
-from memoryforge_graph.life.records import Fact, Secret
+from memoryforge_graph.life.records import Fact, Secret, Span, Thread, Turn
 from memoryforge_graph.life.secrecy.hiding import closed_secrets, without_secrets
 from memoryforge_graph.prompts.identity import identity_variables
 from tests.lives import MEMORIES, memory, remembering
@@ -140,6 +140,42 @@ def test_a_sentence_goes_and_the_brief_s_other_facts_stay(guilty):
         None,
     )
     assert left.memories[:-1] == MEMORIES
+
+
+def test_no_heading_cue_or_condition_tells_a_secret(guilty):
+    life, told = Life.load(guilty), "Poisoned hives of a rival"
+    first, day = life.periods[0], life.as_of
+    line = Turn(speaker="Nora", speaker_id="self", text="Hm.", cues=[told])
+    changed = {
+        "periods": (
+            first.model_copy(update={"title": told}),
+            life.periods[1].model_copy(update={"title": "The Declan Years"}),
+            *life.periods[2:],
+        ),
+        "threads": (Thread(id="thread-1", title=told, about="A feud."),),
+        "people": tuple(person.model_copy(update={"occupation": told}) for person in life.people),
+        "spans": (Span(id="s", kind="condition", what="remorse", start=day, fact_ids=["fact-2"]),),
+        "memories": (memory("episode-9", "We had tea.", "2020-01-01", turns=[line]),),
+    }
+    left = without_secrets(life.model_copy(update=changed))
+    assert not re.search("Poisoned|Declan|remorse", left.model_dump_json())
+    assert left.periods[0].title.startswith(str(first.start.year))
+
+
+def test_show_tells_the_author_what_a_secret_hides(guilty, run):
+    printed = " ".join(run("show", guilty)[1].split())
+    assert TOLD in printed
+    assert (
+        f"secret-1: {WHAT} It opens when: Someone shows her the receipt. "
+        "It hides all or part of: event-5 (2019-04-01), event-6 (2021-04-01)"
+    ) in printed
+
+
+def test_a_copy_says_that_it_lacks_the_notes(guilty, run):
+    command = ("export", guilty, "--format", "life", "-o", "copy.json", "--reveal", "--force")
+    assert run(*command)[2] == ""
+    remember(guilty, "I keep a quokka.", user="ann", on_conflict="allow")
+    assert "notes were left out" in run(*command)[2]
 
 
 def test_the_application_opens_a_secret_for_one_call(guilty):

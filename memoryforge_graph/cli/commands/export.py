@@ -49,7 +49,10 @@ def export(
         options["greeting"] = _greeting(life, model, base_url, prompts)
     write_text(out, EXPORT_FORMATS[format].to_text(life, reveal, **options))
     if life.secrets and not reveal:
-        say("The person's secrets were left out. To include them, add --reveal.", "yellow")
+        left_out = "The person's secrets were left out, with the memories that tell them."
+        say(f"{left_out} To include them, add --reveal.", "yellow")
+    if format == "life" and any(life.confided.values()):
+        say("End users' notes were left out. For a backup, copy the file itself.", "yellow")
     results.print(plain(out), soft_wrap=True)
 
 

@@ -25,7 +25,10 @@ def show(
     ] = None,
     force: Force = False,
 ) -> None:
-    """Print a life as a timeline, or write it as a web page."""
+    """Print a life as a timeline, or write it as a web page.
+
+    The timeline shows the person's secrets. The page has them behind a click.
+    """
     life = Life.load(file)
     if source:
         if html:

@@ -7,15 +7,18 @@ from functools import partial
 from typing import Any, TypeVar
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.life.imported_records import BarePeriod
 from memoryforge_graph.life.life import Life
+from memoryforge_graph.life.lookup.as_of import span_words
 from memoryforge_graph.life.memory_edits import every_memory, without_memories
 from memoryforge_graph.life.records import Fact, Memory, Period, Record, Span, World
 from memoryforge_graph.life.secrecy.traces import Trace, trace_of
-from memoryforge_graph.text.words import fold, sentences_of
+from memoryforge_graph.text.words import fold, names, sentences_of
 
 # True for every secret, or the ids of some.
 Reveal = bool | str | Collection[str]
 R = TypeVar("R", bound=Record)
+P = TypeVar("P", bound=Period | BarePeriod)
 _Test = Callable[[str], bool]
 # A memory is hidden whole once this share of its sentences would be.
 _MOSTLY = 1 / 3
@@ -67,6 +70,12 @@ def without_secrets(life: Life, traces: Sequence[Trace] | None = None) -> Life:
     return life
 
 
+def hidden_memories(whole: Life, left: Life) -> list[Memory]:
+    """The memories of `whole` of which the life that is `left` has nothing, or only a part."""
+    told = {memory.id: (memory.text, memory.hindsight, memory.turns) for memory in left.memories}
+    return [m for m in whole.memories if told.get(m.id) != (m.text, m.hindsight, m.turns)]
+
+
 def _without_memories(life: Life, trace: Trace) -> Life:
     """End users' own notes are left, since they hold only what that user said."""
     theirs = {note.id for notes in life.confided.values() for note in notes}
@@ -110,7 +119,7 @@ def _cut(memory: Memory, trace: Trace, spans: Sequence[Span]) -> Memory | None:
     cut = _scrubbed(memory, ("text", "title", "topics", "setting", "sensory_detail"), touches)
     # Hindsight knows the secret whatever its memory's date, and alludes to it in other words.
     alludes = quoted or cut.text != memory.text or trace.thread_ids.intersection(memory.thread_ids)
-    turns = (t for t in memory.turns if not touches(f"{t.text} {t.thought} {t.action}"))
+    turns = (t for t in memory.turns if not touches(f"{t.text} {t.thought} {t.action} {t.cues}"))
     hindsight = None if alludes or trace.is_touched_by(memory.hindsight or "") else memory.hindsight
     marks = tuple(mark for mark in memory.gives_away if mark.secret_id != trace.secret.id)
     changed = {"hindsight": hindsight, "turns": tuple(turns), "gives_away": marks}
@@ -126,9 +135,11 @@ def _without_prose(life: Life, trace: Trace) -> Life:
         "facts": facts,
         "secrets": tuple(secret for secret in life.secrets if secret != trace.secret),
         "profile": _scrubbed(life.profile, ("values", "storytelling"), told),
-        "people": tuple(_scrubbed(p, ("trait", "standing"), told) for p in life.people),
+        "people": tuple(
+            _scrubbed(p, ("trait", "standing", "occupation"), told) for p in life.people
+        ),
         "threads": tuple(
-            _scrubbed(t, ("about", "story"), trace.is_touched_by) for t in life.threads
+            _scrubbed(t, ("title", "about", "story"), trace.is_touched_by) for t in life.threads
         ),
         "milestones": tuple(
             _scrubbed(
@@ -137,7 +148,7 @@ def _without_prose(life: Life, trace: Trace) -> Life:
             for m in life.milestones
         ),
         "periods": tuple(
-            _scrubbed(p, _PERIOD_PROSE, partial(trace.is_touched_by, day=p.end))
+            _scrubbed(_retitled(p, trace), _PERIOD_PROSE, partial(trace.is_touched_by, day=p.end))
             for p in life.periods
         ),
         "card": _without_sentences(life.card, told),
@@ -147,6 +158,14 @@ def _without_prose(life: Life, trace: Trace) -> Life:
     return life.model_copy(update=changed)
 
 
+def _retitled(period: P, trace: Trace) -> P:
+    """A chapter needs a heading, so its years take the place of one that tells too much."""
+    unknown = set(trace.subjects) - set(trace.public_subjects)
+    if trace.is_told_in(period.title) or any(names(period.title, name) for name in unknown):
+        return period.model_copy(update={"title": span_words(period.start.year, period.end.year)})
+    return period
+
+
 def _without_links(life: Life, trace: Trace) -> Life:
     facts, spans = {fact.id for fact in life.facts}, _secret_spans(life, trace)
 
@@ -154,12 +173,15 @@ def _without_links(life: Life, trace: Trace) -> Life:
         return tuple(_unlinked(r, trace, facts) for r in records if vars(r)["id"] not in gone)
 
     theirs = [span for span in life.spans if span.person_id in trace.person_ids]
+    # The years of a secret illness or habit stay, but nothing says what it was.
+    conditions = (span for span in life.spans if span.kind == "condition")
+    hidden = [s for s in conditions if _only_in_secret(s, trace) or trace.is_told_in(s.what)]
     changed = {
         "memories": kept(life.memories),
         "people": kept(life.people, trace.person_ids),
         "milestones": kept(life.milestones, trace.milestone_ids),
         "threads": kept(life.threads, trace.thread_ids),
-        "spans": kept(life.spans, [span.id for span in (*spans, *theirs)]),
+        "spans": kept(life.spans, [span.id for span in (*spans, *theirs, *hidden)]),
         "periods": kept(life.periods),
         "secrets": kept(life.secrets),
     }
@@ -186,8 +208,11 @@ def _unlinked(record: R, trace: Trace, facts: Collection[str]) -> R:
 
 def _secret_spans(life: Life, trace: Trace) -> list[Span]:
     """A job or a sentence that only the secret states."""
-    stated = (s for s in life.spans if s.fact_ids and set(s.fact_ids) <= set(trace.secret.fact_ids))
-    return [span for span in stated if span.kind in ("job", "custody")]
+    return [s for s in life.spans if s.kind in ("job", "custody") and _only_in_secret(s, trace)]
+
+
+def _only_in_secret(span: Span, trace: Trace) -> bool:
+    return bool(span.fact_ids) and set(span.fact_ids) <= set(trace.secret.fact_ids)
 
 
 def _without_stretches(world: World, spans: Sequence[Span]) -> World:

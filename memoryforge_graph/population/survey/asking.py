@@ -14,6 +14,7 @@ from memoryforge_graph.formats.person_columns import as_answer
 from memoryforge_graph.life.lookup.lore import Lorebook
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.provenance import Usage
+from memoryforge_graph.life.secrecy.hiding import closed_secrets, without_secrets
 from memoryforge_graph.memory.recall import Recall, Recalled
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.schemas import TEXT, number, one_of, sentences, several
@@ -89,11 +90,13 @@ class Interviewer:
         return recall, PersonaPrompt(recall, self._prompts, disclose=False).prompt([], False).system
 
     def _brief_alone(self, person: Respondent) -> str:
-        """The persona's system message, from all that the forging was given and nothing else."""
-        life = open_life(person.source)
+        """The persona's system message, from all that the forging was given but its secrets."""
+        closed = closed_secrets(whole := open_life(person.source))
+        life = without_secrets(whole, closed)
         brief = without_withheld(life.brief, life.facts)
         stated = [f.text for f in life.facts if f.id.startswith("record-") and not f.withheld]
         cells = {name: as_answer(person.columns.get(name)) for name in person.described}
+        cells = {name: c for name, c in cells.items() if not any(t.is_told_in(c) for t in closed)}
         stated += [
             f"{name}: {cell}"
             for name, cell in cells.items()
