@@ -18,7 +18,6 @@ from memoryforge_graph.text.words import fold, names, sentences_of
 # True for every secret, or the ids of some.
 Reveal = bool | str | Collection[str]
 R = TypeVar("R", bound=Record)
-P = TypeVar("P", bound=Period | BarePeriod)
 _Test = Callable[[str], bool]
 # A memory is hidden whole once this share of its sentences would be.
 _MOSTLY = 1 / 3
@@ -158,7 +157,7 @@ def _without_prose(life: Life, trace: Trace) -> Life:
     return life.model_copy(update=changed)
 
 
-def _retitled(period: P, trace: Trace) -> P:
+def _retitled(period: Period | BarePeriod, trace: Trace) -> Period | BarePeriod:
     """A chapter needs a heading, so its years take the place of one that tells too much."""
     unknown = set(trace.subjects) - set(trace.public_subjects)
     if trace.is_told_in(period.title) or any(names(period.title, name) for name in unknown):
