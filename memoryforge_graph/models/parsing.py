@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from jsonschema import Draft202012Validator
 
 from memoryforge_graph.models.schemas import Schema
+from memoryforge_graph.text.words import fold
 
 _REASONING = re.compile(r"(?s)\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z")
 _FENCE = re.compile(r"(?m)^```\w*\s*$")
@@ -55,7 +56,11 @@ def object_in(reply: str, wanted: Mapping[str, Schema]) -> dict[str, Any]:
         with suppress(ValueError, RecursionError):
             found, _ = json.JSONDecoder(strict=False).raw_decode(text, brace.start())
             if found.keys() & wanted.keys():
-                return {name: _tidied(found[name]) for name in wanted if name in found}
+                return {
+                    name: _as_listed(found[name], shape.get("enum", ()))
+                    for name, shape in wanted.items()
+                    if name in found
+                }
     return {}
 
 
@@ -63,7 +68,7 @@ def fault_in(value: Any, shape: Schema) -> str | None:
     """Why `value` cannot be used as a `shape`, if it cannot."""
     for error in Draft202012Validator(shape).iter_errors(value):
         return f"is invalid ({error.message[:200]})"
-    for text in _strings(value):
+    for text in () if "enum" in shape else _strings(value):  # "++" or "null" may be a choice.
         if not any(map(str.isalnum, text)) or text == "null":
             return "is empty"
         if _REFUSAL.search(text.replace("\u2019", "'")):
@@ -71,6 +76,15 @@ def fault_in(value: Any, shape: Schema) -> str | None:
         if text.startswith('{"') or text.startswith('{ "'):
             return "is JSON where plain words belong"
     return None
+
+
+def _as_listed(value: Any, choices: Sequence[Any]) -> Any:
+    """The choice that a value means, as 2 does "2" and "yes" does "Yes". Else the value, tidied."""
+    if value in choices:
+        return choices[choices.index(value)]
+    tidied = _tidied(value)
+    meant = [choice for choice in choices if fold(tidy(str(choice))) == fold(str(tidied))]
+    return meant[0] if len(meant) == 1 and value is not None else tidied
 
 
 def _tidied(value: Any) -> Any:
