@@ -16,7 +16,7 @@ from memoryforge_graph.formats.person_columns import (
     brief_of_row,
     first_brief_of_row,
 )
-from memoryforge_graph.formats.tables import Row, column_key, read_rows
+from memoryforge_graph.formats.tables import Row, column_key, find_column, read_rows
 from memoryforge_graph.formats.workbook import BadCell
 from memoryforge_graph.life.inputs import Brief
 from memoryforge_graph.text.words import UNSPACED
@@ -81,15 +81,15 @@ def read_briefs(
 
 def _labels(names: list[str], headings: Mapping[str, str], path: Path) -> dict[str, str]:
     """The label for each column that is named. A comma parts names, unless it is part of one."""
-    keys = {name.casefold(): key for key, name in headings.items()}
+    keys = {name: key for key, name in headings.items()}
     labels = {}
     for given in names:
-        is_one = given.partition("=")[0].strip().casefold() in keys
+        is_one = given.partition("=")[0].strip().casefold() in map(str.casefold, keys)
         for piece in filter(str.strip, [given] if is_one else given.split(",")):
             name, _, label = map(str.strip, piece.partition("="))
-            if (key := keys.get(name.casefold(), column_key(name))) not in headings:
-                raise no_such_column(name, headings.values(), str(path))
-            labels[key] = label or headings[key].replace("_", " ").rstrip(":")
+            if not (heading := find_column(name, keys)):
+                raise no_such_column(name, keys, str(path))
+            labels[keys[heading]] = label or heading.replace("_", " ").rstrip(":")
     return labels
 
 

@@ -118,6 +118,10 @@ class PersonCells(Cells):
         """The first of these cells that holds an answer."""
         return next(filter(None, map(as_answer, self._texts(columns))), "")
 
+    def carry(self, *columns: str) -> None:
+        """Count these cells as unused after all."""
+        self._used.difference_update(map(column_key, columns))
+
     def _texts(self, columns: Sequence[str]) -> Iterator[str]:
         for column in map(column_key, columns):
             if column in self.all and not isinstance(self.all[column], list | dict | bool):
@@ -143,14 +147,19 @@ def brief_of_row(cells: PersonCells, text: str | None, described: Mapping[str, s
     for field, parse in _PARSERS.items():
         columns = _COLUMNS[field]
         read = cells.answer if field in ("children", "siblings") else cells.text
+        words = as_answer(read(*columns))
         try:
-            fields[field] = parse(words) if (words := as_answer(read(*columns))) else None
+            fields[field] = parse(words) if words else None
         except InputError:
             # Beside a brief, a fault in a column that is plainly ours is likelier a slip.
-            is_a_slip = text and cells.text(*_FIRST_COLUMNS.get(field, ()))
-            if is_a_slip or not _can_be_described(field, words):
+            if text and cells.text(*_FIRST_COLUMNS.get(field, ())):
                 raise
-            unpinned[columns[0].replace("sex", "gender")] = words
+            if _can_be_described(field, words):
+                unpinned[columns[0].replace("sex", "gender")] = words
+            elif text:
+                cells.carry(*columns)
+            else:
+                raise
     fields = {name: value for name, value in fields.items() if value not in (None, "")}
     area = ""
     if not cells.text(*towns):

@@ -24,7 +24,10 @@ def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
 def _cell(value: object) -> str | float:
     if isinstance(value, list | dict | bool):
         return json.dumps(value, ensure_ascii=False)
-    return value if isinstance(value, int | float) else "" if value is None else str(value)
+    # A spreadsheet keeps only 15 digits of a number, and a longer one is an id.
+    if isinstance(value, int | float) and abs(value) < 10**15:
+        return value
+    return "" if value is None else str(value)
 
 
 def _as_csv(table: Sequence[Sequence[str | float]]) -> bytes:

@@ -6,9 +6,9 @@ import json
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +45,27 @@ class _Columns(NamedTuple):
 @lru_cache(maxsize=16384)
 def column_key(name: str) -> str:
     """Normalize a column's name: "Birth Date (ISO)" becomes birth_date."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=\w) ?\(.*\)", "", name).casefold()))
+    return _words_key(re.sub(r"(?<=\w) ?\(.*\)", "", name))
+
+
+def _words_key(name: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def find_column(name: str, headings: Collection[str]) -> str | None:
+    """The heading that `name` means. Case, punctuation and brackets count only to choose one."""
+    key = _words_key(name) or name
+    for wanted, form in (
+        (name, str),
+        (name.casefold(), str.casefold),
+        (key, _words_key),
+        (key, column_key),
+    ):
+        if len(found := [heading for heading in headings if form(heading) == wanted]) > 1:
+            raise InputError(f"{name!r} could be {' or '.join(map(repr, found))}. Name it in full.")
+        if found:
+            return found[0]
+    return None
 
 
 class Cells:
@@ -134,8 +154,8 @@ def _row_from_value(place: str, value: object, columns: _Columns) -> Row:
     if isinstance(value, str):
         return Row(place, {columns.main[0]: value})
     if isinstance(value, dict):
-        headings = dict(zip(_keys_of(list(value)), value, strict=True))
-        return Row(place, {key: value[name] for key, name in headings.items()}, None, headings)
+        keys, headings = _header_of(list(value), columns)
+        return Row(place, dict(zip(keys, value.values(), strict=True)), None, headings)
     return Row(place, {}, "It is neither a text nor an object.")
 
 
@@ -158,15 +178,16 @@ def _read_csv_rows(path: Path, columns: _Columns) -> Iterator[Row]:
             f"{path}, row {len(rows) + 1}: {error}. A quotation mark is probably not closed, or "
             "not doubled inside a cell."
         ) from None
-    header = _header_keys(rows[header_index], f"{path}, row {header_index + 1}")
+    header, headings = _header_of(names := [*map(str.strip, rows[header_index])], columns)
+    _refuse_repeats(header, f"{path}, row {header_index + 1}")
+    as_written = _keys_of(names)
     data_rows = {
         f"row {number}": cells
         for number, cells in enumerate(rows[header_index + 1 :], header_index + 2)
-        if "".join(cells).strip() and not _is_header_or_total(cells, header)
+        if "".join(cells).strip() and not _is_header_or_total(cells, as_written)
     }
     # Every row may end in a spare delimiter. Where only some do, a cell has been split.
     widest = max(width, min(map(len, data_rows.values()), default=0))
-    headings = dict(zip(header, map(str.strip, rows[header_index]), strict=True))
     return (
         _row_from_cells(header, place, cells, delimiter, widest)._replace(headings=headings)
         for place, cells in data_rows.items()
@@ -175,17 +196,19 @@ def _read_csv_rows(path: Path, columns: _Columns) -> Iterator[Row]:
 
 def _read_sheet_rows(path: Path, columns: _Columns, name: str | None = None) -> Iterator[Row]:
     sheet, number = _sheet_with_header(path, read_sheets(path, name), columns)
-    header = _header_keys(_texts(sheet.rows[number]), f"{path}, row {number}")
-    headings = dict(zip(header, _texts(sheet.rows[number]), strict=True))
-    # A cell under no heading is a remark in the margin, and is named by its column's number.
+    header, headings = _header_of(names := _texts(sheet.rows[number]), columns)
+    _refuse_repeats(header, f"{path}, row {number}")
+    as_written = _keys_of(names)
     for at, cells in sheet.rows.items():
-        if at > number and not _is_header_or_total(_texts(cells), header):
-            names = (
-                header[i] if i < len(header) and header[i] else f"column_{i + 1}"
-                for i in range(len(cells))
-            )
-            filled = {name: cell for name, cell in zip(names, cells, strict=True) if cell != ""}
-            yield Row(f"row {at}", {**filled}, None, headings)
+        if at > number and not _is_header_or_total(_texts(cells), as_written):
+            filled = {key: cell for key, cell in _by_key(header, cells).items() if cell != ""}
+            yield Row(f"row {at}", filled, None, headings)
+
+
+def _by_key(header: list[str], cells: Sequence[object]) -> dict[str, object]:
+    """A cell under no heading, such as a remark or R's row name, goes by its column's number."""
+    keyed = enumerate(zip(chain(header, repeat("")), cells, strict=False), 1)
+    return {key or f"column_{at}": cell for at, (key, cell) in keyed if key or cell != ""}
 
 
 def _sheet_with_header(path: Path, sheets: list[Sheet], columns: _Columns) -> tuple[Sheet, int]:
@@ -262,20 +285,32 @@ def _no_header(path: Path, columns: _Columns, first_row: str) -> InputError:
 
 
 def _keys_of(names: list[str]) -> list[str]:
-    """Each name's key. What is in brackets counts only where it tells two columns apart."""
+    """Each name's key. Brackets and signs count only where they tell two columns apart."""
     keys = [column_key(name) or name.strip() for name in names]
     counts = Counter(keys)
     return [
-        column_key(name.replace("(", " ")) if counts[key] > 1 and "(" in name else key
+        "_".join(re.findall(r"[^\s_().-]+", name.casefold())) if counts[key] > 1 else key
         for name, key in zip(names, keys, strict=True)
     ]
 
 
-def _header_keys(names: list[str], place: str) -> list[str]:
-    header = _keys_of(names)
+def _header_of(names: list[str], columns: _Columns) -> tuple[list[str], dict[str, str]]:
+    """The keys, and the heading of each. A panel may repeat a name that is only carried."""
+    keys = _keys_of(names)
+    if columns.other and len(set(keys)) < len(keys):
+        repeated = {key for key, count in Counter(keys).items() if key and count > 1}
+        repeated -= columns.other.union(columns.main)
+        names = [
+            f"{name} (column {at})" if key in repeated else name
+            for at, (name, key) in enumerate(zip(names, keys, strict=True), 1)
+        ]
+        keys = _keys_of(names)
+    return keys, dict(zip(keys, names, strict=True))
+
+
+def _refuse_repeats(header: list[str], place: str) -> None:
     for name in (name for name, count in Counter(header).items() if name and count > 1):
         raise InputError(f"{place}: two columns are called {name}. Rename one.")
-    return header
 
 
 def _first_rows(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -294,7 +329,7 @@ def _row_from_cells(
     if "".join(cells[width:]).strip() or len(cells) > widest:
         fault = f"It has more cells than the header. Put quotes around any cell with {delimiter!r}."
         return Row(place, {}, fault)
-    return Row(place, dict(zip(header, cells, strict=False)))
+    return Row(place, _by_key(header, cells[:width]))
 
 
 def _any_of(names: list[str]) -> str:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.brief_rows import BriefRow, read_briefs
 from memoryforge_graph.life.inputs import Brief, Options, as_brief
+from memoryforge_graph.life.opening import json_files_in
 from memoryforge_graph.planning.birth_date import refuse_impossible
 from memoryforge_graph.planning.canon.limits import refuse_contradictions
 from memoryforge_graph.population.manifest import Manifest
@@ -21,6 +22,7 @@ from memoryforge_graph.text.words import slug
 
 Briefs = str | os.PathLike[str] | Iterable[str | Brief | dict[str, Any]]
 MAX_LIVES = 1_000_000
+_log = logging.getLogger("memoryforge_graph")
 
 
 class RequestedLife(NamedTuple):
@@ -88,8 +90,14 @@ def requested_lives(
             lives.append(life._replace(file=f"{name}-{copies[name]}.json"))
     if not any(life.brief for life in lives):
         raise _no_usable_row(rows)
+    asked = {life.file for life in lives}
+    if others := sum(file.name not in asked for file in (json_files_in(folder) if folder else ())):
+        _log.warning(
+            f"{others:,} lives in {folder} are from other rows, columns or samples. "
+            "`survey` and `simulate` take the whole folder, so delete any that you do not want."
+        )
     if outdated:
-        logging.getLogger("memoryforge_graph").warning(
+        _log.warning(
             f"{outdated:,} lives in {folder} are kept from an earlier release, which read fewer "
             "of their columns. Delete a life's file to forge it again."
         )

@@ -3,14 +3,14 @@
 import heapq
 import logging
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from random import Random
-from typing import Any
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.brief_rows import BriefRow, no_such_column
-from memoryforge_graph.formats.person_columns import as_answer
-from memoryforge_graph.formats.tables import column_key
+from memoryforge_graph.formats.person_columns import as_answer, as_text
+from memoryforge_graph.formats.tables import find_column
 
 _log = logging.getLogger("memoryforge_graph")
 
@@ -41,31 +41,43 @@ def draw_rows(rows: Sequence[BriefRow], size: int, weight: str | None, seed: int
     return drawn
 
 
-def find_column(name: str, headings: Mapping[str, Any]) -> str | None:
-    """The heading that `name` means, whatever its case and punctuation."""
-    alike = (heading for heading in headings if column_key(heading) == column_key(name) != "")
-    return name if name in headings else next(alike, None)
-
-
 def _weights(rows: Sequence[BriefRow], column: str) -> list[float]:
     headings = dict.fromkeys(name for row in rows for name in row.columns)
     if not (heading := find_column(column, headings)):
         raise no_such_column(column, headings, "The table")
-    cells = [as_answer(row.columns.get(heading)) for row in rows]
+    given = (None if row.fault else row.columns.get(heading) for row in rows)
+    cells = [as_text(cell) if as_answer(cell) else "" for cell in given]
     if blank := sum(not (cell or row.fault) for row, cell in zip(rows, cells, strict=True)):
         _log.warning(f"{blank:,} of {len(rows):,} rows have no {heading}, and are not drawn.")
-    # A comma is the decimal mark, unless some cell shows that the point is.
-    comma = "" if any("." in cell.rpartition(",")[2] for cell in cells) else "."
-    weights = []
-    for row, cell in zip(rows, cells, strict=True):
-        digits = cell.replace(".", "") if comma else cell
-        try:
-            weight = 0 if row.fault else float(digits.replace(",", comma).strip("'%") or 0)
-        except ValueError:
-            weight = math.nan
-        if not 0 <= weight < math.inf:
+    # One decimal mark must fit the whole column. If both do, 1,250 is first read as a fraction.
+    weights, other = sorted(
+        ([_weight(cell, *marks) for cell in cells] for marks in ((".", ","), (",", "."))),
+        key=lambda weights: (sum(map(math.isnan, weights)), sum(weights)),
+    )
+    is_in_doubt = not any(map(math.isnan, other)) and any(
+        one == another >= 10 for one, another in zip(weights, other, strict=True)
+    )
+    for row, cell, weight, another in zip(rows, cells, weights, other, strict=True):
+        if math.isnan(weight):
             raise InputError(
-                f"In {row.place}, {heading} is {cell[:40]!r}. A weight is a number, 0 or more."
+                f"In {row.place}, {heading} is {cell[:40]!r}. A weight is a number, 0 or more, "
+                "with the same decimal mark in every row."
             )
-        weights.append(weight)
+        if is_in_doubt and weight != another:
+            raise InputError(
+                f"In {row.place}, {heading} is {cell!r}, which could be {weight:g} or {another:g}. "
+                "Save the column without thousands separators, or with four decimals."
+            )
     return weights
+
+
+def _weight(cell: str, decimal: str, thousands: str) -> float:
+    """NaN if the cell is no weight with these marks."""
+    digits = cell.strip("'% ") or "0"
+    if re.fullmatch(rf"[1-9]\d{{0,2}}([{thousands} '\u2019]\d{{3}})+([{decimal}]\d*)?", digits):
+        digits = re.sub(rf"[^\d{decimal}]", "", digits)
+    try:
+        weight = math.nan if thousands in digits else float(digits.replace(",", "."))
+    except ValueError:
+        return math.nan
+    return weight if 0 <= weight < math.inf else math.nan

@@ -9,6 +9,7 @@ import pytest
 from memoryforge_graph import Brief, Life, Options, forge, forge_many
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.brief_rows import read_briefs
+from memoryforge_graph.formats.tables import find_column
 from memoryforge_graph.life.draft import draft_of
 from memoryforge_graph.population.requested_lives import Selection, requested_lives
 from tests.standin import StandInChat
@@ -91,6 +92,53 @@ def test_an_unknown_column_is_refused_with_those_that_exist(table):
         list(read_briefs(table(PANEL), describe="relig"))
 
 
+def test_columns_with_no_name_or_much_the_same_name_are_all_carried(table):
+    [row] = read_briefs(table(",age,sex,C++,C#,Other,Other\nR7,40,f,1,0,a,b\n"))
+    assert (
+        row.columns.items()
+        >= {
+            "column_1": "R7",
+            "C++": "1",
+            "C#": "0",
+            "Other (column 6)": "a",
+            "Other (column 7)": "b",
+        }.items()
+    )
+    [row] = read_briefs(table('{"age": 40, "sex": "f", "ID": 1, "id": 2}', "panel.jsonl"))
+    assert list(row.columns.values()) == [40, "f", 1, 2]
+
+
+def test_a_name_finds_its_own_column_or_is_refused():
+    headings = ["Weight (kg)", "Weight", "Q1(a)", "Q1(b)", "Pay ($)"]
+    found = [find_column(name, headings) for name in ("weight", "q1_b", "q1(c)", "pay")]
+    assert found == ["Weight", "Q1(b)", None, "Pay ($)"]
+    with pytest.raises(InputError, match=r"'q1' could be 'Q1\(a\)' or 'Q1\(b\)'"):
+        find_column("q1", headings)
+
+
+def test_beside_a_brief_a_code_that_the_release_ignored_is_carried(table):
+    [row] = read_briefs(table("brief,degree,kids\nA nun,3,-1\n"))
+    assert (row.brief, row.described) == (Brief("A nun"), ())
+    assert row.columns == {"degree": "3", "kids": "-1"}
+
+
+def test_a_cell_that_shows_an_error_takes_no_other_cells_value(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["education", "marital"])
+    book.active.append(["Bachelor", "#REF!"])
+    book.save(tmp_path / "panel.xlsx")
+    assert "marital shows #REF!" in next(read_briefs(tmp_path / "panel.xlsx")).fault
+
+
+def test_lives_of_other_rows_in_the_folder_are_pointed_out(tmp_path, caplog):
+    [life] = requested_lives(["A nun"], 1, None, OPTIONS)
+    (tmp_path / life.file).touch()
+    requested_lives(["A nun"], 1, None, OPTIONS, folder=tmp_path)
+    assert not caplog.text
+    requested_lives(["A monk"], 1, None, OPTIONS, folder=tmp_path)
+    assert "are from other rows, columns or samples" in caplog.text
+
+
 def test_a_value_that_fits_no_field_is_told_as_written(table):
     [row] = read_briefs(table("age,gender,degree,location\n30-39,Don't know,NVQ 3,Rural\n"))
     assert row.brief == Brief("A person. Location: Rural. Age: 30-39. Education: NVQ 3.")
@@ -140,6 +188,31 @@ def test_a_sample_has_no_repeats_and_a_larger_one_keeps_it(table):
 def test_weights_that_cannot_be_used_are_refused(table, cell, size, column, cause):
     with pytest.raises(InputError, match=cause):
         drawn(table(f"id,age,w\n1,40,{cell}\n"), size, column)
+
+
+def weighted(table, cells):
+    return table("id;age;w\n" + "".join(f"{at};40;{cell}\n" for at, cell in enumerate(cells)))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [("1,500", "1", "0", ""), ("1.500,0", "1.000"), ("1 500", "1000"), ("1,500,000", "1e6", "NA")],
+)
+def test_weights_read_the_same_with_any_marks(table, cells):
+    assert Counter(drawn(weighted(table, cells), 100, "w")) == {"0": 60, "1": 40}
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (("1,250", "950"), "could be 1.25 or 1250"),
+        (("950", "1.250"), "row 3.*could be 1.25 or 1250"),
+        (("2.5", "0.5", "1,5"), "row 4.*same decimal mark"),
+    ],
+)
+def test_weights_whose_marks_leave_a_doubt_are_refused(table, cells, cause):
+    with pytest.raises(InputError, match=cause):
+        drawn(weighted(table, cells), 1, "w")
 
 
 def test_a_life_of_an_earlier_release_keeps_its_file(table, tmp_path):

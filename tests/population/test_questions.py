@@ -41,6 +41,8 @@ def read(tmp_path):
         ("q.csv", CSV.replace(",", ";").replace("Yes|No", '"Yes; No"').replace("1 to 3", "3,0")),
         ("q.csv", CSV.replace("Yes|No", "\"['Yes', 'No']\"")),
         ("q.csv", CSV.replace("Yes|No", '"Yes\nNo"')),
+        ("q.csv", CSV.replace(",,", ",NA,").replace(",\n", ",NA\n")),
+        ("q.yaml", YAML.replace("options:\n", "options: null\n  scale: ~ # or 1-5?\n")),
         (
             "q.csv",
             CSV.replace("options", "Option 1,Option 2").replace("|", ",").replace("?,,", "?,,,"),
@@ -53,7 +55,15 @@ def test_questions_read_the_same_however_they_were_saved(read, name, text):
 
 @pytest.mark.parametrize(
     "scale",
-    [{0: "Bad", 2: "Good"}, "0 (Bad) to 2 (Good)", "0=Bad; 2=Good", "0 = Bad - 2 = Good"],
+    [
+        {0: "Bad", "+2": "Good"},
+        "0 (Bad) to 2 (Good)",
+        "0=Bad; 2=Good",
+        "0 = Bad - 2 = Good",
+        "0 - Bad, 2 - Good",
+        "0-2 (0 = Bad, 2 = Good)",
+        "0 to 2, where 0 is Bad and 2 is Good",
+    ],
 )
 def test_a_scale_may_label_its_points(scale):
     [question] = read_questions([{"question": "Well?", "scale": scale}])
@@ -66,6 +76,30 @@ def test_a_scale_may_label_its_points(scale):
 )
 def test_a_scale_may_be_negative(scale):
     assert read_questions([{"question": "Well?", "scale": scale}])[0].choices == ("-1", "0", "1")
+
+
+@pytest.mark.parametrize(
+    ("scale", "choices", "three"),
+    [
+        ({1: "Poor", 3: "Great", 9: "Don't know"}, ("1", "2", "3", "9"), "3"),
+        ("1 = under 18, 2 = 18-29, 3 = 30-44", ("1", "2", "3"), "3"),
+        ([0, 1, 2, "3 or more"], ("0", "1", "2", "3 or more"), "3 or more"),
+        ("None|1|2|More", ("None", "1", "2", "More"), None),
+        ("9:00|12:00|17:00", ("9:00", "12:00", "17:00"), None),
+        ("--|-|+|++", ("--", "-", "+", "++"), "+"),
+    ],
+)
+def test_a_scale_gains_no_points_and_a_real_answer_keeps_its_number(scale, choices, three):
+    [question] = read_questions([{"question": "Well?", "scale": scale}])
+    assert (question.choices, question.choice_in(3)) == (choices, three)
+
+
+def test_yaml_options_stay_as_typed(read):
+    words, numbers = read(
+        "q.yaml",
+        "- {question: A, options: [no, None, null, 010]}\n- {question: B, options: [100,200]}",
+    )
+    assert (words.choices, numbers.choices) == (("no", "None", "null", "010"), ("100", "200"))
 
 
 def test_a_comma_inside_a_number_parts_no_options():
@@ -90,6 +124,8 @@ def test_a_comma_inside_a_number_parts_no_options():
         ("- {id: a, question: A}\n- {id: A, question: B}", "Two questions have the id"),
         ("- question: A\n  question: B", "given twice"),
         ("- question: A: B", "line 1"),
+        ("- {question: A, options: [under 1,000, more]}", "end 'under 1' before ',000'"),
+        ("- question: What is your #1 worry?", "end 'What is your' before ' #1'"),
         ("- A\n" * 1001, "at most 1,000"),
     ],
 )

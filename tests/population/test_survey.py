@@ -26,6 +26,7 @@ def panel(tmp_path):
     for at, (name, real) in enumerate(REAL.items()):
         remembering(id=name).save(folder / f"{name}.json")
         columns = {"ID": f"00{at}", "Pay": ("$1 to $2", "=zanzibar")[at % 2], "BEES": real}
+        columns |= {"Q1": "Yes", "Long id": 2**60}
         entry = {"row": name, "brief": "", "file": f"{name}.json", "status": "done"}
         Manifest(folder).add(ManifestEntry(**entry, columns=columns))
     return folder
@@ -105,6 +106,27 @@ def test_real_answers_are_compared_beside_the_brief_alone(panel):
     assert not any(remembering().profile.hometown in text for text in alone)
 
 
+@pytest.mark.parametrize(
+    ("said", "choice"),
+    [("++", "++"), ("null", "null"), ('"Woke"', '"Woke"'), (2, "2"), ("yes", "Yes")],
+)
+def test_any_option_can_be_chosen_at_the_first_try(said, choice):
+    question = {"question": "Which?", "options": [choice, "Other"]}
+    result = survey(remembering(), [question], model=saying(said))
+    assert (result.rows[0]["q1"], result.usage.calls) == (choice, 2)
+
+
+def test_a_question_without_an_id_is_compared_with_no_column(panel):
+    result = survey(panel, [BEES | {"id": ""}], model=saying("No"))
+    assert (result.summaries["q1"].comparison, result.rows[0]["Q1"]) == (None, "Yes")
+
+
+def test_a_long_scale_with_gaps_is_listed():
+    question = {"question": "How likely?", "scale": range(0, 101, 5)}
+    assert survey(remembering(), [question], model=(model := saying(35))).rows[0]["q1"] == 35
+    assert "one of 0, 5, 10," in str(model.seen[-1])
+
+
 def test_chance_is_the_distance_of_as_many_real_answers():
     found = compare("ab", [("a", "a", "a"), ("b", "a", "a")], was_described=False)
     assert found.chance_distance == pytest.approx(0.25, abs=0.04)
@@ -148,7 +170,11 @@ def test_cells_stay_text_in_a_spreadsheet(panel, tmp_path):
     row = table(tmp_path / "answers.csv")[1]
     assert (row["'@id"], row["Pay"]) == ("'=1+1", "'=zanzibar")
     cells = openpyxl.load_workbook(tmp_path / "answers.xlsx").active[3]
-    assert {(c.value, c.data_type) for c in cells} >= {("=1+1", "s"), ("001", "s")}
+    assert {(c.value, c.data_type) for c in cells} >= {
+        ("=1+1", "s"),
+        ("001", "s"),
+        (str(2**60), "s"),
+    }
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,7 @@ class Interviewer:
                 count = _MEMORIES_IF_SMALL if model.window.is_small else _MEMORIES
                 notes = _notes(_in_mind(recall, question, cues, count), room)
         shape = one_of(choices) if choices else sentences(4)
-        is_a_range = question.is_numeric and int(choices[-1]) - int(choices[0]) == len(choices) - 1
-        if is_a_range:
+        if question.is_range:
             shape = number(int(choices[0]), int(choices[-1]))
         prompt = self._prompt(identity, question, choices, list(notes.values()))
         reply = model.ask_json(prompt, {"reason": sentences(2), "answer": shape})

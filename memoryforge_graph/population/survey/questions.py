@@ -4,7 +4,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -16,6 +18,7 @@ from memoryforge_graph.files import read_text
 from memoryforge_graph.formats.person_columns import as_answer, as_text
 from memoryforge_graph.formats.tables import Cells, column_key, read_rows, warn_of_ignored
 from memoryforge_graph.formats.yaml_errors import yaml_problem
+from memoryforge_graph.text.words import fold
 
 Questions = str | os.PathLike[str] | Iterable[str | Mapping[str, Any]]
 MAX_QUESTIONS, MAX_CHOICES, MAX_LENGTH = 1000, 101, 2000
@@ -23,7 +26,17 @@ _FIELDS = ("id", "question", "options", "scale")
 _OPTION_COLUMN = re.compile(r"option_?(\d+|[a-z])(?<!s)")
 _WHOLE = r"[-+]?\d{1,6}"
 _END = rf"({_WHOLE})(?:\.0)?(?: ?\((.+?)\)| ?[=:] ?(.+?))?"
-_RANGE = re.compile(rf"(?:from )?{_END} ?(?:-|\u2013|\.\.\.?| to ) ?{_END}")
+_TO = r" ?(?:-|\u2013|\.\.\.?| to ) ?"
+_RANGE = re.compile(rf"(?i)(?:from )?{_END}{_TO}{_END}")
+_RANGE_WITH_LEGEND = re.compile(
+    rf"(?i:from )?({_WHOLE}){_TO}({_WHOLE})[ ,;:(]+(?:where )?({_WHOLE}(?: ?=| is ).+?)\)?"
+)
+# "1 = Poor" or "1 - Poor", and neither "9:30" nor "1 - 2 times".
+_LABELLED_POINT = re.compile(rf"({_WHOLE})(?: ?= ?| ?:(?!\d) ?| [-\u2013] (?!\d))(.+)")
+# What YAML, R and people write for a field that they leave empty.
+_EMPTY = ("", "-", "~", "null", "none", "na", "n/a", "nan")
+_THOUSANDS = re.compile(r"(?<=\d),\d{3}\b")
+_LOST_AS_A_COMMENT = re.compile(r"(?<=[^\W\d]) #(\d|.*\?)")
 
 
 @dataclass(frozen=True)
@@ -38,11 +51,17 @@ class Question:
     choices: tuple[str, ...] = ()
     is_scale: bool = False
     labels: tuple[tuple[str, str], ...] = ()
+    has_own_id: bool = field(default=True, compare=False)
 
     @property
     def is_numeric(self) -> bool:
         """Whether it is a scale of numbers."""
         return self.is_scale and all(re.fullmatch(_WHOLE, choice) for choice in self.choices)
+
+    @property
+    def is_range(self) -> bool:
+        """Whether it has every whole number from its first to its last."""
+        return self.is_numeric and all(int(a) + 1 == int(b) for a, b in pairwise(self.choices))
 
     def choices_for(self, rng: Random) -> list[str]:
         """Options are shuffled, since models favour some positions."""
@@ -50,11 +69,16 @@ class Question:
 
     def choice_in(self, cell: object) -> str | None:
         """The choice that a table's cell means. A point of a scale has a number and a label."""
-        meanings = {label.casefold(): point for point, label in self.labels}
-        if self.is_scale and not self.is_numeric:
-            meanings |= {str(number): choice for number, choice in enumerate(self.choices, 1)}
-        meanings |= {choice.casefold(): choice for choice in self.choices}
-        return meanings.get(as_text(cell).casefold()) or meanings.get(as_answer(cell))
+        return self._meanings.get(fold(as_text(cell))) or self._meanings.get(as_answer(cell))
+
+    @cached_property
+    def _meanings(self) -> dict[str, str]:
+        """A scale's labels count from 1, or all begin with their numbers, as "3 or more" does."""
+        meanings = {fold(label): point for point, label in self.labels}
+        own = {n[0]: c for c in self.choices if (n := re.match(r"-?\d+([.,]\d+)*", c))}
+        if self.is_scale and len(own) in (0, len(self.choices)):
+            meanings |= own or {str(at): choice for at, choice in enumerate(self.choices, 1)}
+        return meanings | {fold(choice): choice for choice in self.choices}
 
 
 def read_questions(source: Questions) -> list[Question]:
@@ -93,6 +117,28 @@ class _TextLoader(yaml.BaseLoader):
             )
         return super().construct_mapping(node, deep)
 
+    def construct_sequence(self, node: Any, deep: bool = False) -> Any:
+        source = node.start_mark.buffer[node.start_mark.pointer : node.end_mark.pointer]
+        if node.flow_style and not re.fullmatch(r"\[[\d,]*\]", source):
+            for item in node.value:
+                _refuse_if_cut(item, _THOUSANDS)
+        return super().construct_sequence(node, deep)
+
+    def construct_scalar(self, node: Any) -> Any:
+        if " " in node.value:
+            _refuse_if_cut(node, _LOST_AS_A_COMMENT)
+        return super().construct_scalar(node)
+
+
+def _refuse_if_cut(node: Any, rest: re.Pattern[str]) -> None:
+    """YAML ends a text at the comma of "[under 1,000, more]", and at the # of "your #1 worry"."""
+    end = node.end_mark
+    if found := rest.match(end.buffer, end.pointer):
+        raise InputError(
+            f"In line {end.line + 1} of the questions, YAML would end {node.value[-40:]!r} "
+            f"before {found[0][:40]!r}. Put quotes around the whole text."
+        )
+
 
 def _yaml_items(path: Path) -> object:
     try:
@@ -122,7 +168,8 @@ def _table_items(path: Path) -> Iterator[tuple[str, object]]:
         except InputError as error:
             raise InputError(f"In {path}, {row.place}: {error}") from None
         ignored |= dict.fromkeys(cells.unused_columns())
-        yield row.place, fields | {"options": fields["options"] or [*filter(as_text, numbered)]}
+        options = _unless_empty(fields["options"]) or [*filter(as_text, numbered)]
+        yield row.place, fields | {"options": options}
     warn_of_ignored(path, ignored, f"A question has {', '.join(_FIELDS)}.")
 
 
@@ -135,8 +182,7 @@ def _question(item: object, default_id: str) -> Question:
             "Put quotes around text that has a colon or a comma."
         )
     id, text = (_words(fields.get(name)) for name in ("id", "question"))
-    options, scale = fields.get("options"), fields.get("scale")
-    options, scale = (v.strip() if isinstance(v, str) else v for v in (options, scale))
+    options, scale = (_unless_empty(fields.get(name)) for name in ("options", "scale"))
     if not text:
         raise InputError("It has no question.")
     if options and scale:
@@ -149,7 +195,13 @@ def _question(item: object, default_id: str) -> Question:
         )
     for choice in _repeated(choices):
         raise InputError(f"It lists {choice!r} twice.")
-    return Question(id or default_id, text, tuple(choices), bool(scale), tuple(labels.items()))
+    return Question(
+        id or default_id, text, tuple(choices), bool(scale), tuple(labels.items()), bool(id)
+    )
+
+
+def _unless_empty(value: object) -> object:
+    return None if str(value).strip().casefold() in _EMPTY else value
 
 
 def _scale(scale: object) -> tuple[list[str], dict[str, str]]:
@@ -158,35 +210,45 @@ def _scale(scale: object) -> tuple[list[str], dict[str, str]]:
         labels = {_words(point).casefold(): _words(label) for point, label in scale.items()}
         for low, high in (("min", "max"), ("from", "to")):
             if labels.keys() == {low, high}:
-                return _points([labels[low], labels[high]]), {}
-        return _points(list(labels)), labels
-    if isinstance(scale, str | int | float):
-        if found := _RANGE.fullmatch(words := _words(scale)):
-            ends = {found[1]: found[2] or found[3], found[4]: found[5] or found[6]}
-            return _points(list(ends)), {point: label for point, label in ends.items() if label}
-        if re.fullmatch(r"\d\d?", as_answer(words)):
-            return _points(["1", as_answer(words)]), {}
-    if len(points := _listed(scale)) < 2:
+                return _points({labels[low]: "", labels[high]: ""})
+        return _points(labels)
+    points = _listed(scale)
+    if points[1:] and all(pairs := [_LABELLED_POINT.fullmatch(point) for point in points]):
+        return _points({pair[1]: pair[2] for pair in pairs if pair})
+    words = _words(scale) if isinstance(scale, str | int | float) else ""
+    if found := _RANGE_WITH_LEGEND.fullmatch(words):
+        _, *parts = re.split(rf"(?:^|[,;] ?|,? and )({_WHOLE})(?: ?= ?| is )", found[3])
+        legend = dict(zip(parts[::2], parts[1::2], strict=True))
+        return _points({found[1]: "", found[2]: ""} | legend)
+    if found := _RANGE.fullmatch(words):
+        return _points({found[1]: found[2] or found[3], found[4]: found[5] or found[6]})
+    if re.fullmatch(r"\d\d?", as_answer(words)):
+        return _points({"1": "", as_answer(words): ""})
+    if len(points) < 2:
         raise InputError(
             f'Its scale is {" ".join(points)[:40]!r}. Write "1 to 5", which a spreadsheet does '
             "not turn into a date, or list the points with | between them."
         )
-    if all(re.fullmatch(_WHOLE, point) for point in points):
-        return _points(points) if len(points) == 2 else [str(int(p)) for p in points], {}
-    pairs = [re.fullmatch(rf"({_WHOLE}) ?[=:] ?(.+)", point) for point in points]
-    return _scale({pair[1]: pair[2] for pair in pairs if pair}) if all(pairs) else (points, {})
+    if not all(re.fullmatch(_WHOLE, point) for point in points):
+        return points, {}
+    return ([str(int(p)) for p in points], {}) if points[2:] else _points(dict.fromkeys(points, ""))
 
 
-def _points(ends: list[str]) -> list[str]:
-    if not all(re.fullmatch(_WHOLE, end) for end in ends):
+def _points(given: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+    """The numbers from the lowest to the highest, but for a code such as 9 for "Don't know"."""
+    if not all(re.fullmatch(_WHOLE, point) for point in given):
         raise InputError('Its scale needs whole numbers, as in "1 to 5" or {1: Poor, 5: Great}.')
-    return [str(point) for point in range(min(map(int, ends)), max(map(int, ends)) + 1)]
+    labels = {int(point): label or "" for point, label in given.items()}
+    codes = {p for p, label in labels.items() if re.search(r"\w", label) and not as_answer(label)}
+    ends = labels.keys() - codes if len(labels) - len(codes) > 1 else labels.keys()
+    points = sorted({*labels, *range(min(ends), max(ends) + 1)})
+    return [*map(str, points)], {str(point): label for point, label in labels.items() if label}
 
 
 def _listed(value: object) -> list[str]:
     """A list's items, or a cell's, parted by the strongest separator that it has."""
     if isinstance(value, str):
-        text = value.strip().removeprefix("[").removesuffix("]")
+        text = re.sub(r"(?s)\A\[(.*)\]\Z", r"\1", value.strip())
         if re.fullmatch(r"""(\s*("[^"]*"|'[^']*')\s*,?)+""", text):
             value = [quoted[1:-1] for quoted in re.findall(r""""[^"]*"|'[^']*'""", text)]
         else:

@@ -9,8 +9,8 @@ from typing import Any
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.formats.brief_rows import no_such_column
 from memoryforge_graph.formats.person_columns import as_answer
+from memoryforge_graph.formats.tables import find_column
 from memoryforge_graph.life.provenance import Usage
-from memoryforge_graph.population.sampling import find_column
 from memoryforge_graph.population.survey.asking import Ask
 from memoryforge_graph.population.survey.questions import Question
 from memoryforge_graph.population.survey.respondents import Respondent
@@ -43,7 +43,8 @@ class SurveyTable:
     ) -> None:
         self._people, self._questions, self._by = people, questions, by
         headings = dict.fromkeys(name for person in people for name in person.columns)
-        found = {question: find_column(question.id, headings) for question in questions}
+        # A panel's "Q1" need not be our first question.
+        found = {q: find_column(q.id, headings) for q in questions if q.has_own_id}
         self._real_column = {question: name for question, name in found.items() if name}
         taken = Counter([*_OWN_COLUMNS, *(q.id + part for q in questions for part in _PARTS)])
         for name in (name for name, times in taken.items() if times > 1):
