@@ -53,7 +53,8 @@ def create_app(
     forger = Forger(catalogue.folders[0], settings) if forges else None
     lives = OpenLives(most_open)
     answerer = Answerer(model, options, lives)
-    mcp = mcp_server(catalogue, lives, Prompts(options.prompts))
+    writer = model.settings if options.fill_gaps else None
+    mcp = mcp_server(catalogue, lives, Prompts(options.prompts), writer)
     mcp_app = mcp.streamable_http_app(
         stateless_http=True,
         json_response=True,

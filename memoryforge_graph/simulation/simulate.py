@@ -8,9 +8,11 @@ from threading import Event
 from typing import Any
 
 from memoryforge_graph.graphs.settings import open_service
+from memoryforge_graph.life.locked_edit import editable_path
+from memoryforge_graph.life.memory_edits import in_order, without_memories
 from memoryforge_graph.life.opening import open_life
 from memoryforge_graph.life.provenance import Usage
-from memoryforge_graph.memory.recall import Recall
+from memoryforge_graph.life.records import GAP
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.store.reply_store import ReplyStore, key_of
 from memoryforge_graph.prompts.loader import Prompts
@@ -22,8 +24,7 @@ from memoryforge_graph.simulation.goal import Goal
 from memoryforge_graph.simulation.output_files import SimulationFiles, transcript_name
 from memoryforge_graph.simulation.summary import summarize
 from memoryforge_graph.simulation.transcript import count_turns
-from memoryforge_graph.simulation.user import UserSimulator
-from memoryforge_graph.tools.persona_prompt import PersonaPrompt
+from memoryforge_graph.simulation.user import UserSimulator, voice_of
 
 Json = dict[str, Any]
 # What a conversation of release 0.2 lacks.
@@ -40,6 +41,7 @@ def simulate(
     turns: int,
     seed: int,
     on_progress: Callable[[str], object],
+    fill_gaps: bool = False,
 ) -> Json:
     """Every life pursues every goal. Returns the summary, which is also in `out`.
 
@@ -49,7 +51,9 @@ def simulate(
     """
     for file in lives:
         open_life(file)
-    life_hashes = {file: _hash(file.read_bytes()) for file in lives}
+    life_hashes = {
+        file: _hash(_before_gaps(file) if fill_gaps else file.read_bytes()) for file in lives
+    }
     target, prompts, stop = resolved(assistant), Prompts(settings.get("prompts")), Event()
     cases = {
         transcript_name(file, at, goal): (file, goal)
@@ -69,7 +73,7 @@ def simulate(
 
         def converse(file: Path, goal: Goal) -> tuple[Json, Usage]:
             life = open_life(file)
-            persona = PersonaPrompt(Recall(life), prompts, disclose=False)
+            persona = voice_of(file if fill_gaps else life, prompts, fill_gaps)
             model = Model(service, zlib.crc32(f"{seed} {life.id}".encode()))
             transcript = UserSimulator(persona, goal, model, prompts, turns).run(target)
             return {"life": file.name, "goal": goal.goal} | transcript.model_dump(), model.usage
@@ -96,6 +100,13 @@ def simulate(
 def _outcome_line(name: str, record: Json) -> Json:
     short = {key: value for key, value in record.items() if key not in ("messages", "tool_calls")}
     return short | {"turns": count_turns(record["messages"]), "transcript": name}
+
+
+def _before_gaps(file: Path) -> bytes:
+    """The life less what was filled, so that a stopped run's own memories are no change to it."""
+    life = open_life(editable_path(file))
+    life = without_memories(life, [memory.id for memory in life.memories if memory.source == GAP])
+    return life.model_copy(update={"memories": in_order(life.memories)}).model_dump_json().encode()
 
 
 def _hash(data: bytes) -> str:

@@ -4,8 +4,10 @@ import math
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Unpack
+
+from langchain_core.embeddings import Embeddings
 
 from memoryforge_graph.errors import InputError, ModelError
 from memoryforge_graph.graphs.settings import open_service, validate_settings
@@ -24,6 +26,7 @@ from memoryforge_graph.simulation.assistants import (
     add_answer,
     fault_of,
 )
+from memoryforge_graph.simulation.gap_voice import GapVoice
 from memoryforge_graph.simulation.goal import Goal, as_goal
 from memoryforge_graph.simulation.history import History, read_history
 from memoryforge_graph.simulation.judge import describe_or_raise, judge
@@ -159,11 +162,17 @@ class UserSimulator:
         return self._react_once(tuple(tuple(message.items()) for message in messages))
 
     def _write(self, messages: Messages, asked_for: dict[str, str]) -> str:
+        write = partial(self._write_from, messages, asked_for)
+        # The goal and its private details are not part of the life, and must not enter it.
+        if isinstance(self._voice, GapVoice) and messages and not asked_for:
+            return self._voice.answer(messages[-1]["content"], write, self._model)
+        return write(self._voice(messages[-1]["content"] if messages else self._goal.goal))
+
+    def _write_from(self, messages: Messages, asked_for: dict[str, str], heard: Prompt) -> str:
         """The prompt holds only what is due, so no model can blurt out the rest."""
         turn = count_turns(messages)
         due = math.ceil(turn * len(self._goal.details) / max(1, self._max_turns - 1))
         details = self._goal.details[: max(turn, due)]
-        heard = self._voice(messages[-1]["content"] if messages else self._goal.goal)
         prompt = self._prompts.render(
             "user_message",
             goal=self._goal.goal,
@@ -210,12 +219,22 @@ def _ended(history: History, outcome: Outcome, error: str | None = None) -> Tran
     )
 
 
+def voice_of(
+    life: LifeSource, prompts: Prompts, fill_gaps: bool, embeddings: Embeddings | None = None
+) -> Voice:
+    """The person of a life, who does not say that they are synthetic."""
+    if fill_gaps:
+        return GapVoice(life, prompts, embeddings)
+    return PersonaPrompt(Recall(open_life(life), embeddings=embeddings), prompts, disclose=False)
+
+
 def create_user_simulator(
     life: LifeSource,
     goal: str | Mapping[str, Any],
     *,
     max_turns: int = 8,
     seed: int | None = None,
+    fill_gaps: bool = False,
     **settings: Unpack[BudgetedSettings],
 ) -> UserSimulator:
     """The person of a life as a chatbot's user. Its `run(assistant)` returns a transcript.
@@ -230,12 +249,12 @@ def create_user_simulator(
             (such as "in a hurry") and `criteria` (a list of rules for the assistant).
         max_turns: The most messages that the user sends.
         seed: With the embedded model or a cache, the same seed gives the same user again.
+        fill_gaps: When the assistant asks about their past and they have no answer, write the
+            memory, keep it in the life's file, and answer from it.
     """
     validate_settings(settings, BudgetedSettings)
-    wanted, life, prompts = as_goal(goal), open_life(life), Prompts(settings.get("prompts"))
-    mind = PersonaPrompt(
-        Recall(life, embeddings=settings.get("embeddings")), prompts, disclose=False
-    )
+    wanted, opened, prompts = as_goal(goal), open_life(life), Prompts(settings.get("prompts"))
+    voice = voice_of(life if fill_gaps else opened, prompts, fill_gaps, settings.get("embeddings"))
     seed = secrets.randbits(31) if seed is None else seed
-    model = Model(open_service(settings, life.brief, BudgetedCalls(settings)), seed)
-    return UserSimulator(mind, wanted, model, prompts, max_turns)
+    model = Model(open_service(settings, opened.brief, BudgetedCalls(settings)), seed)
+    return UserSimulator(voice, wanted, model, prompts, max_turns)

@@ -28,6 +28,11 @@ from memoryforge_graph.tools.memory_text import format_memory, format_with_scene
 TOOL_NAME = "recall_memories"
 NOTHING_FOUND = "No memory of that comes to mind."
 NO_RESULTS = f"{NOTHING_FOUND} Say that you do not remember; do not invent one."
+UNANSWERED = (
+    "Only after a search gave no answer: the question about your own life, as a stranger might "
+    "ask anyone. It stands alone, assumes nothing, and has nothing of the other person or of what "
+    'they suggest: "What was your first mobile phone?"'
+)
 _NO_RUNTIME: Any = None
 _ASK_AGAIN = "If a question about your own life is still open, call again with `unanswered`."
 _DESCRIPTION = (
@@ -57,12 +62,7 @@ class _Arguments(BaseModel):
 
 
 class _GapArguments(_Arguments):
-    unanswered: str | None = Field(
-        None,
-        description="Only after a search gave no answer: the question about your own life, as a "
-        "stranger might ask anyone. It stands alone, assumes nothing, and has nothing of the "
-        'other person or of what they suggest: "What was your first mobile phone?"',
-    )
+    unanswered: str | None = Field(None, description=UNANSWERED)
 
 
 def create_memory_tool(
@@ -98,6 +98,7 @@ def create_memory_tool(
         user: Also recall what this end user said. By default, the call's `user_id`.
         store: The LangGraph store of end users' notes. By default, the graph's.
         reveal: True, or the ids of the secrets to open. By default, the call's `reveal`.
+            The tool alone judges no `revealed_when`.
         reranker: A LangChain cross-encoder or document compressor, which reads the best 40.
     """
     refuse_no_results(k)

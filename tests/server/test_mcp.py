@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import sys
 
@@ -6,7 +7,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.lives import memory
-from tests.support import ROOT
+from tests.standin.server import completion
+from tests.support import ROOT, step_of
+from tests.tools.test_gaps import QUESTION, SMALL_REPLY, TEXT, filled
 
 
 async def call(client, tool, **arguments):
@@ -68,3 +71,35 @@ def test_no_tool_reaches_a_users_notes(serve, nora, nora_file):
             ]
 
     assert "quokka" not in str(asyncio.run(all_that_is_said(f"{serve().url}/mcp")))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("over", ["http", "standard input"])
+def test_with_fill_gaps_two_askers_get_one_new_memory(serve, model, nora_file, over):
+    replies = {"write_unplanned": {"answer": SMALL_REPLY}, "conflict": {"contradicts": False}}
+    model.intercept = lambda body: (200, completion(body, json.dumps(replies[step_of(body)])))
+    flags = ["--fill-gaps", "--model=openai:stand-in", "--base-url", model.url]
+    command = ["-m", "tests.cli.launch", "mcp", str(nora_file), *flags]
+    server = StdioServerParameters(
+        command=sys.executable, args=command, cwd=ROOT, env={**os.environ}
+    )
+    if over == "http":
+        server = f"{serve(persona={'fill_gaps': True}).url}/mcp"
+
+    async def ask():
+        async with Client(server) as client:
+            tools = (await client.list_tools()).tools
+            assert [t.name for t in tools if not t.annotations.read_only_hint] == ["fill_gap"]
+            assert "call fill_gap" in await call(client, "recall", life="nora", query=QUESTION)
+            assert "do not remember" in await call(client, "fill_gap", life="nora", question="?")
+            both = (call(client, "fill_gap", life="nora", question=QUESTION) for _ in range(2))
+            assert [TEXT in said for said in await asyncio.gather(*both)] == [True, True]
+            assert TEXT in await call(client, "recall", life="nora", query=QUESTION)
+
+    asyncio.run(ask())
+    assert (len(filled(nora_file)), len(model.requests)) == (1, 2)
+
+
+def test_no_gap_of_an_example_is_filled(run):
+    code, _, error = run("mcp", "example:nurse", "--fill-gaps")
+    assert (code, "--format life" in error) == (2, True)

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.standin.server import completion
-from tests.support import ROOT
+from tests.support import ROOT, step_of
+from tests.tools.test_gaps import QUESTION, filled
 
 SAMPLES = ROOT / "tests/samples"
 FIRST, SECOND = "Said by the first bot.", "Said by the second bot."
@@ -200,3 +201,35 @@ def test_a_minimum_for_criteria_needs_some(simulate, server):
 
 def test_help_shows_no_python_types(run):
     assert "files... <path> Folders" in run("simulate", "--help")[1]
+
+
+@pytest.mark.slow
+def test_a_user_fills_a_gap_once_and_a_stopped_run_still_continues(simulate, server):
+    text = "My first phone was a blue Nokia. It lasted for years."
+    replies = {
+        "write_unplanned": {"answer": {"is_fair": True, "memory": text, "kind": "note", "age": 9}},
+        "conflict": {"contradicts": False},
+        "user_reaction": {"user_is": "go on"},
+    }
+
+    def forgetful(body):
+        if step_of(body) in replies:
+            return 200, completion(body, json.dumps(replies[step_of(body)]))
+        if step_of(body) == "user_message" and QUESTION in str(body):
+            said = "A Nokia." if text in str(body) else f"[gap: {QUESTION}]"
+            return 200, completion(body, said)
+        return None
+
+    Path("bot.py").write_text(f"def reply(messages):\n    return {QUESTION!r}\n")
+    stop_at_the_second_goal(simulate, server, "--fill-gaps", "--turns=2", first=forgetful)
+    server.intercept = forgetful
+    assert simulate("--fill-gaps", "--turns=2")[0] == 0
+    assert "Get a refund" not in str(server.requests)
+    assert [memory.text for memory in filled("life.json")] == [text]
+    saved = [json.loads(file.read_text()) for file in Path("out/transcripts").iterdir()]
+    assert [one["messages"][2]["content"] for one in saved] == ["A Nokia."] * 2
+
+
+def test_no_gap_of_an_example_is_filled(simulate, server):
+    code, _, error = simulate("example:nurse", "--fill-gaps")
+    assert (code, "--format life" in error, server.requests) == (2, True, [])

@@ -12,7 +12,10 @@ from typer import Argument, Option
 
 from memoryforge_graph.cli import options
 from memoryforge_graph.cli.terminal import say
+from memoryforge_graph.cli.window_note import note_default_window
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.examples import display_name
+from memoryforge_graph.life.locked_edit import editable_path
 
 _Paths = Annotated[
     list[Path], Argument(metavar="PATH...", help="Life files, folders of them, or example:NAME.")
@@ -83,19 +86,34 @@ def serve(
         http_server(app).run([listener])
 
 
-def mcp(paths: _Paths, max_open: _MaxOpen = 64, prompts: options.Prompts = None) -> None:
+def mcp(
+    paths: _Paths,
+    fill_gaps: options.FillGaps = False,
+    model: options.Model = "local",
+    base_url: options.BaseUrl = None,
+    window: options.Window = None,
+    max_open: _MaxOpen = 64,
+    prompts: options.Prompts = None,
+) -> None:
     """Serve lives to an MCP client on standard input.
 
-    It needs no language model, and changes no life.
+    Without --fill-gaps, it needs no language model and changes no life.
     """
     _require_serve_extra("mcp", "mcp")
     from memoryforge_graph.prompts.loader import Prompts
     from memoryforge_graph.server.catalogue import Catalogue
     from memoryforge_graph.server.mcp_server import mcp_server
     from memoryforge_graph.server.open_lives import OpenLives
+    from memoryforge_graph.server.served_model import ServedModel
 
+    catalogue, writer = Catalogue(paths), None
+    if fill_gaps:
+        for file in catalogue.named_files:
+            editable_path(display_name(file))
+        writer = ServedModel(model, base_url, window).settings
+        note_default_window(model, base_url, window)
     with suppress(KeyboardInterrupt):
-        mcp_server(Catalogue(paths), OpenLives(max_open), Prompts(prompts)).run("stdio")
+        mcp_server(catalogue, OpenLives(max_open), Prompts(prompts), writer).run("stdio")
 
 
 def _require_serve_extra(command: str, *packages: str) -> None:

@@ -35,6 +35,7 @@ def simulate(
     ] = 0,
     turns: flags.Turns = 8,
     seed: Annotated[int, Option(help="Another seed gives other conversations.")] = 0,
+    fill_gaps: flags.FillGaps = False,
     model: flags.Model = "local",
     base_url: flags.BaseUrl = None,
     window: flags.Window = None,
@@ -82,6 +83,7 @@ def simulate(
             settings,
             turns=turns,
             seed=seed,
+            fill_gaps=fill_gaps,
             on_progress=lambda line: say(line, "dim"),
         )
     say(cost_line(Usage(**summary["usage"]), Prices()), "dim")
