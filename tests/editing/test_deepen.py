@@ -210,6 +210,8 @@ def test_a_deepened_life_can_be_corrected(file):
         ({"memories": 0}, "from 1 to 10,000"),
         ({"memories": 10_001}, "from 1 to 10,000"),
         ({"memories": "50"}, "from 1 to 10,000"),
+        ({"seed": "x"}, "Wrong options. seed"),
+        ({"about": ["dogs", "cats"]}, "one subject, as text"),
         ({"about": " ? "}, "subject is empty"),
         ({"about": "x" * 301}, "at most 300"),
         ({"about": "his sex life"}, "cannot be sexual"),

@@ -65,7 +65,7 @@ def deepen(
     open_days(life)  # Refuses what cannot be deepened before a model is opened.
     if len(life.memories) >= memories:
         return life
-    own_seed = life.provenance.seed if seed is None else seed
+    own_seed = life.provenance.seed if seed is None else Options(seed=seed).seed
     options = Options.model_validate(life.provenance.options | {"seed": own_seed})
     request = {
         "task": [f'deepen, about "{subject}"' if subject else "deepen", life.id],
@@ -135,6 +135,8 @@ class _Rounds:
 def _checked(about: str | None) -> str:
     if about is None:
         return ""
+    if not isinstance(about, str):
+        raise InputError(f"about is one subject, as text, not {type(about).__name__}.")
     subject = " ".join(encodable(about).split())
     if not any(map(str.isalnum, subject)):
         raise InputError('The subject is empty. Try "her years at sea", or leave it out.')
