@@ -165,7 +165,9 @@ def brief_of_row(cells: PersonCells, text: str | None, described: Mapping[str, s
     if not cells.text(*towns):
         area = _area(cells)
         fields.pop("home", None)
-    for column in (column for column in cells.unused_columns() if column in described):
+    # In the order asked for, so that moving a column makes no new life.
+    unused = cells.unused_columns()
+    for column in (column for column in described if column in unused):
         unpinned[described[column]] = as_answer(cells.get(column))
     sentences = [] if text else _in_words(fields)
     sentences += [f"Lives in {area}"] if area else []

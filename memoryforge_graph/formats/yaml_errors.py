@@ -9,9 +9,10 @@ def yaml_problem(error: yaml.YAMLError) -> str:
         return f"It is not valid YAML: {str(error).splitlines()[0]}."
     where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
     problem = ", ".join(filter(None, [error.context, error.problem]))
-    advice = (
-        "Use spaces in place of tabs."
-        if r"'\t'" in problem
-        else "Check the indentation, and put quotes around text that has a colon."
-    )
+    if r"'\t'" in problem:
+        advice = "Use spaces in place of tabs."
+    elif "'?'" in problem:
+        advice = "Inside [ ] or { }, put quotes around text that has a question mark."
+    else:
+        advice = "Check the indentation, and put quotes around text that has a colon."
     return f"It is not valid YAML{where}: {problem}. {advice}"

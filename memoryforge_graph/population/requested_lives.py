@@ -69,7 +69,7 @@ def requested_lives(
     """
     rows = _selected_rows(briefs, n, column, options, selection)
     earlier = _earlier_files(folder) if folder and any(row.first_brief for row in rows) else set()
-    copies: Counter[str] = Counter()
+    earlier_stems, copies = {file.rpartition("-")[0] for file in earlier}, Counter[str]()
     lives, outdated = [], 0
     for row in rows:
         stem, first = (brief and _stem(brief) for brief in (row.brief, row.first_brief))
@@ -78,6 +78,8 @@ def requested_lives(
                 name, life = first, RequestedLife(row.place, row.first_brief, columns=row.columns)
                 outdated += 1
             elif stem and not row.fault:
+                if first and first in earlier_stems:  # Its twins keep their numbers.
+                    copies[first] += 1
                 name, life = (
                     stem,
                     RequestedLife(row.place, row.brief, None, None, row.columns, row.described),

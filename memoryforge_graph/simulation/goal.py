@@ -1,5 +1,6 @@
 """What a simulated user wants, and what they know."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,11 +8,13 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from memoryforge_graph.errors import InputError
+from memoryforge_graph.formats.person_columns import as_answer
 from memoryforge_graph.formats.tables import Cells, read_rows, warn_of_ignored
 from memoryforge_graph.life.inputs import explain
 from memoryforge_graph.life.records import Record, omitted_if_empty
 
 _PRIVATE = "private_"
+_CRITERIA_COLUMN = re.compile(r"criteri(a|on)_?\d*")
 _Criterion = Annotated[str, Field(min_length=1, max_length=2000)]
 
 
@@ -76,5 +79,10 @@ def _goal_from(cells: Cells) -> Goal:
             for name in cells.all
             if name.startswith(_PRIVATE) and (cell := cells.get(name)) not in (None, "")
         }
-    given = {name: cell for name in ("details", "criteria", "mood") if (cell := cells.get(name))}
+    given = {name: cell for name in ("details", "mood") if (cell := cells.get(name))}
+    criteria = list[object]()
+    for cell in map(cells.get, filter(_CRITERIA_COLUMN.fullmatch, cells.all)):
+        lines = cell.splitlines() if isinstance(cell, str) else cell
+        criteria += lines if isinstance(lines, list) else [lines]
+    given["criteria"] = [*filter(as_answer, criteria)]
     return as_goal({"goal": cells.get("goal"), "private": private} | given)

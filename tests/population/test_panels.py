@@ -87,6 +87,12 @@ def test_described_columns_alone_make_a_table(table):
     assert row.brief == Brief("A person. Income (2016): high.")
 
 
+def test_moving_a_column_changes_no_brief(table):
+    [one] = read_briefs(table("pet,car\ndog,van\n"), describe="car,pet")
+    [other] = read_briefs(table("car,pet\nvan,dog\n"), describe="car,pet")
+    assert one.brief == other.brief
+
+
 def test_an_unknown_column_is_refused_with_those_that_exist(table):
     with pytest.raises(InputError, match=r"no column 'relig'.*Case ID, Age"):
         list(read_briefs(table(PANEL), describe="relig"))
@@ -222,6 +228,14 @@ def test_a_life_of_an_earlier_release_keeps_its_file(table, tmp_path):
     for _ in range(2):
         [entry] = forge_many(file, tmp_path, model="openai:never-called", options=OPTIONS)
         assert (entry.file, entry.status, entry.columns["id"]) == (old.file, "done", "7")
+
+
+def test_deleting_a_life_of_an_earlier_release_forges_only_that_one_again(table, tmp_path):
+    _, kept = requested_lives(["A nun"], 2, None, OPTIONS)
+    (tmp_path / kept.file).touch()
+    file = table("brief,siblings\nA nun,1\nA nun,2\n")
+    first, second = requested_lives(file, 1, None, OPTIONS, folder=tmp_path)
+    assert (first.brief.siblings, second.file) == (1, kept.file)
 
 
 @pytest.mark.slow

@@ -124,6 +124,7 @@ def test_a_comma_inside_a_number_parts_no_options():
         ("- {id: a, question: A}\n- {id: A, question: B}", "Two questions have the id"),
         ("- question: A\n  question: B", "given twice"),
         ("- question: A: B", "line 1"),
+        ("- {question: Well?, scale: 5}", "quotes around text that has a question mark"),
         ("- {question: A, options: [under 1,000, more]}", "end 'under 1' before ',000'"),
         ("- question: What is your #1 worry?", "end 'What is your' before ' #1'"),
         ("- A\n" * 1001, "at most 1,000"),

@@ -100,6 +100,11 @@ def test_criteria_come_one_a_line_or_as_a_list(tmp_path):
     assert (goal.criteria, [goal]) == (("Is brief", "Is kind"), read_goals(tmp_path / "a.json"))
 
 
+def test_criteria_may_have_a_column_each(tmp_path):
+    (tmp_path / "a.csv").write_text("goal,Criterion 1,Criterion 2\nA,Is brief,Is kind\nB,N/A,\n")
+    assert [g.criteria for g in read_goals(tmp_path / "a.csv")] == [("Is brief", "Is kind"), ()]
+
+
 @pytest.mark.parametrize("criteria", [[" "], [["Is kind"]], list(map(str, range(51)))])
 def test_wrong_criteria_are_refused(nora, criteria):
     with pytest.raises(MemoryForgeError, match="criteria"):
