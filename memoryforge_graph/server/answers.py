@@ -18,14 +18,16 @@ from memoryforge_graph.errors import InputError, MemoryForgeError, ModelError
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.lookup.as_of import today_of
 from memoryforge_graph.life.opening import open_life
-from memoryforge_graph.models.failures import describe, is_too_long
 from memoryforge_graph.models.providers.endings import Ending, UnfinishedError, read_reply
 from memoryforge_graph.prompts.identity import Safety
-from memoryforge_graph.server.http_errors import RequestError
 from memoryforge_graph.server.open_lives import BusyError, OpenLives
 from memoryforge_graph.server.served_model import ApplyCallOptions, CallOptions, ServedModel
 from memoryforge_graph.tools.agent import create_persona_agent
-from memoryforge_graph.tools.messages.streamed_answer import MAX_STEPS, StreamedAnswer
+from memoryforge_graph.tools.messages.streamed_answer import (
+    MAX_STEPS,
+    StreamedAnswer,
+    explaining_failures,
+)
 from memoryforge_graph.tools.middleware import Records
 
 MOST_WAITING = 64
@@ -74,16 +76,9 @@ class Answerer:
         async with self._place_in_line():
             agent = await self.open(speaker)
             async with self._turns, aclosing(_run(agent, speaker, messages, call)) as parts:
-                try:
+                with explaining_failures(self.model.name):
                     async for part in parts:
                         yield part
-                except MemoryForgeError:
-                    raise
-                except Exception as error:
-                    cause = describe(error, self.model.name, "chat")
-                    if is_too_long(error):
-                        raise RequestError(400, "context_length_exceeded", cause) from None
-                    raise ModelError(cause) from None
 
     async def open(self, speaker: Speaker) -> _Agent:
         """The agent. Notes need someone to belong to, and an earlier self takes none."""

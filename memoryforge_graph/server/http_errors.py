@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse
 
 from memoryforge_graph.errors import InputError, MemoryForgeError, ModelError
 from memoryforge_graph.life.inputs import explain
+from memoryforge_graph.models.window_size import TooLongError
 from memoryforge_graph.server.catalogue import UnknownLifeError
 from memoryforge_graph.server.open_lives import BusyError
 from memoryforge_graph.text.words import encodable
@@ -50,6 +51,8 @@ def as_request_error(error: Exception) -> RequestError:
             told = RequestError(429, "rate_limit_exceeded", str(error))
         case InputError():
             told = RequestError(400, "invalid_value", str(error))
+        case TooLongError():
+            told = RequestError(400, "context_length_exceeded", str(error))
         case ModelError():
             told = RequestError(502, "model_failed", str(error))
         case MemoryForgeError():

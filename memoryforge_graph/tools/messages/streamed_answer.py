@@ -1,11 +1,29 @@
 """Turn the messages that a persona agent streams into the text that a user sees."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from langchain_core.messages import AIMessage
 
+from memoryforge_graph.errors import MemoryForgeError, ModelError
+from memoryforge_graph.models.failures import describe, is_too_long
+from memoryforge_graph.models.window_size import TooLongError
+
 # A model that keeps calling the tool is stopped after about five calls for one message.
 MAX_STEPS = 12
+
+
+@contextmanager
+def explaining_failures(model: str) -> Iterator[None]:
+    """Raise a provider's error as a `ModelError` that names the cause, and holds no key."""
+    try:
+        yield
+    except MemoryForgeError:
+        raise
+    except Exception as error:
+        kind = TooLongError if is_too_long(error) else ModelError
+        raise kind(describe(error, model, "chat")) from None
 
 
 class StreamedAnswer:
