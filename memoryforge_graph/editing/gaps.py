@@ -51,6 +51,7 @@ class GapFiller:
             embeddings=self._embeddings,
             user="",
             reveal=False,
+            qdrant=False,
         )
 
     def has_room(self) -> bool:

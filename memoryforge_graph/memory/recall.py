@@ -86,7 +86,8 @@ class Recall:
         self.closed_secrets = closed_secrets(whole, settings.get("reveal"))
         whole = without_secrets(whole, self.closed_secrets)
         # An open secret never enters a collection that others search.
-        qdrant = None if whole.secrets else settings.get("qdrant")
+        qdrant = settings.get("qdrant")
+        qdrant = None if whole.secrets and qdrant is not False else qdrant
         # From here on, the life has only what may be recalled, so no search can reach the rest.
         heard = {"memories": recallable(whole, user), "confided": {}, "superseded": ()}
         self.life = life = whole.model_copy(update=heard)

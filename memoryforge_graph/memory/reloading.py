@@ -76,4 +76,4 @@ class ReloadingRecall:
 def recall_for_editing(life: Life, user: str | None, embeddings: Embeddings | None) -> Recall:
     """The recall of a life and its secrets, from the index of a tool that has it open, if any."""
     earlier = None if life.secrets else _OPEN.get((life.id, id(embeddings)))
-    return Recall(life, earlier, user=user, embeddings=embeddings, reveal=True)
+    return Recall(life, earlier, user=user, embeddings=embeddings, reveal=True, qdrant=False)

@@ -68,7 +68,8 @@ class Vectors:
     def _batch(
         self, store: sqlite3.Connection, role: str, texts: Sequence[str], embed: _Embed
     ) -> list[Vector]:
-        keys = [_digest(text) + _digest((self.embedder, role)) for text in texts]
+        maker = _digest((self.embedder, role))
+        keys = [_digest(text) + maker for text in texts]
         slots = ",".join("?" * len(keys))
         kept = dict(store.execute(f"SELECT key, vector FROM vectors WHERE key IN ({slots})", keys))
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in kept}:

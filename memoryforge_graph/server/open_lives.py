@@ -3,7 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from memoryforge_graph.errors import MemoryForgeError
@@ -11,7 +11,7 @@ from memoryforge_graph.errors import MemoryForgeError
 T = TypeVar("T")
 USUALLY_OPEN = 64
 MOST_PENDING = 128
-_OPENING_AT_ONCE = 2
+_OPENING_AT_ONCE, _SECONDS_FOR_A_TURN = 2, 1
 
 
 class BusyError(MemoryForgeError):
@@ -35,7 +35,7 @@ class OpenLives:
             self._pending = [other for other in self._pending if not other.done()]
             if len(self._pending) >= MOST_PENDING:
                 raise BusyError(f"{MOST_PENDING} lives are waiting to be opened. Try again soon.")
-            self._pending.append(opening := self._openers.submit(open))
+            self._pending.append(opening := self._openers.submit(_after, self._pending[-1:], open))
         self._open[key] = opening
         if not opening.done():
             # One request may leave while others wait.
@@ -50,3 +50,12 @@ class OpenLives:
     def close(self) -> None:
         """Open no more."""
         self._openers.shutdown(wait=False, cancel_futures=True)
+
+
+def _after(earlier: list[Future[Any]], open: Callable[[], T]) -> T:
+    """Side by side, openings are no quicker, and leave answers less of the interpreter.
+
+    One that takes long is embedding or downloading, which others need not wait for.
+    """
+    wait(earlier, _SECONDS_FOR_A_TURN)
+    return open()

@@ -89,4 +89,4 @@ def _with_options(chat: BaseChatModel, options: CallOptions) -> BaseChatModel:
     # The embedded engine has its defaults here, and they would win.
     if defaults := getattr(chat, "extra_body", None):
         fields["extra_body"] = defaults | {k: fields[k] for k in fields.keys() & defaults.keys()}
-    return chat.model_copy(update=fields)
+    return chat.model_copy(update=fields) if fields else chat

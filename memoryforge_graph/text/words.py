@@ -50,8 +50,14 @@ def stems(text: str, language: str = "English") -> frozenset[str]:
 
 def search_terms(text: str, language: str, stop_words: frozenset[str]) -> list[str]:
     """The stems and numbers of `text` in order, without accents."""
-    words = (word for word in _WORD_OR_NUMBER.findall(fold(text)) if word not in stop_words)
-    return [term for word in words for term in _bare_stems(word, language)]
+    terms: list[str] = []
+    for piece in fold(text).split():
+        # Most pieces are one plain word, and the pattern is the slowest step of indexing.
+        is_plain = piece.isascii() and piece.isalpha()
+        for word in (piece,) if is_plain else _WORD_OR_NUMBER.findall(piece):
+            if word not in stop_words:
+                terms += _bare_stems(word, language)
+    return terms
 
 
 def _stems(word: str, language: str) -> list[str]:

@@ -28,3 +28,15 @@ async def test_an_opening_outlasts_a_client_and_few_may_wait(monkeypatch):
     go.set()
     assert await stays is True
     assert await lives.get("b", int) == 0
+
+
+@pytest.mark.parametrize(("seconds", "order"), [(60, "ab"), (0, "ba")])
+async def test_lives_are_opened_in_turn_unless_one_takes_long(monkeypatch, seconds, order):
+    monkeypatch.setattr(open_lives, "_SECONDS_FOR_A_TURN", seconds)
+    lives, go, opened = OpenLives(), Event(), []
+    slow = asyncio.create_task(lives.get("a", lambda: go.wait(60) and opened.append("a")))
+    quick = asyncio.create_task(lives.get("b", lambda: opened.append("b")))
+    await asyncio.wait([quick], timeout=0.1 if seconds else 60)
+    go.set()
+    await asyncio.gather(slow, quick)
+    assert "".join(opened) == order

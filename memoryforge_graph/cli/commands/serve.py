@@ -82,7 +82,7 @@ def serve(
         if served_model.is_embedded:
             say("The local model is loaded at the first message, and downloaded if need be.", "dim")
         gc.freeze()  # No collection need pause the answers to walk through imported modules.
-        sys.setswitchinterval(0.0005)  # A thread that indexes a life soon gives way to them.
+        sys.setswitchinterval(0.0001)  # A thread that indexes a life soon gives way to them.
         http_server(app).run([listener])
 
 

@@ -55,7 +55,7 @@ class Keywords:
         self._index = bm25s.BM25(k1=1.2, b=_LENGTH_NORMALIZATION)
         documents = [terms(text, language) for text in texts]
         self._terms = frozenset().union(*documents)
-        words = set(_MID_SENTENCE.findall("\n".join(texts)))
+        words = set[str]().union(*map(_MID_SENTENCE.findall, texts))
         capitals = {word for word in words if word[0].isupper()}
         large, small = (
             set(terms(" ".join(some), language)) for some in (capitals, words - capitals)

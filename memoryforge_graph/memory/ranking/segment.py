@@ -37,21 +37,23 @@ class Segment:
     ) -> None:
         self.entries, self.vectors, self.chance = entries, vectors, Chance(vectors)
         parts = [list(passages(entry)) for entry in entries]
-        self._passages = [passage for own in parts for passage in own]
+        every = [passage for own in parts for passage in own]
+        # Plain strings, which the garbage collector need not walk through for each open life.
+        self._texts, self._kinds = tuple(p.text for p in every), tuple(p.kind for p in every)
         self._counts = np.array(list(map(len, parts)), np.intp)
         self._first_rows = np.cumsum(self._counts) - self._counts
         self._owners = np.repeat(np.arange(len(entries)), self._counts)
-        self._is_hidden = np.array([hide_later and p.is_later for p in self._passages], bool)
+        self._is_hidden = np.array([hide_later and p.is_later for p in every], bool)
         self.keywords = Keywords([_words_of(own, hide_later) for own in parts], language)
         # Each passage's vector is read once it is needed, from the disk or else from Qdrant.
         self._matrix: NDArray[np.float32] | None = None
-        self._is_loaded, self._lock = np.zeros(len(self._passages), bool), Lock()
+        self._is_loaded, self._lock = np.zeros(len(self._texts), bool), Lock()
         self._is_shared = bool(place and place.qdrant is not None)
-        is_too_large = not self._is_shared and len(self._passages) > _MOST_POINTS_IN_MEMORY
-        self._point_rows = self._first_rows if is_too_large else np.arange(len(self._passages))
+        is_too_large = not self._is_shared and len(self._texts) > _MOST_POINTS_IN_MEMORY
+        self._point_rows = self._first_rows if is_too_large else np.arange(len(self._texts))
         self._qdrant = place and VectorIndex(self._points(self._point_rows), vectors, place)
         if not self._is_shared:
-            self._load(np.arange(len(self._passages)))
+            self._load(np.arange(len(self._texts)))
 
     def nearest(self, vector: Vector, limit: int) -> Positions:
         """The entries of the `limit` nearest points, nearest first."""
@@ -75,7 +77,8 @@ class Segment:
         rows = self._first_rows[position] + np.arange(self._counts[position])
         rows = rows[~self._is_hidden[rows]]
         cosines = self._cosines(vector[np.newaxis], rows)[:, 0].tolist()
-        return [(self._passages[row], cosine) for row, cosine in zip(rows, cosines, strict=True)]
+        found = (Passage(self._texts[row], self._kinds[row]) for row in rows)
+        return list(zip(found, cosines, strict=True))
 
     def store_too(self, entries: Sequence[Entry]) -> None:
         """Put the points of memories that came later into a collection that others may read."""
@@ -88,7 +91,7 @@ class Segment:
         if not self.entries:
             return 0
         if not self._qdrant:
-            every_row = np.arange(len(self._passages))
+            every_row = np.arange(len(self._texts))
             return float(np.median(self._cosines(np.array(self.chance.subjects), every_row).max(0)))
         nearest = (self._qdrant.nearest(subject, 1) for subject in self.chance.subjects)
         return median(max(found.values(), default=0) for found in nearest)
@@ -107,14 +110,14 @@ class Segment:
             if self._qdrant and self._is_shared:
                 found = self._qdrant.vectors_of(missing.tolist())
             else:
-                found = self.vectors.of_passages([self._passages[row].text for row in missing])
+                found = self.vectors.of_passages([self._texts[row] for row in missing])
             if self._matrix is None:
-                self._matrix = np.zeros((len(self._passages), len(found[0])), np.float32)
+                self._matrix = np.zeros((len(self._texts), len(found[0])), np.float32)
             self._matrix[missing], self._is_loaded[missing] = found, True
 
     def _points(self, rows: Positions) -> list[tuple[str, str]]:
         owners = (self.entries[owner] for owner in self._owners[rows])
-        return [(e.id, self._passages[row].text) for e, row in zip(owners, rows, strict=True)]
+        return [(e.id, self._texts[row]) for e, row in zip(owners, rows, strict=True)]
 
 
 def _words_of(parts: Sequence[Passage], hide_later: bool) -> str:
