@@ -79,9 +79,9 @@ def create_persona_agent(
             notes in place of the file.
     """
     validate_settings({"window": window}, ModelSettings)
-    # The brief sizes the window of a model that is opened here.
-    is_one = not (isinstance(life, Mapping) or callable(life))
-    brief = open_life(life).brief if is_one and isinstance(model, str) else ""
+    brief = ""  # It sizes the window of a model that is opened here.
+    if isinstance(model, str) and not (isinstance(life, Mapping) or callable(life)):
+        brief = open_life(life).brief
     embedded, theirs = is_embedded(model), signature(create_agent).parameters
     passed_on: dict[str, Any] = {name: value for name, value in options.items() if name in theirs}
     persona: dict[str, Any] = {name: value for name, value in options.items() if name not in theirs}
