@@ -26,7 +26,7 @@ from memoryforge_graph.models.failures import redact
 from memoryforge_graph.models.parsing import without_reasoning
 from memoryforge_graph.models.providers.endings import Ending, read_reply
 from memoryforge_graph.models.specs import open_chat
-from memoryforge_graph.simulation.history import History, tool_calls_in
+from memoryforge_graph.simulation.history import History, tool_calls_in, words_of
 from memoryforge_graph.simulation.threads import in_own_thread
 from memoryforge_graph.simulation.transcript import Messages, count_turns
 from memoryforge_graph.text.words import encodable
@@ -222,6 +222,9 @@ def _input_for(runnable: Runnable[Any, Any], messages: list[BaseMessage]) -> obj
 
 
 def _text_of(answer: object) -> str:
+    if {"role", "content"} <= set(answer if isinstance(answer, dict) else dir(answer)):
+        # An OpenAI-style message, as a dict or as the SDK's object.
+        return words_of(answer)
     if isinstance(answer, dict):
         answer = answer.get("messages") or answer.get("output", answer.get("content"))
     if isinstance(answer, list) and answer:

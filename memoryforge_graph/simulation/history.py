@@ -39,7 +39,7 @@ def read_history(given: Iterable[object]) -> History:
                 f"A message needs a role, one of {', '.join(_KNOWN_ROLES)}. "
                 f"This has none of them: {message!r:.80}"
             )
-        text = _words_of(message) if role in ("user", "assistant") else ""
+        text = words_of(message) if role in ("user", "assistant") else ""
         if role == "user" and history.messages[-1:] and history.messages[-1]["role"] == role:
             history.messages[-1]["content"] += f"\n\n{text}"
         elif role == "user":
@@ -103,7 +103,8 @@ def _role_of(message: object) -> str:
     return _ROLES.get(role, role)
 
 
-def _words_of(message: object) -> str:
+def words_of(message: object) -> str:
+    """A message's text, whether its content is a text, blocks or nothing."""
     if not isinstance(message, BaseMessage):
         (message,) = convert_to_messages(
             [{"role": "ai", "content": _get(message, "content") or ""}]

@@ -9,6 +9,7 @@ from langchain.agents import create_agent
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
+from openai.types.chat import ChatCompletionMessage
 
 from memoryforge_graph import MemoryForgeError, create_user_simulator
 from memoryforge_graph.simulation.goal import read_goals
@@ -17,7 +18,11 @@ from tests.standin import StandInChat
 from tests.support import about, of_step, step_of
 
 RULE = "Never promises a refund"
-CALL = {"id": "1", "function": {"name": "find", "arguments": '{"order": "A-17"}'}}
+CALL = {
+    "id": "1",
+    "type": "function",
+    "function": {"name": "find", "arguments": '{"order": "A-17"}'},
+}
 
 
 def user(life, criteria=(RULE,), mood="", **verdict):
@@ -136,6 +141,20 @@ def test_an_agents_tool_calls_are_kept_once_and_hidden_from_the_user(nora, check
     ("answer", "args", "result"),
     [
         ({"content": "Done.", "tool_calls": [CALL]}, {"order": "A-17"}, None),
+        (
+            {
+                "role": "assistant",
+                "content": [{"type": "text", "text": "Done."}],
+                "tool_calls": [CALL],
+            },
+            {"order": "A-17"},
+            None,
+        ),
+        (
+            ChatCompletionMessage(role="assistant", content="Done.", tool_calls=[CALL]),
+            {"order": "A-17"},
+            None,
+        ),
         (
             [
                 {"role": "assistant", "content": None, "tool_calls": [CALL]},
