@@ -74,15 +74,16 @@ class Answerer:
     ) -> AsyncGenerator[str | Finished, None]:
         """The answer's pieces, then its end. Closing this stops the model's call."""
         async with self._place_in_line():
-            agent = await self.open(speaker)
+            agent = await self._open(speaker, call.is_cued)
             async with self._turns, aclosing(_run(agent, speaker, messages, call)) as parts:
                 with explaining_failures(self.model.name):
                     async for part in parts:
                         yield part
 
-    async def open(self, speaker: Speaker) -> _Agent:
-        """The agent. Notes need someone to belong to, and an earlier self takes none."""
-        remember = self.options.remember and bool(speaker.user) and speaker.until is None
+    async def _open(self, speaker: Speaker, is_cued: bool) -> _Agent:
+        """The agent. Notes are on a named user's own words, and an earlier self takes none."""
+        is_users = bool(speaker.user) and not is_cued
+        remember = self.options.remember and is_users and speaker.until is None
         key = "agent", speaker.file, speaker.until, remember
         return await self._lives.get(key, lambda: self._create_agent(speaker, remember))
 

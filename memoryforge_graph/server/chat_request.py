@@ -1,5 +1,6 @@
 """A request for a chat completion. Fields that are not here are ignored, as clients expect."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
@@ -9,6 +10,7 @@ from memoryforge_graph.server.http_errors import RequestError
 from memoryforge_graph.server.served_model import CallOptions
 
 MOST_MESSAGES = 2000
+_INSTRUCTING = ("system", "developer")
 _UserId = Annotated[str | None, Field(max_length=256)]
 _TokenLimit = Annotated[int | None, Field(ge=-1)]
 
@@ -64,11 +66,25 @@ class ChatRequest(BaseModel):
         """Whether a stream ends with a count of tokens."""
         return bool(self.stream and self.stream_options and self.stream_options.include_usage)
 
+    @cached_property
+    def cue(self) -> _Message | None:
+        """A last instruction that is what to answer, since the user has said nothing new.
+
+        It takes the user's turn. Without one, many models refuse, or add nothing to their words.
+        """
+        turns = self._with_roles("user", "assistant")
+        if turns and turns[-1].role == "user":
+            return None
+        last = self._with_roles("assistant", *_INSTRUCTING)[-1:]
+        return next((message for message in last if message.role in _INSTRUCTING), None)
+
     def conversation(self) -> list[AnyMessage]:
-        """What the user and the person have said."""
+        """What the user and the person have said, then any cue."""
         kinds: dict[str, Any] = {"user": HumanMessage, "assistant": AIMessage}
-        said = [kinds[m.role](m.text) for m in self.messages if m.role in kinds and m.text.strip()]
-        if not any(message.type == "human" for message in said):
+        said = [kinds[message.role](message.text) for message in self._with_roles(*kinds)]
+        if self.cue:
+            said.append(HumanMessage(self.cue.text))
+        if not said:
             message = "There is nothing to answer. Send a message with the role user."
             raise RequestError(400, "invalid_value", message, "messages")
         return said
@@ -81,9 +97,9 @@ class ChatRequest(BaseModel):
             raise _unsupported("tool_choice", "A life calls no client's tools. Leave them out.")
         if (self.response_format or {}).get("type", "text") != "text":
             raise _unsupported("response_format", "A life answers in words. Leave out the format.")
-        system = (m.text for m in self.messages if m.role in ("system", "developer"))
+        system = (m.text for m in self._with_roles(*_INSTRUCTING) if m is not self.cue)
         return CallOptions(
-            instructions="\n\n".join(filter(None, system)),
+            instructions="\n\n".join(system),
             temperature=self.temperature,
             max_tokens=max(0, self.max_completion_tokens or self.max_tokens or 0) or None,
             stop=tuple(
@@ -91,7 +107,11 @@ class ChatRequest(BaseModel):
             ),
             stream=bool(self.stream),
             count_tokens=self.wants_usage,
+            is_cued=self.cue is not None,
         )
+
+    def _with_roles(self, *roles: str) -> list[_Message]:
+        return [m for m in self.messages if m.role in roles and m.text.strip()]
 
 
 def _unsupported(field: str, message: str) -> RequestError:

@@ -45,7 +45,10 @@ class ServedModel:
 
 @dataclasses.dataclass(frozen=True)
 class CallOptions:
-    """What a client asks of one call. It is the agent's runtime context."""
+    """What a client asks of one call. It is the agent's runtime context.
+
+    With `is_cued`, the last message is the client's instruction, in the user's turn.
+    """
 
     instructions: str = ""
     temperature: float | None = None
@@ -53,6 +56,7 @@ class CallOptions:
     stop: tuple[str, ...] = ()
     stream: bool = False
     count_tokens: bool = False
+    is_cued: bool = False
 
 
 class ApplyCallOptions(AgentMiddleware[Any, Any]):

@@ -90,6 +90,29 @@ def test_system_messages_follow_the_identity_and_settings_reach_the_model(serve,
     assert not second.keys() & settings
 
 
+@pytest.mark.parametrize(
+    ("before", "roles"),
+    [
+        ([], []),
+        ([("user", " "), ("assistant", None)], []),
+        ([("assistant", "Welcome.")], ["assistant"]),
+        ([("user", "Hello"), ("assistant", "Well,"), ("tool", "7")], ["user", "assistant"]),
+    ],
+)
+def test_a_last_instruction_is_answered_if_the_user_has_said_nothing_new(
+    serve, model, before, roles
+):
+    scene, cue = "You are in a tavern.", "[Tell of the time you went swimming.]"
+    sent = [("system", scene), *before, ("system", cue), ("system", "")]
+    messages = [{"role": role, "content": content} for role, content in sent]
+    reply = serve().ask(messages=messages, **MEMORIES)
+    assert "event-1" in [found["id"] for found in reply.memories]
+    system, *earlier, last = model.requests[0]["messages"]
+    assert system["content"].endswith(scene)
+    assert [message["role"] for message in earlier] == roles
+    assert (last["role"], last["content"].splitlines()[-1]) == ("user", cue)
+
+
 def test_an_earlier_self_knows_nothing_later(serve, model):
     served = serve()
     reply = served.ask("Swimming? And your wedding in the rain?", "nora@12", **MEMORIES)
@@ -113,7 +136,8 @@ def test_notes_are_written_only_if_allowed_and_reach_only_their_user(serve, mode
     served = serve(persona={"remember": True})
     served.ask("I keep a quokka.")
     served.ask("I keep a quokka.", "nora@30", user="ann")
-    assert (nora_file.read_bytes(), len(model.requests)) == (before, 3)
+    served.ask(messages=[{"role": "system", "content": "I keep a quokka."}], user="ann")
+    assert (nora_file.read_bytes(), len(model.requests)) == (before, 4)
     assert list(nora_file.parent.iterdir()) == [nora_file]
     served.ask("I keep a quokka.", user="ann")
     wait_for(lambda: Life.load(nora_file).confided)
@@ -200,6 +224,7 @@ def test_wrong_requests_get_errors_in_openais_shape(serve, model, nora_file):
     served = serve()
     for wrong, param in (
         ({"messages": []}, "messages"),
+        ({"messages": [{"role": "user", "content": " "}]}, "messages"),
         ({"messages": [{"role": "king", "content": "Hi"}]}, "messages.0.role"),
         ({"messages": HELLO["messages"] * 2001}, "messages"),
         ({"messages": image}, "messages"),
