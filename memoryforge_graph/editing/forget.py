@@ -120,7 +120,10 @@ def _chosen(life: Life, ids: tuple[str, ...], user: str | None) -> set[str]:
     for id in (id for id in ids if id not in known):
         raise InputError(f"No memory{f' kept for {user}' if user else ''} has the id {id!r}.")
     if not (ids or known):
-        raise InputError(f"Nothing is kept for the user {user!r}.")
+        raise InputError(
+            f"Nothing is kept for the user {user!r}. If an agent kept their notes in a LangGraph "
+            "store, give that to Python's `forget` as `store=`."
+        )
     return set(ids) or known
 
 

@@ -85,7 +85,8 @@ def forget(
 ) -> None:
     """Erase memories permanently.
 
-    Insights that are based only on them are erased too.
+    Insights that are based only on them are erased too. Notes in a LangGraph store are not: erase
+    those with Python's `forget`.
     """
     life, ids = open_life(file), memory_ids or []
     if source:
