@@ -11,7 +11,7 @@ from memoryforge_graph.server.served_model import CallOptions
 
 MOST_MESSAGES = 2000
 _INSTRUCTING = ("system", "developer")
-_UserId = Annotated[str | None, Field(max_length=256)]
+_UserId = Annotated[str | None, Field(max_length=256, coerce_numbers_to_str=True)]
 _TokenLimit = Annotated[int | None, Field(ge=-1)]
 
 

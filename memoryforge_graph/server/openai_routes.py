@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -32,16 +33,15 @@ def openai_routes(catalogue: Catalogue, answerer: Answerer) -> APIRouter:
 
     @routes.get("/models/{name}")
     def get_model(name: str) -> Json:
-        if found := catalogue.find(name):
-            return _model(found[0])
-        raise catalogue.unknown(name)
+        life = (catalogue.find(name) or _life_named(catalogue, name))[0]
+        return _model(life) | {"id": name}
 
     @routes.post("/chat/completions")
     async def complete(request: Request) -> Response:
         asked = await parsed_body(request, ChatRequest)
         messages, call = asked.conversation(), asked.call_options()
-        speaker = await asyncio.to_thread(speaker_for, catalogue, asked.model, asked.end_user)
-        answer = answerer.answer(speaker, messages, call)
+        _, file, until = await asyncio.to_thread(_life_named, catalogue, asked.model)
+        answer = answerer.answer(Speaker(file, until, asked.end_user), messages, call)
         if asked.stream:
             return _EventStream(_chunks(asked, answer))
         return JSONResponse(await _completion(asked, answer))
@@ -49,12 +49,14 @@ def openai_routes(catalogue: Catalogue, answerer: Answerer) -> APIRouter:
     return routes
 
 
-def speaker_for(catalogue: Catalogue, model: str, user: str | None) -> Speaker:
+def _life_named(catalogue: Catalogue, model: str) -> tuple[Listing, Path, str | None]:
     """`model` is a life's name, perhaps with an age, year or date: `nurse@30`."""
     name, _, until = model.rpartition("@")
     if name and not catalogue.has_seen(model) and (found := catalogue.find(name)):
-        return Speaker(found[1], until.strip() or None, user)
-    return Speaker(catalogue.file_of(model), None, user)
+        return *found, until.strip() or None
+    if found := catalogue.find(model):
+        return *found, None
+    raise catalogue.unknown(model)
 
 
 def _model(life: Listing) -> Json:

@@ -77,7 +77,7 @@ def test_system_messages_follow_the_identity_and_settings_reach_the_model(serve,
     ]
     served = serve()
     served.ask(messages=messages, temperature=0.3, max_tokens=50, stop="\nAnn:", top_p=1, seed=1)
-    served.ask(max_tokens=-1)
+    served.ask(max_tokens=-1, user=42)
     first, second = model.requests
     assert [sent["role"] for sent in first["messages"]] == ["system", "assistant", "user"]
     identity = second["messages"][0]["content"]
@@ -118,6 +118,7 @@ def test_an_earlier_self_knows_nothing_later(serve, model):
     reply = served.ask("Swimming? And your wedding in the rain?", "nora@12", **MEMORIES)
     assert [found["id"] for found in reply.memories] == ["event-1"]
     assert "Zoë" not in str(model.requests)
+    assert served.openai.models.retrieve("nora@12").id == "nora@12"
     for until in ("1900", "soon"):
         with pytest.raises(openai.BadRequestError):
             served.ask(model=f"nora@{until}")
