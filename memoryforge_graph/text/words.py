@@ -12,6 +12,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 VOWEL_SIGNS = "\u0900-\u0963\u0b82-\u0bcd"
 _WORD = re.compile(rf"[{UNSPACED}]+|(?:[^\W\d_{UNSPACED}]|[{VOWEL_SIGNS}])+")
 _WORD_OR_NUMBER = re.compile(rf"{_WORD.pattern}|\d+")
+_LONGEST_CACHED = 20
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"\u201d*)]*\s+|(?<=[\u3002\uff01\uff1f])|\n"
 )
@@ -52,23 +53,24 @@ def search_terms(text: str, language: str, stop_words: frozenset[str]) -> list[s
     """The stems and numbers of `text` in order, without accents."""
     terms: list[str] = []
     for piece in fold(text).split():
-        # Most pieces are one plain word, and the pattern is the slowest step of indexing.
-        is_plain = piece.isascii() and piece.isalpha()
-        for word in (piece,) if is_plain else _WORD_OR_NUMBER.findall(piece):
-            if word not in stop_words:
-                terms += _bare_stems(word, language)
+        # In a script without spaces, a piece is a whole paragraph, and is seldom seen again.
+        read = _cached_terms_in if len(piece) <= _LONGEST_CACHED else _terms_in
+        terms += read(piece, language, stop_words)
     return terms
+
+
+def _terms_in(piece: str, language: str, stop_words: frozenset[str]) -> list[str]:
+    words = (word for word in _WORD_OR_NUMBER.findall(piece) if word not in stop_words)
+    return [bare(term) for word in words for term in _stems(word, language)]
+
+
+_cached_terms_in = lru_cache(maxsize=50_000)(_terms_in)
 
 
 def _stems(word: str, language: str) -> list[str]:
     if re.match(f"[{UNSPACED}]", word):
         return [word[index : index + 2] for index in range(max(1, len(word) - 1))]
     return [stem(word, language)] if len(word) > 1 else []
-
-
-@lru_cache(maxsize=50_000)
-def _bare_stems(word: str, language: str) -> list[str]:
-    return list(map(bare, _stems(word, language)))
 
 
 def keywords(text: str) -> str:
