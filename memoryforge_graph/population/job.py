@@ -50,8 +50,8 @@ class Outcome:
         return self.is_general or isinstance(self.error, BudgetError | Stopped)
 
 
-def attempt(job: Job, stop: Event) -> Outcome:
-    """Take the life as far as it will go."""
+def attempt(job: Job, stop: Event, threads: int | None = None) -> Outcome:
+    """Take the life as far as it will go, at most `threads` steps at once."""
     order, driver, opening_the_model = job.order, None, False
 
     def used() -> Usage | None:
@@ -60,7 +60,7 @@ def attempt(job: Job, stop: Event) -> Outcome:
     try:
         with job.store.open(job.name, order, job.settings.get("force", False)) as run:
             opening_the_model = True
-            driver = Driver(run, job.settings, stop, order.lore)
+            driver = Driver(run, job.settings, stop, order.lore, threads)
             opening_the_model = False
             if job.own_limits:
                 driver.bind.service.rate_limiter = RateLimiter()

@@ -11,7 +11,8 @@ from memoryforge_graph.models.specs import calls_at_once
 from memoryforge_graph.population.job import Job, Outcome, attempt
 from memoryforge_graph.runs.driver import RunSettings
 
-_MAX_THREADS = 96
+_MAX_LIVES = 96
+_THREADS_A_SLOT = 6
 
 
 class Workers(Protocol):
@@ -36,13 +37,15 @@ class ThreadWorkers:
     def __init__(self, settings: RunSettings, lives: int) -> None:
         calls = calls_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
         # Run 1.5 lives for each call slot, since some lives are always between calls.
-        target = min(calls + calls // 2, _MAX_THREADS)
+        target = min(calls + calls // 2, _MAX_LIVES)
         # Lives take about equally long, so even out the rounds to avoid a mostly idle last one.
         self.capacity = math.ceil(lives / max(1, round(lives / target)))
+        # If each life could fill every slot, thousands of waiting threads would stall the process.
+        self._threads_a_life = min(calls, math.ceil(_THREADS_A_SLOT * calls / self.capacity))
         self._pool, self._stop = ThreadPoolExecutor(self.capacity), Event()
 
     def submit(self, job: Job) -> Future[Outcome]:
-        return self._pool.submit(copy_context().run, attempt, job, self._stop)
+        return self._pool.submit(copy_context().run, attempt, job, self._stop, self._threads_a_life)
 
     def wait_for_any(self, futures: Collection[Future[Outcome]]) -> dict[Future[Outcome], Outcome]:
         return {done: done.result() for done in wait(futures, return_when=FIRST_COMPLETED).done}

@@ -34,7 +34,10 @@ class RunSettings(Settings, total=False):
 
 
 class Driver:
-    """Opens the model for a run. Whatever can be refused should have been by now."""
+    """Opens the model for a run. Whatever can be refused should have been by now.
+
+    `threads` is the most steps at once. By default, there is one for each call allowed at once.
+    """
 
     def __init__(
         self,
@@ -42,6 +45,7 @@ class Driver:
         settings: RunSettings,
         stop: Event,
         lore: Sequence[Lore] = (),
+        threads: int | None = None,
     ) -> None:
         budget = Budget(settings.get("call_budget"), settings.get("token_budget"))
         calls = RunCalls(run.replies, budget)
@@ -51,7 +55,10 @@ class Driver:
         if not settings.get("embeddings"):  # Scenes need it, so fetch it before any call is paid.
             embedding.default_embeddings()
         self._stop, self._on_progress = stop, settings.get("on_progress")
-        self._callbacks = settings.get("callbacks") or ensure_config().get("callbacks")
+        callbacks = settings.get("callbacks") or ensure_config().get("callbacks")
+        self._config: RunnableConfig = {"callbacks": callbacks}
+        if threads:
+            self._config["max_concurrency"] = threads
 
     def drive(
         self, graph: Graph, start: Any, on_step: Callable[[str], object] | None = None
@@ -62,7 +69,7 @@ class Driver:
         def work() -> StateSnapshot:
             # A calling graph passes on its callbacks, but not its checkpoints or its limits.
             var_child_runnable_config.set(None)
-            config: RunnableConfig = {**self.run.thread, "callbacks": self._callbacks}
+            config = self.run.thread | self._config
             try:
                 for _, event in graph.stream(
                     start, config, stream_mode="custom", subgraphs=True, durability="sync"

@@ -8,7 +8,8 @@ import pytest
 
 from memoryforge_graph import Brief, Life, Options, forge_many
 from memoryforge_graph.errors import BudgetError, InputError, ModelError
-from memoryforge_graph.population import requested_lives
+from memoryforge_graph.population import requested_lives, workers
+from memoryforge_graph.runs.driver import Driver
 from memoryforge_graph.runs.unfinished import locked
 from tests.support import TODAY, about, calls_of, story
 
@@ -149,6 +150,20 @@ def test_lives_run_side_by_side_under_one_limit(batch, server):
     server.intercept = count
     batch(max_concurrency=2)
     assert most == 2
+
+
+@pytest.mark.slow
+def test_lives_that_wait_for_a_slot_do_not_each_hold_a_thread_for_every_slot(batch, monkeypatch):
+    limits, run = [], Driver.drive
+
+    def drive(driver, graph, *rest):
+        limits.append(driver._config["max_concurrency"])
+        return run(driver, graph, *rest)
+
+    monkeypatch.setattr(workers, "_THREADS_A_SLOT", 1)
+    monkeypatch.setattr(Driver, "drive", drive)
+    batch(BRIEFS[:2], max_concurrency=8)
+    assert set(limits) == {4}
 
 
 @pytest.mark.slow
