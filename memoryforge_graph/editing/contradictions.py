@@ -18,10 +18,10 @@ from memoryforge_graph.nodes.claims import Claim, find_conflicts
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text.english.relations import CLOSE_FAMILY
 from memoryforge_graph.text.english.reported_speech import reports_someone_elses_news
-from memoryforge_graph.text.words import names, overlap
+from memoryforge_graph.text.words import names, overlap, sentences_of
 
 _DETAILS_FOR_A_SMALL_MODEL, _DETAILS_FOR_A_LARGE_MODEL = 2, 40
-_LINES_IN_ONE_CALL = 3
+_SENTENCES_IN_ONE_CALL = 3
 
 
 class Contradiction(NamedTuple):
@@ -56,7 +56,8 @@ def find_contradictions(
 ) -> dict[str, Contradiction]:
     """By id, the `new` memories that deny a pinned fact, a detail or a `similar` memory.
 
-    With `in_one_call`, a small model is not asked which line is nearest: shared words decide.
+    With `in_one_call`, a small model is not asked which line is nearest. It gets the sentences
+    that share the most words.
     """
 
     def check(memories: Sequence[Memory], known: Sequence[_Statement]) -> dict[str, Contradiction]:
@@ -120,8 +121,9 @@ def is_strangers_news(life: Life, text: str) -> bool:
 
 
 def _nearest_as_one(text: str, known: Sequence[_Statement], language: str) -> list[_Statement]:
-    ranked = sorted(known, key=lambda line: overlap(text, line.text, language), reverse=True)
-    lines = [f"{line.text.rstrip('.')}." for line in ranked[:_LINES_IN_ONE_CALL]]
+    parts = (line._replace(text=part) for line in known for part in sentences_of(line.text))
+    ranked = sorted(parts, key=lambda line: overlap(text, line.text, language), reverse=True)
+    lines = [f"{line.text.rstrip('.')}." for line in ranked[:_SENTENCES_IN_ONE_CALL]]
     return [_Statement(" ".join(lines), ranked[0].memory)] if ranked else []
 
 

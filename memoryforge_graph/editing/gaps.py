@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import zlib
 from collections.abc import Sequence
 from functools import partial
 from random import Random
@@ -90,7 +91,7 @@ class GapFiller:
             return same.id
         if not self.has_room() or any(s.is_touched_by(question) for s in recall.closed_secrets):
             return None
-        id, context = f"{GAP}-{secrets.token_hex(4)}", self._context(recall.life, model)
+        id, context = _id_prefix(question) + secrets.token_hex(2), self._context(recall.life, model)
         answer = write_unplanned(_with_context(question, known, recall, model), id, context)
         if answer and answer.memory.id == id:
             if _would_be_hidden(answer, recall) or self._contradicts(answer, model):
@@ -119,9 +120,17 @@ def _no_index(*_: Any) -> NoReturn:
     raise NotImplementedError("The writer searches nothing.")
 
 
+def _id_prefix(question: str) -> str:
+    """It finds a question's memory again, even if the question's words were not kept."""
+    return f"{GAP}-{zlib.crc32(fold(question).encode()):08x}"
+
+
 def _filled_for(question: str, memories: Sequence[Memory]) -> Memory | None:
+    prefix, asked = _id_prefix(question), fold(question)
     filled = (memory for memory in memories if memory.source == GAP)
-    return next((m for m in filled if fold(question) in map(fold, m.topics)), None)
+    return next(
+        (m for m in filled if m.id.startswith(prefix) or asked in map(fold, m.topics)), None
+    )
 
 
 def _would_be_hidden(answer: Answer, recall: Recall) -> bool:
@@ -137,8 +146,8 @@ def _with_context(
     life, today = recall.life, recall.today
     asked = partial(OpenQuestion, question, life, today, recall.closed_secrets)
     if model.window.is_small:
-        # Shown a forged memory, a small model retells it, whatever was asked.
-        return asked([m for m in known[:1] if m.source], (), ())
+        # Shown a memory, a small model retells it. So it only compares this one's subject.
+        return asked([m for m in known[:_CHECKED] if m.source == GAP][:1], (), ())
     rank = {memory.id: at for at, memory in enumerate(known)}
     # Details were noted on the day of the forging, and may tell of later years than their own.
     details = [d for d in life.details if d.memory_id in rank and today >= life.brief_date]

@@ -57,12 +57,13 @@ class Model(TypedReplies):
             self.ask_json(prompt, {_PROSE: sentences(most, least)}, {_PROSE: checks})[_PROSE]
         )
 
-    def speak(self, prompt: Prompt, *, most: int = 3) -> str:
+    def speak(self, prompt: Prompt, *, most: int = 3, creative: bool = True) -> str:
         """The first whole answer, even a refusal: to ask for a better one would flatter it."""
         sent = []
         for attempt in range(_SEEDED_ATTEMPTS):
             wanted = {_PROSE: sentences(most)}
-            sent.append(self._request(prompt, "", wanted, 2**attempt, self._seed + attempt, True))
+            seed, creative = self._seed + attempt, creative or attempt > 0
+            sent.append(self._request(prompt, "", wanted, 2**attempt, seed, creative))
             reply = self._service.send(sent[-1], self._stage)
             self.usage += reply.usage
             if not reply.cut_off and (text := prose_in(reply.text)):

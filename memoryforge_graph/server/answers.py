@@ -135,11 +135,12 @@ class _UsageCounter(BaseCallbackHandler):
 
     run_inline = True
     total: UsageMetadata | None = None
+    last: UsageMetadata | None = None
 
     def on_llm_end(self, response: LLMResult, **_: Any) -> None:
         reply = getattr(response.generations[0][0], "message", None)
-        if used := getattr(reply, "usage_metadata", None):
-            self.total = add_usage(self.total, used)
+        self.last = getattr(reply, "usage_metadata", None)
+        self.total = add_usage(self.total, self.last)
 
 
 async def _run(
@@ -173,7 +174,7 @@ async def _run(
     if not streamed.shown and reason == "stop":
         raise ModelError("The model gave an empty answer.")
     memories = list({record["id"]: record for record in recalled}.values())
-    yield Finished(reason, usage.total if replies[-1].usage_metadata else None, memories)
+    yield Finished(reason, usage.total if usage.last else None, memories)
 
 
 def _finish_reason(reply: AIMessage) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import BaseMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import run_in_executor
 from langchain_core.tools import BaseTool
 
@@ -172,6 +172,8 @@ class PersonaMiddleware(AgentMiddleware):
         in_mind: InMind,
     ) -> tuple[ModelResponse, str | None]:
         """The response, and the question of its gap if it marks one."""
+        if in_mind.ready_answer and not request.response_format:
+            return ModelResponse([AIMessage(in_mind.ready_answer)]), None
         offered, marker = self._offers_tool, MarkerFilter()
         with marker.installed() if self._fills_gaps else nullcontext():
             try:
@@ -190,6 +192,8 @@ class PersonaMiddleware(AgentMiddleware):
         handler: Callable[[ModelRequest], Awaitable[ModelResponse]],
         in_mind: InMind,
     ) -> tuple[ModelResponse, str | None]:
+        if in_mind.ready_answer and not request.response_format:
+            return ModelResponse([AIMessage(in_mind.ready_answer)]), None
         offered, marker = self._offers_tool, MarkerFilter()
         with marker.installed() if self._fills_gaps else nullcontext():
             try:
@@ -208,7 +212,7 @@ class PersonaMiddleware(AgentMiddleware):
             require_user(self._user)
         messages = request.messages
         in_mind = life.persona.recall_for(messages, lambda: self._model_of(request))
-        if last_human_index(messages) == len(messages) - 1:
+        if not messages or messages[-1].type != "tool":
             if self._on_recall:
                 self._on_recall([hit.record() for hit in in_mind.found])
             if self._on_reveal and in_mind.revealed:
@@ -251,14 +255,17 @@ class PersonaMiddleware(AgentMiddleware):
         self, life: _OpenLife, request: ModelRequest, in_mind: InMind, with_tool: bool
     ) -> ModelRequest:
         prompt, messages = in_mind.prompt(with_tool), list(request.messages)
-        if prompt.user and (last := last_human_index(messages)) is not None:
-            messages[last] = _prepend_text(messages[last], prompt.user)
+        if (last := last_human_index(messages)) is not None:
+            messages[last] = _between(prompt.user, messages[last], in_mind.after_message)
         existing = request.system_message
+        # The temperature of a user's own model is theirs to set.
+        is_steady = in_mind.begins_with_verdict and hasattr(request.model, "memoryforge_backend")
         return request.override(
-            system_message=_prepend_text(existing, prompt.system)
+            system_message=_between(prompt.system, existing)
             if existing
             else SystemMessage(prompt.system),
             messages=messages,
+            model_settings=request.model_settings | ({"temperature": 0} if is_steady else {}),
             # The model is shown the tool whose description names this life.
             tools=[
                 life.tool if tool in self.tools else tool
@@ -268,11 +275,10 @@ class PersonaMiddleware(AgentMiddleware):
         )
 
 
-def _prepend_text(message: Message, text: str) -> Message:
-    """A copy of `message` that begins with `text`."""
-    content = message.content
-    if isinstance(content, str):
-        return message.model_copy(update={"content": f"{text}\n\n{content}"})
-    return message.model_copy(
-        update={"content": [{"type": "text", "text": f"{text}\n\n"}, *content]}
-    )
+def _between(before: str, message: Message, after: str = "") -> Message:
+    """A copy of `message` with these paragraphs around it."""
+    before, after = before and f"{before}\n\n", after and f"\n\n{after}"
+    if isinstance(message.content, str):
+        return message.model_copy(update={"content": f"{before}{message.content}{after}"})
+    first, last = ([{"type": "text", "text": text}] if text else [] for text in (before, after))
+    return message.model_copy(update={"content": [*first, *message.content, *last]})

@@ -31,17 +31,31 @@ LONGEST_ANSWER = 10
 
 @dataclass(frozen=True)
 class InMind:
-    """The memories for one message. With `may_fill`, the model is told how to mark a gap."""
+    """The memories for one message. With `may_fill`, the model is told how to mark a gap.
+
+    `ready_answer` is a memory that was written as the answer, and can be said with no call.
+    """
 
     persona_prompt: PersonaPrompt
     found: Sequence[Recalled]
     may_fill: bool = False
     message: str = ""
     revealed: frozenset[str] = frozenset()
+    ready_answer: str | None = None
 
     def prompt(self, with_tool: bool = False) -> Prompt:
         """The system message, and what goes before the user's."""
         return self.persona_prompt.prompt(self.found, with_tool, self.may_fill)
+
+    @property
+    def begins_with_verdict(self) -> bool:
+        """Whether the reply opens with a small model's yes or no, which is not left to chance."""
+        return self.may_fill and bool(self.after_message)
+
+    @property
+    def after_message(self) -> str:
+        """What goes after the user's message, if anything."""
+        return self.persona_prompt.after_message(self.may_fill)
 
 
 class Persona:
@@ -78,15 +92,19 @@ class Persona:
             )
         )
         # Raises at once for a bad option.
-        self._persona_prompt_for(self.current_recall.without_notes())
+        self._persona_prompt_for(self.current_recall.without_notes(), is_small=False)
 
     def answer(self, question: str, model: Model, most: int = LONGEST_ANSWER) -> str:
         """The answer, in at most `most` sentences, to a question that opens a conversation."""
 
         def speak(in_mind: InMind) -> tuple[str, str | None]:
+            if in_mind.ready_answer:
+                return in_mind.ready_answer, None
             prompt = in_mind.prompt()
-            asked = replace(prompt, user=f"{prompt.user}\n\n{question}".strip())
-            return split_at_marker(model.speak(asked, most=most))
+            parts = filter(None, [prompt.user, question, in_mind.after_message])
+            asked = replace(prompt, user="\n\n".join(parts))
+            creative = not in_mind.begins_with_verdict
+            return split_at_marker(model.speak(asked, most=most, creative=creative))
 
         said, gap = speak(in_mind := self.recall_for([HumanMessage(question)], lambda: model))
         if gap is not None and in_mind.may_fill:
@@ -99,7 +117,10 @@ class Persona:
         """What comes to mind at the user's last message. `model` judges whether a secret opens."""
         secrets = _secrets_of(recall := self.current_recall.without_notes())
         revealed, before = self._conditions.met(secrets, messages, name_of(recall.life), model)
-        persona_prompt = self._persona_prompt_for(self.current_recall(revealed))
+        may_fill = bool(self._gaps and self._gaps.has_room())
+        persona_prompt = self._persona_prompt_for(
+            self.current_recall(revealed), is_small=may_fill and model().window.is_small
+        )
         if (last := last_human_index(messages)) is None:
             return InMind(persona_prompt, [])
         found = persona_prompt.select_memories(message := text_of(messages[last]), messages[:last])
@@ -108,7 +129,6 @@ class Persona:
             found = persona_prompt.fitted(
                 [*persona_prompt.select_memories(secret.what, []), *found]
             )
-        may_fill = bool(self._gaps and self._gaps.has_room())
         return InMind(persona_prompt, found, may_fill, message, revealed)
 
     def revealed_in(self, messages: Sequence[BaseMessage]) -> frozenset[str]:
@@ -118,18 +138,31 @@ class Persona:
 
     def fill(self, before: InMind, question: str, model: Model) -> InMind:
         """What is in mind once the memory that answers `question` has been found or written."""
-        copied = model.window.is_small and _repeats_their_news(question, before)
-        id = self._gaps.fill(question, model) if self._gaps and not copied else None
-        if not id:
+        if model.window.is_small:
+            # It cannot restate a question, so the asker's is taken if that stands alone.
+            question = question or _last_question_in(before.message)
+            follows_up = self.current_recall().read(question).follows_up
+            if follows_up or _repeats_their_news(question, before):
+                return replace(before, may_fill=False)
+        if not (id := self._gaps and self._gaps.fill(question, model)):
             return replace(before, may_fill=False)
-        persona_prompt = self._persona_prompt_for(recall := self.current_recall(before.revealed))
-        # A small model would answer from those that it has just found wanting.
-        others = [] if model.window.is_small else before.found
-        return InMind(persona_prompt, persona_prompt.fitted([recall.open(id), *others]))
+        recall = self.current_recall(before.revealed)
+        persona_prompt = self._persona_prompt_for(recall, is_small=False)
+        filled = recall.open(id)
+        if model.window.is_small:
+            # It has spent a call on screening the question, and would change what it retold.
+            return InMind(persona_prompt, [filled], ready_answer=filled.memory.text)
+        return InMind(persona_prompt, persona_prompt.fitted([filled, *before.found]))
 
 
 def _secrets_of(recall: Recall) -> list[Secret]:
     return [trace.secret for trace in recall.closed_secrets if trace.since <= recall.today]
+
+
+def _last_question_in(message: str) -> str:
+    """Or its last sentence, since a request such as "Tell me about..." has no question mark."""
+    parts = sentences_of(message)
+    return ([part for part in parts if part.endswith("?")] or parts or [""])[-1]
 
 
 def _repeats_their_news(question: str, in_mind: InMind) -> bool:

@@ -8,6 +8,7 @@ from langchain_core.messages import BaseMessage
 
 from memoryforge_graph.errors import InputError
 from memoryforge_graph.life.lookup.as_of import spoken_when
+from memoryforge_graph.life.records import GAP
 from memoryforge_graph.memory.recall import Recall, Recalled, refuse_no_results
 from memoryforge_graph.prompts.identity import Safety, identity_variables
 from memoryforge_graph.prompts.loader import Prompt, Prompts
@@ -17,6 +18,8 @@ from memoryforge_graph.tools.memory_tool import TOOL_NAME
 from memoryforge_graph.tools.messages.message_text import text_of
 
 _RECALL_TOKENS = 900
+# A small model that is to notice a gap gets a few excerpts, which it can read through.
+_RECALL_TOKENS_IF_SMALL, _MOST_WORDS_IF_SMALL, _SEARCHED_IF_SMALL = 220, 65, 8
 
 
 class PersonaPrompt:
@@ -33,16 +36,18 @@ class PersonaPrompt:
         disclose: bool = True,
         with_tool: bool = False,
         with_gaps: bool = False,
+        is_small: bool = False,
     ) -> None:
         refuse_no_results(k)
         if safety not in get_args(Safety):
             raise InputError(f"safety is one of {', '.join(get_args(Safety))}, not {safety!r}.")
         self._recall, self._prompts, self._k, self._with_tool = recall, prompts, k, with_tool
-        self._with_gaps = with_gaps
+        self._with_gaps, self._is_small = with_gaps, is_small
         self._values = identity_variables(recall.life, recall.today, recall.closed_secrets)
-        self._values |= {"safety": safety, "disclose": disclose}
+        self._values |= {"safety": safety, "disclose": disclose, "small": is_small}
         needed = _estimate_tokens(self.prompt([], with_tool, with_gaps))
-        self._budget = needed + _RECALL_TOKENS if token_budget is None else token_budget
+        room = _RECALL_TOKENS_IF_SMALL if is_small else _RECALL_TOKENS
+        self._budget = needed + room if token_budget is None else token_budget
         if self._budget < needed:
             raise InputError(
                 f"The identity alone takes {needed} tokens, and token_budget is {token_budget}."
@@ -55,6 +60,10 @@ class PersonaPrompt:
     def select_memories(self, message: str, before: Sequence[BaseMessage]) -> list[Recalled]:
         """Up to `k` memories relevant to `message`, shortened if need be to fit the budget."""
         found = self._search(message)
+        if self._is_small and message.strip():
+            # Few notes fit, and one that was written for this question must not be crowded out.
+            wider = self._recall.search(message, _SEARCHED_IF_SMALL)
+            found[:0] = [hit for hit in wider if hit.memory.source == GAP][:1]
         if self._recall.read(message).follows_up:
             found[1:1] = self._search_last_exchange(before)
         elif not is_english(self._recall.life.language):
@@ -67,6 +76,8 @@ class PersonaPrompt:
         kept: dict[str, Recalled] = {}
         for hit in found:
             for version in shorter_versions(hit) if len(kept) < self._k else ():
+                if self._is_small and len(version.memory.text.split()) > _MOST_WORDS_IF_SMALL:
+                    continue
                 prompt = self.prompt([*kept.values(), version], self._with_tool, self._with_gaps)
                 if _estimate_tokens(prompt) <= self._budget:
                     kept.setdefault(hit.memory.id, version)
@@ -80,6 +91,10 @@ class PersonaPrompt:
         return self._prompts.render(
             "persona", **self._values, tool=tool, notes=notes, gaps=with_gaps
         )
+
+    def after_message(self, with_gaps: bool) -> str:
+        """What a small model is told after the user's message. Others are told nothing there."""
+        return self._prompts.render("mark_gap", gaps=with_gaps).user if self._is_small else ""
 
     def _as_spoken(self, hit: Recalled) -> Recalled:
         birth, day = self._recall.life.profile.birth_date, hit.memory.start

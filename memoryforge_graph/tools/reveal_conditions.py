@@ -88,7 +88,9 @@ class RevealConditions:
             if (room := room - rough_tokens(text)) < 0 and lines:
                 break
             lines.insert(0, (message.type == "human", text))
-        prompt = self._prompts.render("reveal_condition", name=name, lines=lines, when=conditions)
+        prompt = self._prompts.render(
+            "reveal_condition", name=name, lines=lines, when=conditions, small=model.window.is_small
+        )
         schemas = dict.fromkeys(conditions, schema_of(_Verdict, {"what_happened": sentences(1)}))
         try:
             verdicts = model.ask_each(prompt, _Verdict, schemas, creative=False)

@@ -66,7 +66,9 @@ _VALUES = {
     | {"choices": ["No", "Yes"], "notes": ["2019, age 30: A swarm settled on my bicycle."]},
     "baseline": {"brief": "A baker", "known": "Name: Ines", "step": "stories", "fields": ["fear"]},
     "reveal_condition": {"name": "Ines", "when": {"secret-1": "Someone shows her the letter."}}
-    | {"lines": [(False, "Who are you?"), (True, "Here is the letter.")]},
+    | {"lines": [(False, "Who are you?"), (True, "Here is the letter.")], "small": True},
+    "mark_gap": {"gaps": True},
+    "screen_question": {"question": "Any pets?", "earlier": "first bicycle"},
     "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
     "companion": {"earlier": [(1, "I have a fern.", "Lovely.")], "messages": _CHAT[:1]},
     "companion_world": {"field": "title", "event": "A swarm settled on my bicycle."},
@@ -108,7 +110,9 @@ def _live_on(folder):
 
 def _fill_a_gap(file, window):
     remembering().save(file)
-    model = StandInChat(edit=lambda request, reply: reply if request.step else "[gap: Any pets?]")
+    screened = '{"assumes": "nothing", "is": "common", "subject": "pets", "same": false}'
+    replies = {None: "[gap: Any pets?]", "screen_question": screened}
+    model = StandInChat(edit=lambda request, reply: replies.get(request.step, reply))
     create_persona_agent(file, model, window=window, fill_gaps=True).invoke({"messages": "Pets?"})
 
 

@@ -17,7 +17,7 @@ from tests.lives import memory, remembering
 from tests.server.conftest import ANSWER, KEY, answering, serving, wait_for
 from tests.standin.server import _as_events, completion
 from tests.support import step_of
-from tests.tools.test_gaps import QUESTION, TEXT
+from tests.tools.test_gaps import QUESTION, SCREENED, SMALL_REPLY, TEXT
 
 HELLO = {"model": "nora", "messages": [{"role": "user", "content": "Hello"}]}
 MEMORIES = {"extra_body": {"include_memories": True}}
@@ -153,12 +153,12 @@ def test_notes_are_written_only_if_allowed_and_reach_only_their_user(serve, mode
 def test_a_gap_is_filled_only_if_allowed_and_without_the_clients_settings(
     serve, model, nora_file, stream
 ):
-    written = {"answer": {"is_fair": True, "memory": TEXT, "kind": "event", "age": 17}}
+    written = {"answer": SMALL_REPLY}
     replies = {"write_unplanned": json.dumps(written), "conflict": '{"contradicts": false}'}
+    replies["screen_question"] = json.dumps(SCREENED)
 
     def forgetful(body):
-        may_fill = "[gap:" in str(body) and "Nokia." not in str(body["messages"][-1])
-        said = f"[gap: {QUESTION}]" if may_fill else ANSWER
+        said = "[no]" if "[no]" in str(body) else ANSWER
         sent.append(completion(body, replies.get(step_of(body), said)))
         return 200, sent[-1]
 
@@ -172,7 +172,7 @@ def test_a_gap_is_filled_only_if_allowed_and_without_the_clients_settings(
     assert len(sent) == 4
     assert stream or end.usage.total_tokens == sum(one["usage"]["total_tokens"] for one in sent)
     said = "".join(w.choices[0].delta.content for w in words) or end.choices[0].message.content
-    assert said == ANSWER
+    assert said == TEXT
     assert [found["text"] for found in end.memories if found["source"] == "gap"] == [TEXT]
     assert TEXT in [memory.text for memory in Life.load(nora_file).memories]
     assert {step_of(one) for one in model.requests if one.get("temperature") == 1.9} == {None}

@@ -8,7 +8,7 @@ import pytest
 
 from tests.standin.server import completion
 from tests.support import ROOT, step_of
-from tests.tools.test_gaps import QUESTION, filled
+from tests.tools.test_gaps import QUESTION, SCREENED, filled
 
 SAMPLES = ROOT / "tests/samples"
 FIRST, SECOND = "Said by the first bot.", "Said by the second bot."
@@ -207,7 +207,8 @@ def test_help_shows_no_python_types(run):
 def test_a_user_fills_a_gap_once_and_a_stopped_run_still_continues(simulate, server):
     text = "My first phone was a blue Nokia. It lasted for years."
     replies = {
-        "write_unplanned": {"answer": {"is_fair": True, "memory": text, "kind": "note", "age": 9}},
+        "write_unplanned": {"answer": {"memory": text, "age": 9}},
+        "screen_question": SCREENED,
         "conflict": {"contradicts": False},
         "user_reaction": {"user_is": "go on"},
     }

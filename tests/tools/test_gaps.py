@@ -34,7 +34,8 @@ LARGE_REPLY = {
     "when": "2003-09", "memory": [TEXT], "details": ["My first phone was blue."],
     "asked_by": ["When did you get a mobile?"], "importance": 2,
 }  # fmt: skip
-SMALL_REPLY = {"is_fair": True, "memory": TEXT, "kind": "event", "age": 17}
+SCREENED = {"assumes": "had a phone", "is": "common", "subject": "first phone", "same": False}
+SMALL_REPLY = {"memory": TEXT, "age": 17}
 
 
 class Streaming(StandInChat):
@@ -46,10 +47,13 @@ class Streaming(StandInChat):
             yield ChatGenerationChunk(message=AIMessageChunk(text[at : at + 2]))
 
 
-def forgetful(window=LARGE, marker=f"[gap: {QUESTION}]", clash=False, first=None, **written):
+def forgetful(window=LARGE, marker=None, clash=False, first=None, screened="common", **written):
     """A model that marks a gap unless it is shown the phone, and then writes that memory."""
+    marker = marker or (f"[gap: {QUESTION}]" if window else "[no]")
 
     def edit(request, reply):
+        if request.step == "screen_question":
+            return json.dumps(SCREENED | {"is": screened})
         if request.step == "write_unplanned":
             return json.dumps({"answer": (LARGE_REPLY if window else SMALL_REPLY) | written})
         if request.step == "find_contradictions":
@@ -58,9 +62,10 @@ def forgetful(window=LARGE, marker=f"[gap: {QUESTION}]", clash=False, first=None
             return json.dumps({"contradicts": clash})
         if about(request, "blue Nokia"):
             return ANSWER
-        if first and about(request, "[gap:"):
+        may_mark = about(request, "[gap:" if window else "[no]")
+        if first and may_mark:
             first()
-        return marker if about(request, "[gap:") else "I don't recall."
+        return marker if may_mark else "I don't recall."
 
     return Streaming(edit=edit)
 
@@ -80,7 +85,7 @@ def filled(file):
 @each_window
 def test_a_gap_costs_three_more_calls_and_the_same_question_then_none(nora_file, window):
     model = forgetful(window)
-    assert ask(nora_file, model, window=window) == ANSWER
+    assert ask(nora_file, model, window=window) == (ANSWER if window else TEXT)
     assert len(model.seen) == 4
     [memory] = filled(nora_file)
     assert (memory.text, memory.start.year, memory.people) == (TEXT, 2003, ("mother",))
@@ -114,6 +119,30 @@ def test_a_stream_never_shows_the_marker(nora_file, marker, shown):
     pieces = list(conversation.reply(QUESTION))
     assert "".join(pieces) == shown
     assert len(pieces) > 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("reply", "shown", "memories"),
+    [
+        ("[yes]\n\nI had a Motorola.", "I had a Motorola.", 0),
+        ("I said [no] and [yes] to it.", "I said [no] and [yes] to it.", 0),
+        (f"[no]\n{QUESTION} A Motorola.", TEXT, 1),
+        ("**[No]** That is not written above.", TEXT, 1),
+    ],
+)
+def test_a_stream_never_shows_a_small_model_s_yes_or_no(nora_file, reply, shown, memories):
+    conversation = Conversation(nora_file, forgetful(None, marker=reply), fill_gaps=True)
+    assert "".join(conversation.reply(QUESTION)) == shown
+    assert len(filled(nora_file)) == memories
+
+
+def test_a_small_model_s_writer_gets_one_sentence_and_none_of_it_is_kept(nora_file):
+    model = forgetful(None)
+    ask(nora_file, model, f"Mine fell in the lake. {QUESTION} I lose everything.", window=None)
+    [writing] = of_step(model.seen, "write_unplanned")
+    assert [about(writing, part) for part in (QUESTION, "lake", "I lose")] == [True, False, False]
+    assert [memory.topics for memory in filled(nora_file)] == [("first phone",)]
 
 
 def test_no_event_of_an_async_run_shows_the_marker_even_from_a_fallback_model(nora_file):
@@ -178,6 +207,29 @@ def test_a_name_or_number_that_a_small_model_copies_from_the_asker_fills_nothing
     assert (len(model.seen), filled(nora_file)) == (2, [])
 
 
+@pytest.mark.parametrize("screened", ["rare", "personal", "chat"])
+def test_a_small_model_writes_nothing_for_a_question_that_its_screening_refuses(
+    nora_file, screened
+):
+    model = forgetful(None, screened=screened)
+    assert ask(nora_file, model, window=None) == "I don't recall."
+    assert (len(model.seen), filled(nora_file)) == (3, [])
+
+
+def test_a_small_model_that_overlooks_a_filled_memory_says_it_again(nora_file):
+    ask(nora_file, forgetful(None), window=None)
+    model = forgetful(None, screened="rare", memory="It was a red Motorola. I lost it.")
+    edit = model.edit
+    model.edit = lambda request, reply: edit(request, reply) if request.step else "[no]"
+    assert ask(nora_file, model, "Which phone came first?", window=None) == TEXT
+    assert (len(model.seen), len(filled(nora_file))) == (2, 1)
+
+
+def test_a_small_model_fills_nothing_for_a_question_that_needs_the_conversation(nora_file):
+    ask(nora_file, model := forgetful(None), "What did you spend it on?", window=None)
+    assert (len(model.seen), filled(nora_file)) == (2, [])
+
+
 def test_never_is_kept_as_true_today(nora_file):
     ask(nora_file, forgetful(kind="note", memory=["I never had a blue Nokia, or any phone."]))
     assert [(m.kind, m.start) for m in filled(nora_file)] == [("note", date(2026, 6, 15))]
@@ -195,10 +247,12 @@ def test_a_memory_that_recall_missed_is_used_and_nothing_is_written(nora_file):
     assert (len(model.seen), filled(nora_file)) == (3, [])
 
 
-def test_two_who_ask_at_once_get_one_memory(nora_file):
-    model = forgetful(first=Barrier(2, timeout=60).wait)
+@each_window
+def test_two_who_ask_at_once_get_one_memory(nora_file, window):
+    model = forgetful(window, first=Barrier(2, timeout=60).wait)
     with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(lambda _: ask(nora_file, model), "ab")) == [ANSWER, ANSWER]
+        answers = pool.map(lambda _: ask(nora_file, model, window=window), "ab")
+    assert list(answers) == [ANSWER if window else TEXT] * 2
     assert len(filled(nora_file)) == len(of_step(model.seen, "write_unplanned")) == 1
 
 

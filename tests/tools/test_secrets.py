@@ -219,7 +219,7 @@ def test_a_conversation_from_another_process_is_judged_in_one_call(guilty):
 
 def test_a_gap_about_a_secret_is_not_filled(guilty):
     def edit(request, reply):
-        return "[gap: How do you know Declan?]" if about(request, "[gap:") else reply
+        return "[gap: How do you know Declan?]" if about(request, "[no]") else reply
 
     before, model = guilty.read_bytes(), StandInChat(edit=edit)
     create_persona_agent(guilty, model, fill_gaps=True, reveal=True).invoke({"messages": "Declan?"})

@@ -18,7 +18,7 @@ from memoryforge_graph.models.backend import Backend, CallSettings, Request, mes
 from memoryforge_graph.models.embedded.grammar import grammar
 from memoryforge_graph.models.embedded.weights import CONVERTIBLE, DEFAULT, gguf_file
 
-_PROMPT_CACHE_MIB_A_SLOT = 256
+_PROMPT_CACHE_MIB_A_SLOT = 384
 _LONGEST_ANSWER = 400
 _CREATIVE = {"temperature": 0.6, "min_p": 0.1}
 
@@ -72,7 +72,8 @@ def open_embedded(name: str, slots: int, window: int) -> Backend:
         base_url=f"{server.listening_address}/v1",
         api_key=SecretStr(key),
         max_retries=0,
-        extra_body={**_CREATIVE, "max_tokens": _LONGEST_ANSWER},
+        temperature=_CREATIVE["temperature"],
+        extra_body={"min_p": _CREATIVE["min_p"], "max_tokens": _LONGEST_ANSWER},
         stream_chunk_timeout=None,  # Reading a long prompt can take minutes.
         http_client=DefaultHttpxClient(trust_env=False, timeout=None),  # Never through a proxy.
         http_async_client=DefaultAsyncHttpxClient(trust_env=False, timeout=None),

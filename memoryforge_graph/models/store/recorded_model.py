@@ -37,9 +37,13 @@ class RecordedModel(Model):
             )
         )
 
-    def speak(self, prompt: Prompt, *, most: int = 3) -> str:
+    def speak(self, prompt: Prompt, *, most: int = 3, creative: bool = True) -> str:
         asked = [prompt.system, prompt.user, most]
-        return str(self._recorded(prompt.name, asked, lambda m: m.speak(prompt, most=most)))
+        return str(
+            self._recorded(
+                prompt.name, asked, lambda model: model.speak(prompt, most=most, creative=creative)
+            )
+        )
 
     def chat(self, step: str, messages: Sequence[dict[str, str]]) -> str:
         return str(self._recorded(step, messages, lambda model: model.chat(step, messages)))

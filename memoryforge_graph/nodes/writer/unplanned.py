@@ -28,6 +28,7 @@ from memoryforge_graph.models.schemas import (
 )
 from memoryforge_graph.nodes.reply_checks import is_chaste, memory_checks
 from memoryforge_graph.nodes.step_context import KeepFirst, StepContext
+from memoryforge_graph.nodes.writer.screening import screen_question
 from memoryforge_graph.prompts.identity import identity_variables
 
 _MINOR_IMPORTANCE, _MOST_IMPORTANCE = 3, 7
@@ -61,8 +62,8 @@ class UnplannedReply(Reply):
     kind: Literal["event", "habit", "note"] = "note"
     # A small model gives an age and the text. A large one gives a date, and a list of one or none.
     when: str = ""
-    age: int | None = None
     memory: str | tuple[str, ...] = ""
+    age: int | None = None
     details: tuple[str, ...] = ()
     asked_by: tuple[str, ...] = ()
     importance: int = _MINOR_IMPORTANCE
@@ -71,6 +72,15 @@ class UnplannedReply(Reply):
 def write_unplanned(question: OpenQuestion, id: str, context: StepContext) -> Answer | None:
     """The answer, or None if the question is unfair or the reply stays doubtful."""
     life, today = question.life, question.today
+    topic = question.text
+    if context.window.is_small:
+        earlier = next(iter(question.nearest), None)
+        screened = screen_question(question.text, earlier, context)
+        if earlier and screened.same:
+            return Answer(earlier)
+        if screened.likelihood != "common":
+            return None
+        topic = screened.subject  # The question is the asker's own sentence, and is not kept.
     prompt = context.render(
         "write_unplanned",
         **identity_variables(life, today, question.closed_secrets),
@@ -95,14 +105,14 @@ def write_unplanned(question: OpenQuestion, id: str, context: StepContext) -> An
     people = [person for person in present if person.around_on(end) and person.birth_date <= start]
     memory = Memory(
         id=id,
-        kind=reply.kind,
+        kind=_kind(reply, question),
         text=text,
         start=start,
         end=end,
         period_id=period_on(life, start),
         people=tuple(person.id for person in people),
         importance=reply.importance,
-        topics=tuple(dict.fromkeys([question.text, *reply.asked_by])),
+        topics=tuple(dict.fromkeys([topic, *reply.asked_by])),
         source=GAP,
     )
     return Answer(memory, reply.details)
@@ -124,13 +134,10 @@ def _schema_if_large(question: OpenQuestion) -> Schema:
 
 
 def _schema_if_small(question: OpenQuestion) -> Schema:
-    fields = {"is_fair": YES_OR_NO, "memory": sentences(3, 2)}
+    fields = {"memory": sentences(3, 2)}
     if birth := question.life.profile.birth_date:
         age = age_on(birth, question.today)
-        fields |= {
-            "kind": one_of(["event", "note"]),
-            "age": number(min(FIRST_MEMORY_AGE, age), age),
-        }
+        fields["age"] = number(min(FIRST_MEMORY_AGE, age), age)
     return schema_of(UnplannedReply, fields)
 
 
@@ -149,10 +156,17 @@ def _fault(reply: UnplannedReply, question: OpenQuestion) -> str | None:
     return is_chaste([question.text, reply]) or next(filter(None, faults), None)
 
 
+def _kind(reply: UnplannedReply, question: OpenQuestion) -> Literal["event", "habit", "note"]:
+    """A small model calls anything a note, so the age that it gives decides."""
+    birth = question.life.profile.birth_date
+    is_past = birth and reply.age is not None and reply.age < age_on(birth, question.today)
+    return "event" if is_past else reply.kind
+
+
 def _days(reply: UnplannedReply, question: OpenQuestion) -> tuple[date, date]:
     """The days that the reply names, within one period. If there are none, the end comes first."""
     life, today = question.life, question.today
-    if reply.kind == "note":
+    if _kind(reply, question) == "note":
         return today, today
     start, end = date.max, date.min
     if reply.age is not None and (birth := life.profile.birth_date):
