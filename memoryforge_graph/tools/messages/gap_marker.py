@@ -18,7 +18,7 @@ _MARKER = re.compile(r"[\s*`\"]*\[\s*gap\s*(?::([^\]\n]*)|\])", re.I)
 _BEGUN = re.compile(r"[\s*`\"]*(?:\[\s*(?:g|ga|gap\s*|y|ye|yes|n|no)?)?\Z", re.I)
 # A small model begins by saying whether it has the answer.
 _YES = re.compile(r"[\s*`]*\[yes\][\s*`:]*", re.I)
-_NO = re.compile(r"[\s*`]*\[no\]()", re.I)
+_NO = re.compile(r"[\s*`]*\[no\]", re.I)
 _REASONING = re.compile(r"\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.S)
 
 
@@ -26,9 +26,11 @@ def split_at_marker(text: str) -> tuple[str, str | None]:
     """What was said before the marker, and its question. That is None if there is no marker."""
     reasoning = _REASONING.match(text)
     start = reasoning.end() if reasoning else 0
+    if _NO.match(text, start):
+        return text[:start], ""
     if yes := _YES.match(text, start):
         text = text[:start] + text[yes.end() :]
-    marker = _NO.match(text, start) or _MARKER.search(text, start)
+    marker = _MARKER.search(text, start)
     return (text[: marker.start()], (marker[1] or "").strip()) if marker else (text, None)
 
 
