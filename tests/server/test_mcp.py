@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 from tests.lives import memory
 from tests.standin.server import completion
 from tests.support import ROOT, step_of
-from tests.tools.test_gaps import QUESTION, SMALL_REPLY, TEXT, filled
+from tests.tools.test_gaps import QUESTION, SCREENED, SMALL_REPLY, TEXT, filled
 
 
 async def call(client, tool, **arguments):
@@ -77,6 +77,7 @@ def test_no_tool_reaches_a_users_notes(serve, nora, nora_file):
 @pytest.mark.parametrize("over", ["http", "standard input"])
 def test_with_fill_gaps_two_askers_get_one_new_memory(serve, model, nora_file, over):
     replies = {"write_unplanned": {"answer": SMALL_REPLY}, "conflict": {"contradicts": False}}
+    replies["screen_question"] = SCREENED
     model.intercept = lambda body: (200, completion(body, json.dumps(replies[step_of(body)])))
     flags = ["--fill-gaps", "--model=openai:stand-in", "--base-url", model.url]
     command = ["-m", "tests.cli.launch", "mcp", str(nora_file), *flags]
@@ -97,7 +98,7 @@ def test_with_fill_gaps_two_askers_get_one_new_memory(serve, model, nora_file, o
             assert TEXT in await call(client, "recall", life="nora", query=QUESTION)
 
     asyncio.run(ask())
-    assert (len(filled(nora_file)), len(model.requests)) == (1, 2)
+    assert (len(filled(nora_file)), len(model.requests)) == (1, 3)
 
 
 def test_no_gap_of_an_example_is_filled(run):
