@@ -50,7 +50,7 @@ class InMind:
     @property
     def begins_with_verdict(self) -> bool:
         """Whether the reply opens with a small model's yes or no, which is not left to chance."""
-        return self.may_fill and bool(self.after_message)
+        return self.may_fill and self.persona_prompt.is_small
 
     @property
     def after_message(self) -> str:

@@ -42,7 +42,7 @@ class PersonaPrompt:
         if safety not in get_args(Safety):
             raise InputError(f"safety is one of {', '.join(get_args(Safety))}, not {safety!r}.")
         self._recall, self._prompts, self._k, self._with_tool = recall, prompts, k, with_tool
-        self._with_gaps, self._is_small = with_gaps, is_small
+        self._with_gaps, self.is_small = with_gaps, is_small
         self._values = identity_variables(recall.life, recall.today, recall.closed_secrets)
         self._values |= {"safety": safety, "disclose": disclose, "small": is_small}
         needed = _estimate_tokens(self.prompt([], with_tool, with_gaps))
@@ -60,7 +60,7 @@ class PersonaPrompt:
     def select_memories(self, message: str, before: Sequence[BaseMessage]) -> list[Recalled]:
         """Up to `k` memories relevant to `message`, shortened if need be to fit the budget."""
         found = self._search(message)
-        if self._is_small and message.strip():
+        if self.is_small and message.strip():
             # Few notes fit, and one that was written for this question must not be crowded out.
             wider = self._recall.search(message, _SEARCHED_IF_SMALL)
             found[:0] = [hit for hit in wider if hit.memory.source == GAP][:1]
@@ -76,7 +76,7 @@ class PersonaPrompt:
         kept: dict[str, Recalled] = {}
         for hit in found:
             for version in shorter_versions(hit) if len(kept) < self._k else ():
-                if self._is_small and len(version.memory.text.split()) > _MOST_WORDS_IF_SMALL:
+                if self.is_small and len(version.memory.text.split()) > _MOST_WORDS_IF_SMALL:
                     continue
                 prompt = self.prompt([*kept.values(), version], self._with_tool, self._with_gaps)
                 if _estimate_tokens(prompt) <= self._budget:
@@ -94,7 +94,7 @@ class PersonaPrompt:
 
     def after_message(self, with_gaps: bool) -> str:
         """What a small model is told after the user's message. Others are told nothing there."""
-        return self._prompts.render("mark_gap", gaps=with_gaps).user if self._is_small else ""
+        return self._prompts.render("mark_gap", gaps=with_gaps).user if self.is_small else ""
 
     def _as_spoken(self, hit: Recalled) -> Recalled:
         birth, day = self._recall.life.profile.birth_date, hit.memory.start
