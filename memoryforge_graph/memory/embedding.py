@@ -27,6 +27,9 @@ _SETTINGS = (
     # Providers' other words for shortening a model's vectors.
     *("size", "dimensionality", "output_dimension", "output_dimensionality"),
 )
+# A batch takes the same processor time as its texts one by one, but waits for Python's lock only
+# once. Larger ones lose more to padding.
+_BATCH = 8
 _LOADING = Lock()
 # One core stays free, or the lives of a batch would all embed at once while no call is sent.
 _CORES = Semaphore(max(1, (os.cpu_count() or 1) - 1))
@@ -37,10 +40,10 @@ class _LocalEmbeddings(Embeddings):
         self._model, self.model_name = model, model.model_name
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        # On one thread, larger batches are no faster and take more memory.
-        distinct = list(set(texts))
+        # Texts of like length go together, since each is padded to the longest of its batch.
+        distinct = sorted(dict.fromkeys(texts), key=len)
         with _CORES if len(texts) > 1 else nullcontext():
-            vectors = dict(zip(distinct, self._model.embed(distinct, batch_size=1), strict=True))
+            vectors = dict(zip(distinct, self._model.embed(distinct, _BATCH), strict=True))
         return [vectors[text].tolist() for text in texts]
 
     def embed_query(self, text: str) -> list[float]:

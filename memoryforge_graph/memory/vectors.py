@@ -26,7 +26,8 @@ class Vectors:
     def __init__(self, embeddings: Embeddings, keep: bool) -> None:
         self._embeddings, self._keep = embeddings, keep
         self._held: dict[tuple[str, str], Vector] = {}
-        self._lock = Lock()
+        # Two locks, so that a search need not wait while another thread embeds many passages.
+        self._locks = {"passage": Lock(), "query": Lock()}
 
     @cached_property
     def embedder(self) -> str:
@@ -53,7 +54,7 @@ class Vectors:
     def _kept(self, role: str, texts: Sequence[str], embed: _Embed) -> list[Vector]:
         if self._keep:
             return self._on_disk(role, texts, embed)
-        with self._lock:
+        with self._locks[role]:
             if new := [text for text in dict.fromkeys(texts) if (role, text) not in self._held]:
                 self._held |= {(role, t): _unit(v) for t, v in zip(new, embed(new), strict=True)}
             return [self._held[role, text] for text in texts]

@@ -1,10 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import pytest
 
 from memoryforge_graph.errors import ModelError
 from memoryforge_graph.memory import embedding
 from memoryforge_graph.memory.embedding import ENGLISH, MULTILINGUAL, default_embeddings
 from memoryforge_graph.memory.recall import Recall
+from memoryforge_graph.memory.vectors import Vectors
 from tests.lives import ids, memory, remembering
+from tests.support import WordEmbeddings
 
 GERMAN = [
     memory("event-1", "Mit meinem Opa habe ich am See Hechte geangelt.", "1995-06-01"),
@@ -26,6 +31,25 @@ def test_the_language_chooses_the_embedder(monkeypatch):
     monkeypatch.setattr(embedding, "_load", str)
     chosen = [default_embeddings(language) for language in ("English", "en-GB", "Deutsch")]
     assert chosen == [ENGLISH, ENGLISH, MULTILINGUAL]
+
+
+def test_a_query_does_not_wait_while_another_thread_embeds_passages():
+    begun, may_end = Event(), Event()
+
+    class Held(WordEmbeddings):
+        def embed_documents(self, texts):
+            begun.set()
+            may_end.wait()
+            return super().embed_documents(texts)
+
+    vectors = Vectors(Held(), keep=False)
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit(vectors.of_passages, ["We went fishing."])
+        try:
+            assert begun.wait(30)
+            assert len(pool.submit(vectors.of_fixed_queries, ["Any pets?"]).result(30)) == 1
+        finally:
+            may_end.set()
 
 
 def test_without_the_multilingual_embedder_the_english_one_serves_and_says_so(monkeypatch, caplog):
