@@ -102,6 +102,14 @@ def test_yaml_options_stay_as_typed(read):
     assert (words.choices, numbers.choices) == (("no", "None", "null", "010"), ("100", "200"))
 
 
+def test_options_may_have_the_codes_by_which_a_panel_stores_real_answers(read):
+    [question] = read("q.yaml", "- question: Own a car?\n  options: {2: Yes, 1: No}")
+    assert (question.choices, question.is_scale) == (("Yes", "No"), False)
+    assert [question.choice_in(cell) for cell in (1, "2.0", "yes", 3)] == ["No", "Yes", "Yes", None]
+    with pytest.raises(InputError, match="with their codes"):
+        read("q.yaml", "- question: Own a car?\n  options: {Yes, No}")
+
+
 def test_a_comma_inside_a_number_parts_no_options():
     [question] = read_questions([{"question": "Pay?", "options": "under 1,000, more, None"}])
     assert question.choices == ("under 1,000", "more", "None")

@@ -43,7 +43,8 @@ _LOST_AS_A_COMMENT = re.compile(r"(?<=[^\W\d]) #(\d|.*\?)")
 class Question:
     """An open question has no `choices`. Those of a scale keep their order.
 
-    `labels` explain some points of a scale of numbers.
+    `labels` explain some points of a scale of numbers. `codes` pair a panel's code for an option
+    with that option, and are shown to nobody.
     """
 
     id: str
@@ -52,6 +53,7 @@ class Question:
     is_scale: bool = False
     labels: tuple[tuple[str, str], ...] = ()
     has_own_id: bool = field(default=True, compare=False)
+    codes: tuple[tuple[str, str], ...] = ()
 
     @property
     def is_numeric(self) -> bool:
@@ -75,6 +77,7 @@ class Question:
     def _meanings(self) -> dict[str, str]:
         """A scale's labels count from 1, or all begin with their numbers, as "3 or more" does."""
         meanings = {fold(label): point for point, label in self.labels}
+        meanings |= {fold(code): choice for code, choice in self.codes}
         own = {n[0]: c for c in self.choices if (n := re.match(r"-?\d+([.,]\d+)*", c))}
         if self.is_scale and len(own) in (0, len(self.choices)):
             meanings |= own or {str(at): choice for at, choice in enumerate(self.choices, 1)}
@@ -187,6 +190,8 @@ def _question(item: object, default_id: str) -> Question:
         raise InputError("It has no question.")
     if options and scale:
         raise InputError("It has both options and a scale. Keep one.")
+    codes = _codes(options)
+    options = [*codes.values()] or options
     choices, labels = _scale(scale) if scale else (_listed(options) if options else [], {})
     if (options or scale) and not 2 <= len(choices) <= MAX_CHOICES:
         raise InputError(
@@ -196,8 +201,23 @@ def _question(item: object, default_id: str) -> Question:
     for choice in _repeated(choices):
         raise InputError(f"It lists {choice!r} twice.")
     return Question(
-        id or default_id, text, tuple(choices), bool(scale), tuple(labels.items()), bool(id)
+        id or default_id,
+        text,
+        tuple(choices),
+        is_scale=bool(scale),
+        labels=tuple(labels.items()),
+        has_own_id=bool(id),
+        codes=tuple(codes.items()),
     )
+
+
+def _codes(options: object) -> dict[str, str]:
+    """The options by their codes, if they are given as a codebook does: {1: Yes, 2: No}."""
+    pairs = options.items() if isinstance(options, Mapping) else ()
+    codes = {_words(code): _words(option) for code, option in pairs}
+    if not all(re.fullmatch(_WHOLE, code) and option for code, option in codes.items()):
+        raise InputError("Write its options as [Yes, No], or with their codes as {1: Yes, 2: No}.")
+    return codes
 
 
 def _unless_empty(value: object) -> object:
