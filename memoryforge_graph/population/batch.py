@@ -43,6 +43,7 @@ class _BatchSettings(Settings, total=False):
     weight: str | None
     options: Options | None
     setting: File | None
+    processes: int
     scheduler: str | None
     checkpoints: str | None
     force: bool
@@ -70,6 +71,8 @@ def forge_many(
         describe: Further columns to make part of each brief, as "COLUMN" or "COLUMN=LABEL".
         sample: Forge only so many rows, drawn with the options' seed.
         weight: The column that gives each row's chance of being drawn.
+        processes: How many processes forge, as a Dask cluster on this machine. A script must
+            then call this under `if __name__ == "__main__"`.
         scheduler: The address of a Dask scheduler, whose workers then do the forging.
         checkpoints: A `postgresql://` URL at which to keep unfinished lives.
         force: Discard unfinished lives that were begun with other options. Finished ones stay.
@@ -85,6 +88,7 @@ def forge_many(
             a bad key or a spent budget. A row's own failure is only in its entry.
     """
     validate_settings(settings, _BatchSettings)
+    _validate_processes(settings)
     options, folder = settings.get("options") or Options(), Path(out).expanduser()
     selection = Selection(
         settings.get("describe") or (), settings.get("sample"), settings.get("weight")
@@ -191,11 +195,23 @@ def _open_store(folder: Path, settings: _BatchSettings) -> Store:
 
 
 def _open_workers(settings: _BatchSettings, lives: int) -> Workers:
-    if not (address := settings.get("scheduler")):
-        return ThreadWorkers(cast("RunSettings", settings), lives)
+    address, processes = settings.get("scheduler"), settings.get("processes", 1)
+    run_settings = cast("RunSettings", settings)
+    if not address and processes == 1:
+        return ThreadWorkers(run_settings, lives)
     with _require_cluster_extra():
-        from memoryforge_graph.population.cluster import DaskWorkers
-    return DaskWorkers(address, cast("RunSettings", settings))
+        from memoryforge_graph.population.cluster import ProcessWorkers, RemoteWorkers
+    if address:
+        return RemoteWorkers(address, run_settings)
+    return ProcessWorkers(processes, run_settings, lives)
+
+
+def _validate_processes(settings: _BatchSettings) -> None:
+    processes = settings.get("processes", 1)
+    if not isinstance(processes, int) or processes < 1:
+        raise InputError(f"processes must be a whole number above 0, not {processes!r}.")
+    if processes > 1 and settings.get("scheduler"):
+        raise InputError("--processes starts a cluster, and --scheduler joins one. Give only one.")
 
 
 @contextmanager
@@ -204,6 +220,6 @@ def _require_cluster_extra() -> Iterator[None]:
         yield
     except ImportError:
         raise InputError(
-            "--scheduler and --checkpoints need the cluster extra. Run `pip install "
+            "--processes, --scheduler and --checkpoints need the cluster extra. Run `pip install "
             "'memoryforge-graph[cluster]'`, or in a checkout `uv sync --extra cluster`."
         ) from None

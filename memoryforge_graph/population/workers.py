@@ -31,17 +31,22 @@ class Workers(Protocol):
         """Stop the jobs that are still running. They can be resumed."""
 
 
+def lives_and_threads(calls: int, lives: int) -> tuple[int, int]:
+    """How many of `lives` to run at once to fill so many call slots, and the threads of each."""
+    # Run 1.5 lives for each call slot, since some lives are always between calls.
+    target = min(calls + calls // 2, _MAX_LIVES)
+    # Lives take about equally long, so even out the rounds to avoid a mostly idle last one.
+    at_once = math.ceil(lives / max(1, round(lives / target)))
+    # If each life could fill every slot, thousands of waiting threads would stall the process.
+    return at_once, min(calls, math.ceil(_THREADS_A_SLOT * calls / at_once))
+
+
 class ThreadWorkers:
     """Threads of this process, which share its rate limits."""
 
     def __init__(self, settings: RunSettings, lives: int) -> None:
         calls = calls_at_once(settings.get("model", "local"), settings.get("max_concurrency"))
-        # Run 1.5 lives for each call slot, since some lives are always between calls.
-        target = min(calls + calls // 2, _MAX_LIVES)
-        # Lives take about equally long, so even out the rounds to avoid a mostly idle last one.
-        self.capacity = math.ceil(lives / max(1, round(lives / target)))
-        # If each life could fill every slot, thousands of waiting threads would stall the process.
-        self._threads_a_life = min(calls, math.ceil(_THREADS_A_SLOT * calls / self.capacity))
+        self.capacity, self._threads_a_life = lives_and_threads(calls, lives)
         self._pool, self._stop = ThreadPoolExecutor(self.capacity), Event()
 
     def submit(self, job: Job) -> Future[Outcome]:

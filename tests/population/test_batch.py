@@ -195,6 +195,9 @@ def test_a_second_batch_in_the_folder_is_refused(batch, tmp_path):
         ({"n": 500_000}, "at most 1,000,000"),
         ({"briefs": []}, "no briefs"),
         ({"scheduler": "tcp://127.0.0.1:1", "call_budget": 5}, "needs --checkpoints"),
+        ({"processes": 0}, "whole number above 0"),
+        ({"processes": 2, "scheduler": "tcp://127.0.0.1:1"}, "Give only one"),
+        ({"processes": 2, "model": "local", "base_url": None}, "uses every core"),
         ({"checkpoints": "runs.db"}, "begins with postgresql://"),
     ],
 )

@@ -1,10 +1,12 @@
 """A batch in Postgres, and on a Dask cluster."""
 
+import multiprocessing
 import time
 from collections import Counter
 from contextlib import ExitStack
 from threading import Lock
 
+import dask
 import distributed
 import psycopg
 import pytest
@@ -32,6 +34,21 @@ def rows_in(url):
     tables = ("checkpoints", "checkpoint_blobs", "checkpoint_writes", "memoryforge_calls")
     with psycopg.connect(url) as connection:
         return sum(connection.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for t in tables)
+
+
+def count_calls_in_flight(server):
+    lock, flying = Lock(), Counter()
+
+    def slowly(_):
+        with lock:
+            flying["now"] += 1
+            flying["most"] = max(flying["most"], flying["now"])
+        time.sleep(0.15)
+        with lock:
+            flying["now"] -= 1
+
+    server.intercept = slowly
+    return flying
 
 
 def wait_until(condition, process):
@@ -82,6 +99,26 @@ def test_a_model_object_and_its_key_never_travel(tmp_path):
         forge_many(BRIEFS, tmp_path, model=StandInChat(), scheduler="tcp://127.0.0.1:1")
 
 
+@pytest.mark.slow
+def test_local_processes_share_the_limits_resume_and_forge_the_same_lives(server, tmp_path):
+    def batch(folder, **more):
+        served = {"model": "openai:stand-in", "base_url": server.url, "options": OPTIONS}
+        return forge_many(BRIEFS[:2], tmp_path / folder, n=2, **served | more)
+
+    total = sum(entry.usage.calls for entry in batch("threads"))
+    server.requests.clear()
+    flying, children = count_calls_in_flight(server), set(multiprocessing.active_children())
+    with dask.config.set({"distributed.worker.preload": ["tests.population.preload"]}):
+        with pytest.raises(BudgetError):
+            batch("processes", processes=2, max_concurrency=LIMIT, call_budget=20)
+        assert len(server.requests) == 20
+        batch("processes", processes=2, max_concurrency=LIMIT)
+    assert stories(tmp_path / "processes") == stories(tmp_path / "threads")
+    assert len(server.requests) == total
+    assert LIMIT // 2 < flying["most"] <= LIMIT
+    assert set(multiprocessing.active_children()) <= children
+
+
 @needs_postgres
 @pytest.mark.faults
 def test_killing_a_worker_and_the_submitter_repeats_only_calls_in_flight(
@@ -92,17 +129,7 @@ def test_killing_a_worker_and_the_submitter_repeats_only_calls_in_flight(
     unbroken = forge_many(briefs, tmp_path / "unbroken", n=2, options=OPTIONS, **served)
     total = sum(entry.usage.calls for entry in unbroken)
     server.requests.clear()
-    lock, flying = Lock(), Counter()
-
-    def slowly(_):
-        with lock:
-            flying["now"] += 1
-            flying["most"] = max(flying["most"], flying["now"])
-        time.sleep(0.15)
-        with lock:
-            flying["now"] -= 1
-
-    server.intercept = slowly
+    flying = count_calls_in_flight(server)
     port, folder = services.free_port(), tmp_path / "people"
     command = [
         *("tests.cli.launch", "batch", briefs, "-o", folder, "-n", 2, "--detail", "quick"),

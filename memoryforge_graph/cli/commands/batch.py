@@ -59,6 +59,9 @@ def batch(
     episode_years: flags.EpisodeYears = 5,
     setting: flags.Setting = None,
     dry_run: flags.DryRun = False,
+    processes: Annotated[
+        int, Option(metavar="N", min=1, help="Forge in N processes, if one cannot keep up.")
+    ] = 1,
     scheduler: Annotated[
         str | None, Option(metavar="tcp://HOST:PORT", help="Forge on this Dask cluster.")
     ] = None,
@@ -119,6 +122,7 @@ def batch(
                 weight=weight,
                 options=options,
                 setting=setting,
+                processes=processes,
                 scheduler=scheduler,
                 checkpoints=checkpoints,
                 model=model,
