@@ -24,6 +24,7 @@ _LOG = logging.getLogger("memoryforge_graph")
 
 class _Verdict(Reply):
     what_happened: str
+    needed: str = ""  # Only a small model is asked for it.
     is_met: bool
 
 
@@ -91,13 +92,15 @@ class RevealConditions:
         prompt = self._prompts.render(
             "reveal_condition", name=name, lines=lines, when=conditions, small=model.window.is_small
         )
-        schemas = dict.fromkeys(conditions, schema_of(_Verdict, {"what_happened": sentences(1)}))
+        texts = ["what_happened", "needed"] if model.window.is_small else ["what_happened"]
+        verdict = schema_of(_Verdict, dict.fromkeys(texts, sentences(1)))
+        schemas = dict.fromkeys(conditions, verdict)
         try:
             verdicts = model.ask_each(prompt, _Verdict, schemas, creative=False)
         except UnusableError as error:
             _LOG.warning("No secret was opened by that message. %s", error)
             return frozenset()
-        return frozenset(id for id, verdict in verdicts.items() if verdict.is_met)
+        return frozenset(id for id, given in verdicts.items() if given.is_met)
 
 
 def _conditions_of(secrets: Sequence[Secret]) -> dict[str, str]:

@@ -63,8 +63,10 @@ def guilty(tmp_path):
 
 def referee():
     def edit(request, reply):
-        verdict = {"what_happened": "They spoke.", "is_met": about(request, SHOWN)}
-        return json.dumps({"secret-1": verdict}) if request.step == "reveal_condition" else reply
+        if request.step != "reveal_condition":
+            return reply
+        verdict = json.loads(reply)["secret-1"] | {"is_met": about(request, SHOWN)}
+        return json.dumps({"secret-1": verdict})
 
     return StandInChat(edit=edit)
 
