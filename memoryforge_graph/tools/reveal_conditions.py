@@ -11,7 +11,7 @@ from memoryforge_graph.errors import UnusableError
 from memoryforge_graph.life.records import Secret
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.models.replies import Reply, schema_of
-from memoryforge_graph.models.schemas import sentences
+from memoryforge_graph.models.schemas import Schema, one_of, sentences
 from memoryforge_graph.models.store.reply_store import key_of
 from memoryforge_graph.prompts.loader import Prompts
 from memoryforge_graph.text.words import rough_tokens
@@ -24,7 +24,7 @@ _LOG = logging.getLogger("memoryforge_graph")
 
 class _Verdict(Reply):
     what_happened: str
-    needed: str = ""  # Only a small model is asked for it.
+    condition: str = ""
     is_met: bool
 
 
@@ -92,15 +92,19 @@ class RevealConditions:
         prompt = self._prompts.render(
             "reveal_condition", name=name, lines=lines, when=conditions, small=model.window.is_small
         )
-        texts = ["what_happened", "needed"] if model.window.is_small else ["what_happened"]
-        verdict = schema_of(_Verdict, dict.fromkeys(texts, sentences(1)))
-        schemas = dict.fromkeys(conditions, verdict)
+        schemas = {id: _verdict_schema(text, model) for id, text in conditions.items()}
         try:
             verdicts = model.ask_each(prompt, _Verdict, schemas, creative=False)
         except UnusableError as error:
             _LOG.warning("No secret was opened by that message. %s", error)
             return frozenset()
         return frozenset(id for id, given in verdicts.items() if given.is_met)
+
+
+def _verdict_schema(condition: str, model: Model) -> Schema:
+    """A small model has to repeat the condition, word for word, just before it decides."""
+    repeated = {"condition": one_of([condition])} if model.window.is_small else {}
+    return schema_of(_Verdict, {"what_happened": sentences(1), **repeated})
 
 
 def _conditions_of(secrets: Sequence[Secret]) -> dict[str, str]:

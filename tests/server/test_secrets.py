@@ -21,8 +21,8 @@ pytestmark = pytest.mark.slow
 def refereeing(body):
     if step_of(body) != "reveal_condition":
         return answering(body)
-    is_met = SHOWN in str(body["messages"])
-    verdict = {"what_happened": "They spoke.", "needed": "Shows it.", "is_met": is_met}
+    is_met, condition = SHOWN in str(body["messages"]), "Someone shows her the original log page."
+    verdict = {"what_happened": "They spoke.", "condition": condition, "is_met": is_met}
     return 200, completion(body, json.dumps({"secret-1": verdict}))
 
 
