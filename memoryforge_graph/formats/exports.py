@@ -5,8 +5,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memoryforge_graph.biography.markdown import markdown
-from memoryforge_graph.formats.cards.export import to_card
-from memoryforge_graph.formats.mpi_export import to_mpi
 from memoryforge_graph.life.life import Life
 from memoryforge_graph.life.memory_edits import without_user_notes
 from memoryforge_graph.life.secrecy.hiding import without_secrets
@@ -28,10 +26,23 @@ def _json(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
+# Every command loads this module, so these two writers are imported only when they are used.
+def _mpi(life: Life) -> str:
+    from memoryforge_graph.formats.mpi_export import to_mpi
+
+    return _json(to_mpi(life))
+
+
+def _card(life: Life, **options: str) -> str:
+    from memoryforge_graph.formats.cards.export import to_card
+
+    return _json(to_card(life, **options))
+
+
 # The keys are the choices of `--format`.
 EXPORT_FORMATS = {
-    "mpi": ExportFormat("the paper's M_pi.json", lambda life: _json(to_mpi(life))),
-    "card": ExportFormat("a character card", lambda life, **more: _json(to_card(life, **more))),
+    "mpi": ExportFormat("the paper's M_pi.json", _mpi),
+    "card": ExportFormat("a character card", _card),
     "markdown": ExportFormat("an autobiography", markdown),
     "life": ExportFormat(
         "a life file to share, without end users' notes",

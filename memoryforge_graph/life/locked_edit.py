@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from memoryforge_graph.errors import InputError, StoreError
 from memoryforge_graph.files import copy_access, refuse_unwritable, remove_partials
 from memoryforge_graph.life.life import Life
@@ -58,6 +56,8 @@ def mark_of(path: Path) -> object:
 @contextmanager
 def locked(path: Path, suffix: str = "lock") -> Iterator[None]:
     """Hold the file's lock of this `suffix`, against other threads and processes."""
+    from filelock import FileLock, Timeout  # Slow to import, and most commands edit nothing.
+
     resolved = path.resolve()
     # The lock file is never deleted, or two waiters could lock different files of that name.
     lock = FileLock(resolved.with_name(f".{resolved.name}.{suffix}"), timeout=_LOCK_SECONDS)
