@@ -47,10 +47,14 @@ class _DaskWorkers:
         self._own_limits, self._threads_a_life = own_limits, threads
 
     def submit(self, job: Job) -> Any:
-        job = replace(job, settings=job.settings | self._limits, own_limits=self._own_limits)
+        job = replace(
+            job,
+            settings=job.settings | self._limits,
+            own_limits=self._own_limits,
+            threads=self._threads_a_life,
+        )
         # The key is new each time, or Dask would hand back an earlier attempt's result.
-        key = f"life-{uuid.uuid4().hex}"
-        return self._client.submit(_run_on_worker, job, self._threads_a_life, key=key)
+        return self._client.submit(_run_on_worker, job, key=f"life-{uuid.uuid4().hex}")
 
     def wait_for_any(self, futures: Collection[Any]) -> dict[Any, Outcome]:
         try:
@@ -178,12 +182,12 @@ def _outcome(future: Any) -> Outcome:
     return outcome
 
 
-def _run_on_worker(job: Job, threads: int | None) -> Outcome:
+def _run_on_worker(job: Job) -> Outcome:
     """Run the job, and poll for its cancellation, since Dask cannot interrupt a task."""
     worker, stop = distributed.get_worker(), Event()
     task = worker.state.tasks[worker.get_current_task()]
     with ThreadPoolExecutor(1) as pool:
-        outcome = pool.submit(attempt, job, stop, threads)
+        outcome = pool.submit(attempt, job, stop)
         while not wait([outcome], timeout=_CANCEL_POLL_SECONDS).done:
             if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
                 stop.set()

@@ -23,13 +23,17 @@ from memoryforge_graph.runs.review import Reviewer
 
 @dataclass(frozen=True)
 class Job:
-    """With `own_limits`, those in `settings` are this life's share, and not the process's."""
+    """With `own_limits`, those in `settings` are this life's share, and not the process's.
+
+    `threads` is the most steps of this life at once.
+    """
 
     name: str
     order: ForgeRequest
     store: Store
     settings: RunSettings
     own_limits: bool = False
+    threads: int | None = None
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,8 @@ class Outcome:
         return self.is_general or isinstance(self.error, BudgetError | Stopped)
 
 
-def attempt(job: Job, stop: Event, threads: int | None = None) -> Outcome:
-    """Take the life as far as it will go, at most `threads` steps at once."""
+def attempt(job: Job, stop: Event) -> Outcome:
+    """Take the life as far as it will go."""
     order, driver, opening_the_model = job.order, None, False
 
     def used() -> Usage | None:
@@ -60,7 +64,7 @@ def attempt(job: Job, stop: Event, threads: int | None = None) -> Outcome:
     try:
         with job.store.open(job.name, order, job.settings.get("force", False)) as run:
             opening_the_model = True
-            driver = Driver(run, job.settings, stop, order.lore, threads)
+            driver = Driver(run, job.settings, stop, order.lore, job.threads)
             opening_the_model = False
             if job.own_limits:
                 driver.bind.service.rate_limiter = RateLimiter()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
+from dataclasses import replace
 from threading import Event
 from typing import Any, Protocol
 
@@ -50,7 +51,8 @@ class ThreadWorkers:
         self._pool, self._stop = ThreadPoolExecutor(self.capacity), Event()
 
     def submit(self, job: Job) -> Future[Outcome]:
-        return self._pool.submit(copy_context().run, attempt, job, self._stop, self._threads_a_life)
+        job = replace(job, threads=self._threads_a_life)
+        return self._pool.submit(copy_context().run, attempt, job, self._stop)
 
     def wait_for_any(self, futures: Collection[Future[Outcome]]) -> dict[Future[Outcome], Outcome]:
         return {done: done.result() for done in wait(futures, return_when=FIRST_COMPLETED).done}
