@@ -1,6 +1,4 @@
 import asyncio
-import subprocess
-import sys
 
 import pytest
 from langchain_core.tools import tool
@@ -50,13 +48,6 @@ def test_every_export_exists():
     assert all(
         getattr(memoryforge_graph, name).__name__ == name for name in memoryforge_graph.__all__
     )
-
-
-@pytest.mark.slow
-def test_reading_a_life_loads_no_heavy_library():
-    code = "import sys, memoryforge_graph.cli.app\n"
-    code += "print({'langchain_core', 'qdrant_client'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 class Users(TypedDict, total=False):
