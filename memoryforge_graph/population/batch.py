@@ -15,7 +15,7 @@ from memoryforge_graph.graphs.settings import Settings, validate_settings
 from memoryforge_graph.life.inputs import Options
 from memoryforge_graph.life.provenance import Usage
 from memoryforge_graph.life.records import Lore
-from memoryforge_graph.models.specs import likely_window
+from memoryforge_graph.models.specs import is_embedded, likely_window
 from memoryforge_graph.models.usage import Budget
 from memoryforge_graph.population.budget import BatchBudget
 from memoryforge_graph.population.job import Job
@@ -212,6 +212,8 @@ def _validate_processes(settings: _BatchSettings) -> None:
         raise InputError(f"processes must be a whole number above 0, not {processes!r}.")
     if processes > 1 and settings.get("scheduler"):
         raise InputError("--processes starts a cluster, and --scheduler joins one. Give only one.")
+    if processes > 1 and is_embedded(settings.get("model", "local")):
+        raise InputError("The embedded model uses every core already. Leave out --processes.")
 
 
 @contextmanager

@@ -17,7 +17,7 @@ import distributed
 
 from memoryforge_graph._version import VERSION
 from memoryforge_graph.errors import InputError, MemoryForgeError
-from memoryforge_graph.models.specs import calls_at_once, is_embedded
+from memoryforge_graph.models.specs import calls_at_once
 from memoryforge_graph.population.job import Job, Outcome, attempt
 from memoryforge_graph.population.workers import lives_and_threads
 from memoryforge_graph.runs.driver import RunSettings
@@ -97,8 +97,6 @@ class ProcessWorkers(_DaskWorkers):
 
     def __init__(self, processes: int, settings: RunSettings, lives: int) -> None:
         model = settings.get("model", "local")
-        if is_embedded(model):
-            raise InputError("The embedded model uses every core already. Leave out --processes.")
         _refuse_unserializable(settings)
         calls = calls_at_once(model, settings.get("max_concurrency"))
         processes = min(processes, calls, lives)
