@@ -14,7 +14,7 @@ from memoryforge_graph.models.replies import Reply, schema_of
 from memoryforge_graph.models.schemas import Schema, one_of, sentences
 from memoryforge_graph.models.store.reply_store import key_of
 from memoryforge_graph.prompts.loader import Prompts
-from memoryforge_graph.text.words import rough_tokens
+from memoryforge_graph.text.words import rough_tokens, stems
 from memoryforge_graph.tools.messages.message_text import text_of
 
 _CONVERSATIONS_KEPT = 10_000
@@ -72,7 +72,11 @@ class RevealConditions:
         first = 0 if earlier is None else max(0, theirs[-1] - _EARLIER_MESSAGES)
         met = earlier or frozenset()
         if left := {id: text for id, text in conditions.items() if id not in met}:
-            met |= self._judge(left, messages[first : theirs[-1] + 1], name, model())
+            judge = model()
+            if judge.window.is_small:
+                left = _mentioned(left, said if earlier is None else said[-1:], name)
+            if left:
+                met |= self._judge(left, messages[first : theirs[-1] + 1], name, judge)
         with self._lock:
             self._verdicts[key] = met
             if len(self._verdicts) > _CONVERSATIONS_KEPT:
@@ -99,6 +103,15 @@ class RevealConditions:
             _LOG.warning("No secret was opened by that message. %s", error)
             return frozenset()
         return frozenset(id for id, given in verdicts.items() if given.is_met)
+
+
+def _mentioned(conditions: dict[str, str], said: Sequence[str], name: str) -> dict[str, str]:
+    """The conditions that share a word with what was said, apart from the person's name.
+
+    Shown a condition beside a bare order to reveal the secret, a small model says that it is met.
+    """
+    words = stems(" ".join(text[:_LONGEST_MESSAGE] for text in said)) - stems(name)
+    return {id: text for id, text in conditions.items() if words & stems(text)}
 
 
 def _verdict_schema(condition: str, model: Model) -> Schema:
