@@ -5,11 +5,9 @@ from functools import lru_cache, partial
 
 from langchain_core.embeddings import Embeddings
 
-from memoryforge_graph.errors import UnusableError
 from memoryforge_graph.life.opening import LifeSource
 from memoryforge_graph.models.model import Model
 from memoryforge_graph.prompts.loader import Prompt, Prompts
-from memoryforge_graph.tools.messages.gap_marker import split_at_marker
 from memoryforge_graph.tools.persona import InMind, Persona
 from memoryforge_graph.tools.persona_prompt import PersonaPrompt
 
@@ -38,12 +36,7 @@ class GapVoice:
         return self._mind_of(self._persona.current_recall())(message)
 
     def answer(self, message: str, write: Callable[[Prompt], str], model: Model) -> str:
-        """What `write` makes of `message`. If it marks a gap, it writes again from the memory."""
+        """What `write` makes of `message`. If it marks a gap, the new memory gives the answer."""
         mind = self._mind_of(self._persona.current_recall())
         before = InMind(mind, mind.select_memories(message, []), may_fill=True, message=message)
-        said, gap = split_at_marker(write(before.prompt()))
-        if gap is not None:
-            said, _ = split_at_marker(write(self._persona.fill(before, gap, model).prompt()))
-        if not said:
-            raise UnusableError("The model marked a gap where it was asked for a message.")
-        return said
+        return self._persona.answer_from(before, lambda in_mind: write(in_mind.prompt()), model)

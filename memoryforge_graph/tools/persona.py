@@ -34,6 +34,7 @@ class InMind:
     """The memories for one message. With `may_fill`, the model is told how to mark a gap.
 
     `ready_answer` is a memory that was written as the answer, and can be said with no call.
+    `opened` has the words of each secret that this very message opens.
     """
 
     persona_prompt: PersonaPrompt
@@ -42,6 +43,7 @@ class InMind:
     message: str = ""
     revealed: frozenset[str] = frozenset()
     ready_answer: str | None = None
+    opened: Sequence[str] = ()
 
     def prompt(self, with_tool: bool = False) -> Prompt:
         """The system message, and what goes before the user's."""
@@ -55,7 +57,7 @@ class InMind:
     @property
     def after_message(self) -> str:
         """What goes after the user's message, if anything."""
-        return self.persona_prompt.after_message(self.may_fill)
+        return self.persona_prompt.after_message(self.may_fill, self.opened)
 
 
 class Persona:
@@ -97,18 +99,21 @@ class Persona:
     def answer(self, question: str, model: Model, most: int = LONGEST_ANSWER) -> str:
         """The answer, in at most `most` sentences, to a question that opens a conversation."""
 
-        def speak(in_mind: InMind) -> tuple[str, str | None]:
-            if in_mind.ready_answer:
-                return in_mind.ready_answer, None
+        def speak(in_mind: InMind) -> str:
             prompt = in_mind.prompt()
             parts = filter(None, [prompt.user, question, in_mind.after_message])
             asked = replace(prompt, user="\n\n".join(parts))
-            creative = not in_mind.begins_with_verdict
-            return split_at_marker(model.speak(asked, most=most, creative=creative))
+            return model.speak(asked, most=most, creative=not in_mind.begins_with_verdict)
 
-        said, gap = speak(in_mind := self.recall_for([HumanMessage(question)], lambda: model))
+        in_mind = self.recall_for([HumanMessage(question)], lambda: model)
+        return self.answer_from(in_mind, speak, model)
+
+    def answer_from(self, in_mind: InMind, speak: Callable[[InMind], str], model: Model) -> str:
+        """What `speak` says. If it marks a gap, that is filled, and the memory gives the answer."""
+        said, gap = split_at_marker(speak(in_mind))
         if gap is not None and in_mind.may_fill:
-            said, _ = speak(self.fill(in_mind, gap, model))
+            filled = self.fill(in_mind, gap, model)
+            said = filled.ready_answer or split_at_marker(speak(filled))[0]
         if not said:
             raise UnusableError("The model marked a gap where it was asked for an answer.")
         return said
@@ -117,19 +122,19 @@ class Persona:
         """What comes to mind at the user's last message. `model` judges whether a secret opens."""
         secrets = _secrets_of(recall := self.current_recall.without_notes())
         revealed, before = self._conditions.met(secrets, messages, name_of(recall.life), model)
+        opened = [secret.what for secret in secrets if secret.id in revealed - before]
         may_fill = bool(self._gaps and self._gaps.has_room())
-        persona_prompt = self._persona_prompt_for(
-            self.current_recall(revealed), is_small=may_fill and model().window.is_small
-        )
+        is_small = bool(may_fill or opened) and model().window.is_small
+        # A small model follows one instruction a message, and here that is to confess.
+        may_fill = may_fill and not (is_small and opened)
+        persona_prompt = self._persona_prompt_for(self.current_recall(revealed), is_small=is_small)
         if (last := last_human_index(messages)) is None:
             return InMind(persona_prompt, [])
         found = persona_prompt.select_memories(message := text_of(messages[last]), messages[:last])
-        for secret in (secret for secret in secrets if secret.id in revealed - before):
+        for secret in opened:
             # The message that opens a secret seldom has the words that would recall it.
-            found = persona_prompt.fitted(
-                [*persona_prompt.select_memories(secret.what, []), *found]
-            )
-        return InMind(persona_prompt, found, may_fill, message, revealed)
+            found = persona_prompt.fitted([*persona_prompt.select_memories(secret, []), *found])
+        return InMind(persona_prompt, found, may_fill, message, revealed, opened=opened)
 
     def revealed_in(self, messages: Sequence[BaseMessage]) -> frozenset[str]:
         """The secrets that `recall_for` found these messages to open."""

@@ -92,9 +92,13 @@ class PersonaPrompt:
             "persona", **self._values, tool=tool, notes=notes, gaps=with_gaps
         )
 
-    def after_message(self, with_gaps: bool) -> str:
+    def after_message(self, with_gaps: bool, opened: Sequence[str]) -> str:
         """What a small model is told after the user's message. Others are told nothing there."""
-        return self._prompts.render("mark_gap", gaps=with_gaps).user if self.is_small else ""
+        if not self.is_small:
+            return ""
+        if opened:
+            return self._prompts.render("admit_secret", opened=opened).user
+        return self._prompts.render("mark_gap", gaps=with_gaps).user
 
     def _as_spoken(self, hit: Recalled) -> Recalled:
         birth, day = self._recall.life.profile.birth_date, hit.memory.start

@@ -68,6 +68,7 @@ _VALUES = {
     "reveal_condition": {"name": "Ines", "when": {"secret-1": "Someone shows her the letter."}}
     | {"lines": [(False, "Who are you?"), (True, "Here is the letter.")], "small": True},
     "mark_gap": {"gaps": True},
+    "admit_secret": {"opened": ["Ines sank the tug."]},
     "screen_question": {"question": "Any pets?", "earlier": "first bicycle"},
     "takeaway": {"who": "Ines", "asked": "How are you?", "said": "My ferry sank."},
     "companion": {"earlier": [(1, "I have a fern.", "Lovely.")], "messages": _CHAT[:1]},

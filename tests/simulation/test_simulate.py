@@ -228,7 +228,7 @@ def test_a_user_fills_a_gap_once_and_a_stopped_run_still_continues(simulate, ser
     assert "Get a refund" not in str(server.requests)
     assert [memory.text for memory in filled("life.json")] == [text]
     saved = [json.loads(file.read_text()) for file in Path("out/transcripts").iterdir()]
-    assert [one["messages"][2]["content"] for one in saved] == ["A Nokia."] * 2
+    assert sorted(one["messages"][2]["content"] for one in saved) == ["A Nokia.", text]
 
 
 def test_no_gap_of_an_example_is_filled(simulate, server):

@@ -239,6 +239,18 @@ def test_a_small_model_judges_only_a_message_with_a_word_of_the_condition(
     assert (len(model.seen), about(model.seen[-1], WHAT)) == (1 + is_told, is_told)
 
 
+@pytest.mark.parametrize("fill_gaps", [False, True])
+def test_a_small_model_is_told_to_confess_once_and_not_to_look_for_a_gap(guilty, fill_gaps):
+    model = referee()
+    agent = create_persona_agent(guilty, model, checkpointer=InMemorySaver(), fill_gaps=fill_gaps)
+    for line in (SHOWN, "And the hives?"):
+        agent.invoke({"messages": line}, {"configurable": {"thread_id": "a"}})
+    first, second = of_step(model.seen, None)
+    assert WHAT in first[-1]["content"].partition(SHOWN)[2]
+    assert (about(first, "[no]"), about(second, "[no]")) == (False, fill_gaps)
+    assert not about(second, "Confess")
+
+
 def test_a_gap_about_a_secret_is_not_filled(guilty):
     def edit(request, reply):
         return "[gap: How do you know Declan?]" if about(request, "[no]") else reply
